@@ -1,0 +1,124 @@
+// Rendering a scene: commit it, add samples, read the picture.
+#ifndef WAVETRACE_RENDER_H
+#define WAVETRACE_RENDER_H
+
+#include "wavetrace/device.h"
+#include "wavetrace/scene.h"
+
+typedef struct wt_renderer wt_renderer;
+
+enum { WT_MAX_BOUNCES = 1023, WT_MAX_PICTURE_SIDE = 32768 };
+
+typedef enum wt_schedule {
+    WT_SCHEDULE_AUTO,
+    WT_SCHEDULE_WAVEFRONT,
+    WT_SCHEDULE_MEGAKERNEL,
+} wt_schedule;
+
+typedef enum wt_switch { WT_SWITCH_AUTO, WT_SWITCH_OFF, WT_SWITCH_ON } wt_switch;
+
+// How the wavefront schedule orders hits before it shades them.
+typedef enum wt_sort {
+    WT_SORT_AUTO,
+    WT_SORT_NONE,     // one shade kernel for every material
+    WT_SORT_MATERIAL, // a queue and a kernel for each archetype
+    WT_SORT_MORTON,   // the same, each queue ordered by the hit's position
+} wt_sort;
+
+// Which of the light's two estimators run. All three converge to one picture, except that
+// the BSDF alone never finds a punctual light.
+typedef enum wt_estimator { WT_ESTIMATOR_MIS, WT_ESTIMATOR_LIGHT, WT_ESTIMATOR_BSDF } wt_estimator;
+
+typedef enum wt_clamp_mode {
+    WT_CLAMP_FIXED,    // indirect light is limited to `indirect_clamp`
+    WT_CLAMP_DISTANCE, // to `indirect_clamp` / max(1, metres to its source)
+} wt_clamp_mode;
+
+typedef enum wt_normal_maps {
+    WT_NORMAL_MAPS_ALL,
+    WT_NORMAL_MAPS_PRIMARY, // none after a diffuse bounce
+} wt_normal_maps;
+
+typedef enum wt_aov {
+    WT_AOV_COLOR,  // 3 channels: radiance
+    WT_AOV_DEPTH,  // 1 channel: metres along the camera's axis; 0 where nothing is hit
+    WT_AOV_NORMAL, // 3 channels: the world-space shading normal; 0 where nothing is hit
+    WT_AOV_COUNT
+} wt_aov;
+
+typedef struct wt_render_settings {
+    uint32_t width, height;
+    uint32_t bounces;        // scattering events: 0 shows emitters only, 1 is direct light
+    uint32_t roulette_start; // the first bounce that Russian roulette may end; from 1
+    uint32_t seed;
+    uint32_t sample_offset; // the index of the first sample
+
+    // These two trade bias for noise or speed.
+    float indirect_clamp; // 0 is off
+    wt_clamp_mode clamp_mode;
+    wt_normal_maps normal_maps;
+
+    // These change the noise, not the converged picture.
+    wt_switch light_tree;
+    wt_estimator estimator;
+
+    // These change only speed and memory.
+    wt_traversal traversal; // auto is the device's
+    wt_schedule schedule;
+    wt_sort sort;
+    uint32_t macro_tiles; // at least this many tiles; 0 is as few as the pool allows
+    uint32_t pool_size;   // paths in flight; 0 follows the device
+
+    bool profile; // time each stage; stages then do not overlap, so frames are slower
+} wt_render_settings;
+
+WT_API wt_render_settings wt_render_defaults(void);
+
+typedef enum wt_stage {
+    WT_STAGE_GENERATE,
+    WT_STAGE_INTERSECT,
+    WT_STAGE_CLASSIFY,
+    WT_STAGE_SHADE,
+    WT_STAGE_SHADOW,
+    WT_STAGE_MEGAKERNEL,
+    WT_STAGE_ACCUMULATE,
+    WT_STAGE_COUNT
+} wt_stage;
+
+WT_API const char *wt_stage_name(wt_stage stage);
+
+// Figures since the last commit.
+typedef struct wt_render_stats {
+    wt_traversal traversal;          // never auto
+    wt_schedule schedule;            // never auto
+    uint32_t samples;                // in every pixel
+    uint64_t rays;                   // counted on the GPU: closest-hit and shadow rays
+    double build_ms;                 // host time for trees, lights and uploads
+    double compile_ms;               // host time for pipelines
+    double render_ms;                // GPU time, from the first ray to the accumulated film
+    double stage_ms[WT_STAGE_COUNT]; // GPU time by stage; zero without `profile`
+    uint64_t queue_bytes;
+    uint64_t gpu_bytes; // all that the device has allocated, queues too
+} wt_render_stats;
+
+WT_API wt_status wt_renderer_create(wt_device *device, wt_renderer **renderer, wt_error *error);
+WT_API void wt_renderer_destroy(wt_renderer *renderer);
+
+// Brings the GPU up to date with what changed since the last commit, and clears the film. The
+// scene is not used after the call. After a failure, only another commit or a destroy may follow.
+WT_API wt_status wt_renderer_commit(wt_renderer *renderer, const wt_scene *scene,
+                                    const wt_camera_desc *camera,
+                                    const wt_render_settings *settings, wt_error *error);
+
+// Adds `samples` to every pixel. When cancelled, the film keeps the samples finished so far.
+WT_API wt_status wt_renderer_render(wt_renderer *renderer, uint32_t samples, wt_progress progress,
+                                    wt_error *error);
+
+// Allocates a WT_PIXEL_F32 image and fills it. All but the colour come from the ray through each
+// pixel's centre.
+WT_API wt_status wt_renderer_read(wt_renderer *renderer, wt_aov aov, wt_image *image,
+                                  wt_error *error);
+
+WT_API wt_render_stats wt_renderer_stats(const wt_renderer *renderer);
+
+#endif

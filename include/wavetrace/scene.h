@@ -1,0 +1,182 @@
+// The editable scene. The world is right-handed, +Y up, in metres.
+//
+// A scene is not thread-safe: edit it from one thread at a time, and not during a commit.
+// Descriptors are copied, with their names and arrays. A pointer that a `_get_` call returns is
+// null for a stale id, and lasts until the next edit.
+#ifndef WAVETRACE_SCENE_H
+#define WAVETRACE_SCENE_H
+
+#include "wavetrace/image.h"
+#include "wavetrace/material.h"
+
+typedef struct wt_scene wt_scene;
+
+typedef struct wt_mesh_id {
+    uint32_t index, generation;
+} wt_mesh_id;
+typedef struct wt_material_id {
+    uint32_t index, generation;
+} wt_material_id;
+typedef struct wt_instance_id {
+    uint32_t index, generation;
+} wt_instance_id;
+typedef struct wt_light_id {
+    uint32_t index, generation;
+} wt_light_id;
+typedef struct wt_camera_id {
+    uint32_t index, generation;
+} wt_camera_id;
+
+// The top three rows of an affine matrix that acts on column vectors.
+typedef struct wt_transform {
+    double m[3][4];
+} wt_transform;
+
+WT_API wt_transform wt_transform_identity(void);
+// Places a camera or light at `from` with its -Z axis towards `at` and its +Y axis upwards.
+WT_API wt_transform wt_transform_look_at(const double from[3], const double at[3]);
+
+typedef enum wt_shape {
+    WT_SHAPE_TRIANGLES,
+    WT_SHAPE_SPHERE, // radius 1 about the origin; takes no arrays
+    WT_SHAPE_DISK,   // radius 1 in the XY plane, facing -Z; takes no arrays
+} wt_shape;
+
+// Front faces wind counter-clockwise. Only `positions` and `indices` are required.
+typedef struct wt_mesh_desc {
+    const char *name;
+    wt_shape shape;
+    uint32_t vertex_count, triangle_count;
+    const float *positions;           // 3 a vertex, finite
+    const uint32_t *indices;          // 3 a triangle
+    const float *normals;             // 3 a vertex; null or zero shades flat
+    const float *tangents;            // 4 a vertex, as in glTF; null follows the UVs, face by face
+    const float *uvs[WT_MAX_UV_SETS]; // 2 a vertex
+    const float *colors;              // 4 a vertex, linear; multiplies the base colour
+} wt_mesh_desc;
+
+// One placement of a mesh. A mirroring transform keeps the outside outside.
+typedef struct wt_instance_desc {
+    const char *name;
+    wt_mesh_id mesh;
+    wt_material_id material;
+    wt_transform transform;
+    bool visible;
+} wt_instance_desc;
+
+typedef enum wt_light_type {
+    WT_LIGHT_POINT,       // intensity in candela
+    WT_LIGHT_SPOT,        // candela
+    WT_LIGHT_DIRECTIONAL, // lux
+    WT_LIGHT_SPHERE,      // radiance; this and the next two are seen by every ray
+    WT_LIGHT_RECTANGLE,   // radiance
+    WT_LIGHT_DISK,        // radiance
+} wt_light_type;
+
+// A light shines along its -Z axis. Scale changes only the size of an area light.
+typedef struct wt_light_desc {
+    const char *name;
+    wt_light_type type;
+    wt_transform transform;
+    bool visible;
+    float color[3], intensity;
+    float range;                                  // point and spot, metres; 0 is unlimited
+    float inner_cone_radians, outer_cone_radians; // spot, from the axis
+    float angular_diameter_radians;               // directional
+    float radius;                                 // sphere and disk
+    float width, height;                          // rectangle
+} wt_light_desc;
+
+typedef enum wt_projection { WT_PROJECTION_PERSPECTIVE, WT_PROJECTION_ORTHOGRAPHIC } wt_projection;
+
+// A camera looks along its -Z axis with +Y up. Scale is ignored.
+typedef struct wt_camera_desc {
+    const char *name;
+    wt_projection projection;
+    wt_transform transform;
+    float vertical_fov_radians; // perspective
+    float half_height;          // orthographic, metres
+    float aspect;               // width / height that the camera was framed for; 0 if unstated
+    float near_distance;        // nothing nearer along the axis is seen; metres
+    float aperture_radius;      // metres; 0 is a pinhole
+    float focus_distance;       // metres along the axis
+} wt_camera_desc;
+
+// Light from infinitely far away: `color` times an optional latitude-longitude image, whose top
+// row is +Y, whose centre is -Z and whose columns run towards +X from there.
+typedef struct wt_environment_desc {
+    wt_image_id image;
+    float color[3];
+    wt_transform rotation; // image space to world; only its rotation counts
+} wt_environment_desc;
+
+WT_API wt_instance_desc wt_instance_defaults(void);
+WT_API wt_light_desc wt_light_defaults(void);
+WT_API wt_camera_desc wt_camera_defaults(void);
+WT_API wt_environment_desc wt_environment_defaults(void); // black
+
+WT_API wt_status wt_scene_create(wt_scene **scene, wt_error *error);
+WT_API void wt_scene_destroy(wt_scene *scene);
+
+// `id` may be null in every `_add_` call.
+
+// Takes over the pixels of a four-channel image and zeroes `*image`, also when it fails.
+WT_API wt_status wt_scene_add_image(wt_scene *scene, wt_image *image, wt_image_id *id,
+                                    wt_error *error);
+WT_API wt_status wt_scene_add_mesh(wt_scene *scene, const wt_mesh_desc *desc, wt_mesh_id *id,
+                                   wt_error *error);
+WT_API wt_status wt_scene_add_material(wt_scene *scene, const wt_material_desc *desc,
+                                       wt_material_id *id, wt_error *error);
+WT_API wt_status wt_scene_add_instance(wt_scene *scene, const wt_instance_desc *desc,
+                                       wt_instance_id *id, wt_error *error);
+WT_API wt_status wt_scene_add_light(wt_scene *scene, const wt_light_desc *desc, wt_light_id *id,
+                                    wt_error *error);
+WT_API wt_status wt_scene_add_camera(wt_scene *scene, const wt_camera_desc *desc, wt_camera_id *id,
+                                     wt_error *error);
+
+// A failed edit leaves the scene as it was.
+WT_API wt_status wt_scene_set_mesh(wt_scene *scene, wt_mesh_id id, const wt_mesh_desc *desc,
+                                   wt_error *error);
+WT_API wt_status wt_scene_set_material(wt_scene *scene, wt_material_id id,
+                                       const wt_material_desc *desc, wt_error *error);
+WT_API wt_status wt_scene_set_instance(wt_scene *scene, wt_instance_id id,
+                                       const wt_instance_desc *desc, wt_error *error);
+WT_API wt_status wt_scene_set_light(wt_scene *scene, wt_light_id id, const wt_light_desc *desc,
+                                    wt_error *error);
+WT_API wt_status wt_scene_set_camera(wt_scene *scene, wt_camera_id id, const wt_camera_desc *desc,
+                                     wt_error *error);
+WT_API wt_status wt_scene_set_environment(wt_scene *scene, const wt_environment_desc *desc,
+                                          wt_error *error);
+
+WT_API const wt_image *wt_scene_get_image(const wt_scene *scene, wt_image_id id);
+WT_API const wt_mesh_desc *wt_scene_get_mesh(const wt_scene *scene, wt_mesh_id id);
+WT_API const wt_material_desc *wt_scene_get_material(const wt_scene *scene, wt_material_id id);
+WT_API const wt_instance_desc *wt_scene_get_instance(const wt_scene *scene, wt_instance_id id);
+WT_API const wt_light_desc *wt_scene_get_light(const wt_scene *scene, wt_light_id id);
+WT_API const wt_camera_desc *wt_scene_get_camera(const wt_scene *scene, wt_camera_id id);
+WT_API const wt_environment_desc *wt_scene_get_environment(const wt_scene *scene);
+
+typedef struct wt_scene_counts {
+    uint32_t images, meshes, materials, instances, lights, cameras;
+} wt_scene_counts;
+
+WT_API wt_scene_counts wt_scene_count(const wt_scene *scene);
+
+// The id of the object added `index`-th, from 0; null past the end.
+WT_API wt_image_id wt_scene_image_at(const wt_scene *scene, uint32_t index);
+WT_API wt_mesh_id wt_scene_mesh_at(const wt_scene *scene, uint32_t index);
+WT_API wt_material_id wt_scene_material_at(const wt_scene *scene, uint32_t index);
+WT_API wt_instance_id wt_scene_instance_at(const wt_scene *scene, uint32_t index);
+WT_API wt_light_id wt_scene_light_at(const wt_scene *scene, uint32_t index);
+WT_API wt_camera_id wt_scene_camera_at(const wt_scene *scene, uint32_t index);
+
+// What the visible instances add up to.
+typedef struct wt_scene_extent {
+    uint64_t triangles; // after instancing
+    uint32_t instances;
+    double lower[3], upper[3]; // world bounds; zero with no instances
+} wt_scene_extent;
+
+WT_API wt_scene_extent wt_scene_measure(const wt_scene *scene);
+
+#endif

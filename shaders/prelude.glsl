@@ -1,0 +1,13 @@
+// The extensions that every kernel may use. Include it first, after `#version 460` and
+// `#extension GL_GOOGLE_include_directive : require`.
+#extension GL_EXT_buffer_reference : require
+#extension GL_EXT_buffer_reference_uvec2 : require
+#extension GL_EXT_control_flow_attributes : require
+#extension GL_EXT_nonuniform_qualifier : require
+#extension GL_EXT_scalar_block_layout : require
+#extension GL_KHR_shader_subgroup_arithmetic : require
+#extension GL_KHR_shader_subgroup_ballot : require
+#extension GL_KHR_shader_subgroup_vote : require
+
+#define WT_GLSL
+#include "interop/types.h"

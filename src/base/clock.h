@@ -1,0 +1,13 @@
+// A monotonic clock.
+#ifndef WT_BASE_CLOCK_H
+#define WT_BASE_CLOCK_H
+
+#include <time.h>
+
+static inline double wt_now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
+}
+
+#endif

@@ -1,0 +1,45 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE = 2 << 20 };
+
+// Page faults dominate the first pass over a large array; huge pages take 512 times fewer.
+static void *prefer_huge_pages(void *memory, size_t bytes) {
+    if (memory && bytes >= 2 * (size_t)HUGE_PAGE) {
+        size_t skip = -(uintptr_t)memory % HUGE_PAGE;
+        madvise((char *)memory + skip, (bytes - skip) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    }
+    return memory;
+}
+
+void *wt_allocate(size_t count, size_t size) {
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes)) return NULL;
+    return prefer_huge_pages(malloc(bytes ? bytes : 1), bytes);
+}
+
+void *wt_allocate_zeroed(size_t count, size_t size) {
+    return prefer_huge_pages(calloc(count ? count : 1, size), count * size);
+}
+
+void *wt_duplicate(const void *items, size_t count, size_t size) {
+    void *copy = wt_allocate(count, size);
+    if (copy && count) memcpy(copy, items, count * size);
+    return copy;
+}
+
+bool wt_array_grow(void *items, size_t *capacity, size_t needed, size_t size) {
+    size_t grown = *capacity + *capacity / 2 + 8, bytes;
+    if (grown < needed) grown = needed;
+    if (__builtin_mul_overflow(grown, size, &bytes)) return false;
+    void *old;
+    memcpy(&old, items, sizeof old);
+    void *moved = realloc(old, bytes);
+    if (!moved) return false;
+    memcpy(items, &moved, sizeof moved);
+    *capacity = grown;
+    return true;
+}

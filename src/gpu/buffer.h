@@ -1,0 +1,39 @@
+// Buffers, reached by device address.
+#ifndef WT_GPU_BUFFER_H
+#define WT_GPU_BUFFER_H
+
+#include "wavetrace/device.h"
+
+#include <vulkan/vulkan.h>
+
+typedef enum wt_memory {
+    WT_MEMORY_DEVICE,
+    WT_MEMORY_UPLOAD,   // mapped, for the host to write
+    WT_MEMORY_READBACK, // mapped, coherent and cached, for the host to read
+} wt_memory;
+
+typedef struct wt_buffer {
+    wt_device *device;
+    VkBuffer handle;
+    void *allocation;
+    uint64_t address; // a multiple of 256
+    uint64_t bytes;
+    void *mapped;
+} wt_buffer;
+
+// A buffer serves every use: storage, indirect, transfer and acceleration-structure input. `bytes`
+// may be 0. A failure says what (`purpose`, such as "triangles") needed how much.
+wt_status wt_buffer_create(wt_device *device, uint64_t bytes, wt_memory memory, const char *purpose,
+                           wt_buffer *buffer, wt_error *error);
+// A device buffer that holds a copy of `data`, which may be freed on return. Commands submitted
+// later see it.
+wt_status wt_buffer_upload(wt_device *device, const void *data, uint64_t bytes, const char *purpose,
+                           wt_buffer *buffer, wt_error *error);
+// Waits for all submitted work, then copies the first `bytes` to the host.
+wt_status wt_buffer_download(const wt_buffer *buffer, void *data, uint64_t bytes, wt_error *error);
+// No submitted work may still use it. Zeroes the struct, and accepts a zeroed one.
+void wt_buffer_release(wt_buffer *buffer);
+
+uint64_t wt_device_allocated_bytes(const wt_device *device);
+
+#endif

@@ -1,0 +1,61 @@
+// Recording and submitting work. Submissions run in order, with a full barrier between them.
+#ifndef WT_GPU_COMMANDS_H
+#define WT_GPU_COMMANDS_H
+
+#include "gpu/kernel.h"
+#include "gpu/texture.h"
+
+// One reusable command buffer with its fence and timestamps.
+typedef struct wt_commands wt_commands;
+
+wt_status wt_commands_create(wt_device *device, wt_commands **commands, wt_error *error);
+// Waits for its work first.
+void wt_commands_destroy(wt_commands *commands);
+
+// Starts afresh. An earlier submission must have been waited for.
+wt_status wt_commands_begin(wt_commands *commands, wt_error *error);
+wt_status wt_commands_submit(wt_commands *commands, wt_error *error);
+// Returns at once if nothing is in flight. Fails on a lost device or after a time-out. The host
+// then sees what was written to mapped buffers.
+wt_status wt_commands_wait(wt_commands *commands, wt_error *error);
+VkCommandBuffer wt_commands_handle(const wt_commands *commands);
+
+// Copies the root struct into the bindings' uniform buffer, and binds them for what follows.
+void wt_commands_bind(wt_commands *commands, const wt_bindings *bindings, const void *root,
+                      size_t bytes);
+void wt_commands_push(wt_commands *commands, const void *constants, size_t bytes);
+// The size is in workgroups for a compute kernel and in rays for a ray-tracing one.
+void wt_commands_launch(wt_commands *commands, const wt_kernel *kernel, uint32_t x, uint32_t y);
+// The same, with x, y and z as three uint32_t in `buffer`.
+void wt_commands_launch_indirect(wt_commands *commands, const wt_kernel *kernel,
+                                 const wt_buffer *buffer, uint64_t offset);
+// Orders all earlier kernels and transfers before all later ones, indirect arguments included.
+// Launches with no barrier between them may overlap.
+void wt_commands_barrier(wt_commands *commands);
+void wt_commands_fill(wt_commands *commands, const wt_buffer *buffer, uint64_t offset,
+                      uint64_t bytes, uint32_t value);
+// At most 65536 bytes.
+void wt_commands_write(wt_commands *commands, const wt_buffer *buffer, uint64_t offset,
+                       const void *data, size_t bytes);
+void wt_commands_copy(wt_commands *commands, const wt_buffer *from, uint64_t from_offset,
+                      const wt_buffer *to, uint64_t to_offset, uint64_t bytes);
+
+enum { WT_MAX_TIMESTAMPS = 4096 };
+
+// Notes when all earlier work is done. Timestamps are numbered from 0 in each recording.
+void wt_commands_timestamp(wt_commands *commands);
+// After the wait: the first `count` timestamps, in milliseconds since timestamp 0.
+wt_status wt_commands_times(wt_commands *commands, uint32_t count, double *ms, wt_error *error);
+
+// What a schedule needs to know of the device.
+typedef struct wt_device_traits {
+    bool float16;         // shaderFloat16 is enabled
+    bool query, pipeline; // these traversals are enabled
+    bool unified_memory;
+    uint32_t resident_threads; // how many the device runs at once, or a generous guess
+    uint64_t largest_buffer_bytes;
+} wt_device_traits;
+
+wt_device_traits wt_device_get_traits(const wt_device *device);
+
+#endif

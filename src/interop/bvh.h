@@ -1,0 +1,56 @@
+// The tree that the `compute` traversal walks: eight children a node, half-precision planes, and
+// one pair of triangles a leaf. Node 0 is the world's root.
+#ifndef WT_INTEROP_BVH_H
+#define WT_INTEROP_BVH_H
+
+#include "interop/types.h"
+
+#define WT_BVH_MAX_DEPTH 30 // nodes on any way down, the world's and an instance's together
+
+// A node is one 128-byte cache line of eight 16-byte chunks. To spread neighbouring lanes over the
+// cache's banks, chunk k of node n is stored at position k ^ (n & 7).
+#define WT_NODE_FRAME 0u  // a wt_gpu_node_frame
+#define WT_NODE_LINKS 1u  // a wt_gpu_node_links
+#define WT_NODE_PLANES 2u // 2 + 2 * axis holds the lower planes, and the next chunk the upper
+
+// A plane is (coordinate - center) * inverse_radius, which lies in [-1, 1], rounded outwards to a
+// half. Word i of a chunk holds child i in its low half and child i + 4 in its high half.
+WT_STRUCT(wt_gpu_node_frame) {
+    wt_vec3 center;
+    wt_f32 inverse_radius;
+};
+WT_READ_BUFFER(wt_node_frames, wt_gpu_node_frame, 16);
+
+// Bit a of a child's slot is set if the child lies towards the upper end of axis a, so a ray
+// orders the children by its octant alone (Ylitie, Karras and Laine 2017). Children of each kind
+// are consecutive, in slot order.
+WT_STRUCT(wt_gpu_node_links) {
+    wt_u32 first_node;
+    wt_u32 node_mask; // a bit for each slot that holds a node
+    wt_u32 first_leaf;
+    wt_u32 leaf_mask;
+};
+WT_READ_BUFFER(wt_node_links, wt_gpu_node_links, 16);
+
+#define WT_LEAF_FILTERED 1u // as WT_INSTANCE_FILTERED; such a leaf is in a tree once
+#define WT_LEAF_CULLED 2u   // as WT_INSTANCE_CULLED
+#define WT_LEAF_INSTANCE 4u // not triangles: a placed tree or shape
+
+// Triangles (p0, p1, p2) and (p0, p2, p3), each wound as in its mesh from any corner. A lone
+// triangle has p3 = p0 and no `second`. In a shared mesh, `instance` is WT_NONE and `flags` is 0.
+//
+// With WT_LEAF_INSTANCE, p0 to p2 are the columns and p3 the translation of the world-to-object
+// transform, and `first` is the root node, or WT_NONE for a sphere or disk.
+WT_STRUCT(wt_gpu_leaf) {
+    wt_vec3 p0;
+    wt_u32 first; // triangle index
+    wt_vec3 p1;
+    wt_u32 second;
+    wt_vec3 p2;
+    wt_u32 instance;
+    wt_vec3 p3;
+    wt_u32 flags; // WT_LEAF_*
+};
+WT_READ_BUFFER(wt_leaves, wt_gpu_leaf, 16);
+
+#endif

@@ -1,0 +1,49 @@
+// The scene's storage, for the importers and the renderer. An id's `index` indexes these arrays.
+#ifndef WT_SCENE_SCENE_H
+#define WT_SCENE_SCENE_H
+
+#include "base/memory.h"
+#include "base/vector.h"
+#include "wavetrace/scene.h"
+
+// Each edit stamps its part with a number that no other edit in the process has. A renderer
+// compares stamps, so any number of renderers can follow one scene.
+typedef enum wt_scene_part {
+    WT_PART_IMAGES,
+    WT_PART_MESHES,
+    WT_PART_MATERIALS,
+    WT_PART_INSTANCES,
+    WT_PART_LIGHTS,
+    WT_PART_ENVIRONMENT,
+    WT_PART_COUNT
+} wt_scene_part;
+
+typedef struct wt_mesh {
+    wt_mesh_desc desc; // owns its name and arrays
+    wt_box bounds;     // of the vertices that triangles use
+} wt_mesh;
+
+struct wt_scene {
+    uint32_t generation; // of every id that this scene gives out
+    WT_ARRAY(wt_image) images;
+    WT_ARRAY(wt_mesh) meshes;
+    WT_ARRAY(wt_material_desc) materials;
+    WT_ARRAY(wt_instance_desc) instances;
+    WT_ARRAY(wt_light_desc) lights;
+    WT_ARRAY(wt_camera_desc) cameras;
+    wt_environment_desc environment;
+    uint64_t stamps[WT_PART_COUNT];
+};
+
+// Checks a mesh whose arrays came from malloc and takes them over, also when it fails. The name is
+// copied. Touches no scene, so importers call it on all cores.
+wt_status wt_mesh_adopt(const wt_mesh_desc *desc, wt_mesh *mesh, wt_error *error);
+// The same for borrowed arrays, which it copies.
+wt_status wt_mesh_copy(const wt_mesh_desc *desc, wt_mesh *mesh, wt_error *error);
+void wt_mesh_release(wt_mesh *mesh);
+
+// Both take over `mesh` and zero it, also when they fail.
+wt_status wt_scene_take_mesh(wt_scene *scene, wt_mesh *mesh, wt_mesh_id *id, wt_error *error);
+wt_status wt_scene_replace_mesh(wt_scene *scene, wt_mesh_id id, wt_mesh *mesh, wt_error *error);
+
+#endif

@@ -1,0 +1,18 @@
+# Each test_*.c is one cmocka program. support/ holds what they share.
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC wavetrace_objects PkgConfig::cmocka)
+set(WT_SHARED_DIRECTORY ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Outside sample files")
+target_compile_definitions(test_support PUBLIC WT_SHARED_DIRECTORY="${WT_SHARED_DIRECTORY}")
+
+file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+foreach(source ${tests})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE test_support)
+    add_test(NAME ${name} COMMAND ${name})
+endforeach()
