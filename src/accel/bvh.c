@@ -1,0 +1,140 @@
+// Takes the prototypes' trees and then the world's through the builder's steps.
+#include "accel/bvh_tree.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+
+#include <string.h>
+
+enum {
+    PROTOTYPE_DEPTH = WT_BVH_MAX_DEPTH / 2,
+    FULL_EFFORT_TRIANGLES = 1 << 20,
+    MOST_ITEMS = 1 << 30, // with their splits, the binary nodes still have 32-bit indices
+};
+
+typedef struct forest {
+    const wt_accel_input *input;
+    float effort;
+    wt_bvh_tree *trees; // the world's, then the prototypes'
+    wt_bvh *bvh;
+} forest;
+
+static bool start_tree(const forest *all, wt_bvh_tree *tree, size_t most_items) {
+    tree->input = all->input;
+    tree->effort = all->effort;
+    tree->items = wt_allocate(most_items, sizeof *tree->items);
+    tree->pieces = wt_allocate(most_items, sizeof *tree->pieces);
+    return tree->items && tree->pieces;
+}
+
+static wt_status check_range(const wt_bvh_tree *tree, wt_error *error) {
+    for (uint32_t i = 0; i < tree->item_count; i++) {
+        wt_box box = tree->pieces[i].box;
+        bool inside = true;
+        for (int axis = 0; axis < 3; axis++)
+            inside &= fabsf(box.lower.at[axis]) <= WT_BVH_MAX_COORDINATE &&
+                      fabsf(box.upper.at[axis]) <= WT_BVH_MAX_COORDINATE;
+        if (inside) continue;
+        const wt_bvh_item *item = &tree->items[i];
+        bool placed = item->flags & WT_LEAF_INSTANCE;
+        return wt_fail(error, WT_ERROR_LIMIT, "%s %u reaches farther than %g from the origin",
+                       placed ? "instance" : "triangle",
+                       placed ? tree->input->placed[item->first].instance : item->first,
+                       WT_BVH_MAX_COORDINATE);
+    }
+    return WT_OK;
+}
+
+static wt_status finish_tree(wt_bvh_tree *tree, uint32_t max_depth, wt_error *error) {
+    if (tree->item_count == 0) return WT_OK;
+    WT_TRY(check_range(tree, error));
+    bool built = wt_bvh_split(tree);
+    free(tree->pieces);
+    tree->pieces = NULL;
+    return built && wt_bvh_collapse(tree, max_depth) ? WT_OK : wt_fail_memory(error);
+}
+
+static wt_status build_prototype(void *context, size_t index, wt_error *error) {
+    const forest *all = context;
+    wt_prototype prototype = all->input->prototypes[index];
+    wt_bvh_tree *tree = &all->trees[1 + index];
+    if (!start_tree(all, tree, prototype.triangle_count) ||
+        !wt_bvh_pair(tree, prototype.first_triangle, prototype.triangle_count, prototype.filtered))
+        return wt_fail_memory(error);
+    return finish_tree(tree, PROTOTYPE_DEPTH, error);
+}
+
+static wt_status build_world(const forest *all, uint32_t max_depth, wt_error *error) {
+    const wt_accel_input *input = all->input;
+    wt_bvh_tree *world = all->trees;
+    if (!start_tree(all, world,
+                    input->opaque_count + input->filtered_count + input->placed_count) ||
+        !wt_bvh_pair(world, 0, input->opaque_count, false) ||
+        !wt_bvh_pair(world, input->opaque_count, input->filtered_count, true))
+        return wt_fail_memory(error);
+    wt_bvh_place(world, all->trees + 1);
+    WT_TRY(finish_tree(world, max_depth, error));
+    if (world->depth > 0) return WT_OK;
+    wt_wide_node childless = {.source = WT_NONE};
+    memset(childless.slots, 0xff, sizeof childless.slots);
+    world->depth = 1;
+    return wt_array_push(&world->wide, childless) ? WT_OK : wt_fail_memory(error);
+}
+
+static void encode_trees(void *context, size_t begin, size_t end) {
+    const forest *all = context;
+    for (size_t i = begin; i < end; i++) wt_bvh_encode(&all->trees[i], all->trees + 1, all->bvh);
+}
+
+static wt_status build_forest(forest *all, wt_error *error) {
+    wt_bvh *bvh = all->bvh;
+    size_t tree_count = 1 + (size_t)all->input->prototype_count;
+    WT_TRY(wt_parallel_tasks(tree_count - 1, build_prototype, all, error));
+    for (size_t i = 1; i < tree_count; i++) bvh->depth = WT_MAX(bvh->depth, all->trees[i].depth);
+    WT_TRY(build_world(all, WT_BVH_MAX_DEPTH - bvh->depth, error));
+    bvh->depth += all->trees[0].depth;
+
+    for (wt_bvh_tree *tree = all->trees; tree < all->trees + tree_count; tree++) {
+        tree->first_node = bvh->node_count;
+        tree->first_leaf = bvh->leaf_count;
+        bvh->node_count += (uint32_t)tree->wide.count;
+        bvh->leaf_count += tree->leaf_count;
+    }
+    bvh->nodes = wt_allocate(bvh->node_count, 8 * sizeof *bvh->nodes);
+    bvh->leaves = wt_allocate(bvh->leaf_count, sizeof *bvh->leaves);
+    if (!bvh->nodes || !bvh->leaves) return wt_fail_memory(error);
+    wt_parallel_for(tree_count, 16, encode_trees, all);
+    return WT_OK;
+}
+
+wt_status wt_bvh_build(const wt_accel_input *input, wt_bvh *bvh, wt_error *error) {
+    *bvh = (wt_bvh){0};
+    uint64_t count = (uint64_t)input->opaque_count + input->filtered_count + input->placed_count;
+    for (uint32_t i = 0; i < input->prototype_count; i++)
+        count += input->prototypes[i].triangle_count;
+    if (count > MOST_ITEMS)
+        return wt_fail(error, WT_ERROR_LIMIT,
+                       "%llu triangles and instances, but a tree holds at most %d",
+                       (unsigned long long)count, MOST_ITEMS);
+
+    size_t tree_count = 1 + (size_t)input->prototype_count;
+    forest all = {input, FULL_EFFORT_TRIANGLES / (float)WT_MAX(count, FULL_EFFORT_TRIANGLES),
+                  wt_allocate_zeroed(tree_count, sizeof *all.trees), bvh};
+    if (!all.trees) return wt_fail_memory(error);
+    wt_status status = build_forest(&all, error);
+    for (wt_bvh_tree *tree = all.trees; tree < all.trees + tree_count; tree++) {
+        free(tree->items);
+        free(tree->pieces);
+        free(tree->binary);
+        free(tree->wide.items);
+    }
+    free(all.trees);
+    if (status != WT_OK) wt_bvh_release(bvh);
+    return status;
+}
+
+void wt_bvh_release(wt_bvh *bvh) {
+    free(bvh->nodes);
+    free(bvh->leaves);
+    *bvh = (wt_bvh){0};
+}
