@@ -1,0 +1,9 @@
+# What `make lint` runs. Apart from environment.yml, so that users never wait for it.
+name: wavetrace-linters
+channels: [conda-forge]
+dependencies:
+  - clang-format=14
+  - clang-tools=14
+  - ruff
+  - mypy
+  - numpy

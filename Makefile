@@ -1,0 +1,80 @@
+# Sets up the dependencies and drives CMake.
+#
+#   make          build/bin/wavetrace and the library
+#   make demo     the same, then renders the bundled scene
+#   make test     builds and runs the tests
+#   make lint     checks format and style; FILES='a.c b.py' checks only those
+#   make format   formats the same files in place
+#
+# Dependencies go into build/env. ENV_DIR=DIR uses an environment that exists already, and
+# ENV_DIR= uses the system's packages. LINT_DIR does the same for the linters.
+
+CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))) \
+                     $(MAMBA_EXE) $(CONDA_EXE))
+ENV_DIR ?= $(if $(CONDA),build/env)
+LINT_DIR ?= $(if $(CONDA),build/linters)
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+
+absolute = $(if $(1),$(shell realpath -m '$(1)'))
+ENV_PATH := $(call absolute,$(ENV_DIR))
+LINT_BIN := $(if $(LINT_DIR),$(LINT_DIR)/bin/)
+ENV_READY := $(if $(filter build/env,$(ENV_DIR)),build/env/.ready)
+LINT_READY := $(if $(filter build/linters,$(LINT_DIR)),build/linters/.ready)
+export PATH := $(if $(ENV_PATH),$(ENV_PATH)/bin:)$(PATH)
+
+FILES ?= $(shell find $(wildcard apps bench cmake examples include python shaders src tests) -type f)
+C_FILES = $(filter %.c %.cpp,$(FILES))
+FORMATTED = $(C_FILES) $(filter %.h %.glsl %.comp %.rgen %.rmiss %.rchit %.rahit %.rint,$(FILES))
+PYTHON_FILES = $(filter %.py,$(FILES))
+
+.PHONY: all demo test everything lint format configure clean
+.NOTPARALLEL:
+
+all: configure
+	@cmake --build build -j $(JOBS) --target 'wavetrace_cli'
+
+demo: all
+	@cmake --build build -j $(JOBS) --target 'demo_scene'
+	build/bin/wavetrace render build/examples/demo.gltf -o build/demo.png --size 800x450 --spp 128
+
+everything: configure
+	@cmake --build build -j '$(JOBS)'
+
+test: everything
+	@ctest --test-dir build -j '$(JOBS)' --output-on-failure --no-tests=error
+
+# clang-tidy reads generated headers, so it follows the build.
+lint: $(LINT_READY) $(if $(filter file,$(origin FILES)),everything,configure)
+	$(if $(strip $(FORMATTED)),@$(LINT_BIN)clang-format --dry-run --Werror $(FORMATTED))
+	$(if $(PYTHON_FILES),@$(LINT_BIN)ruff format --check --quiet $(PYTHON_FILES))
+	$(if $(PYTHON_FILES),@$(LINT_BIN)ruff check --quiet $(PYTHON_FILES))
+	$(if $(PYTHON_FILES),@$(LINT_BIN)mypy $(PYTHON_FILES))
+	@echo $(C_FILES) | xargs -r -n 1 -P $(JOBS) $(LINT_BIN)clang-tidy -p build --quiet \
+	    --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
+	@echo 'lint: clean'
+
+format: $(LINT_READY)
+	$(if $(strip $(FORMATTED)),@$(LINT_BIN)clang-format -i $(FORMATTED))
+	$(if $(PYTHON_FILES),@$(LINT_BIN)ruff format --quiet $(PYTHON_FILES))
+
+configure: $(ENV_READY)
+	@for tool in cmake ninja pkg-config glslangValidator spirv-opt; do \
+	    command -v $$tool >/dev/null || missing="$$missing $$tool"; done; \
+	if [ -n "$$missing" ]; then echo "Missing:$$missing. Install micromamba, mamba or conda and" \
+	    "run make again, or install what environment.yml lists from system packages." >&2; exit 1; fi
+	@if [ ! -f build/build.ninja ] || [ -n '$(CMAKE_FLAGS)' ]; then \
+	    cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release \
+	        -DCMAKE_PREFIX_PATH='$(ENV_PATH)' $(CMAKE_FLAGS); fi
+
+build/env/.ready: environment.yml
+build/linters/.ready: .ci/linters.yml
+build/env/.ready build/linters/.ready:
+	@echo 'Installing what $< lists into $(@D)'
+	@rm -rf $(@D)
+	@CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+	    '$(CONDA)' env create --quiet --prefix '$(CURDIR)/$(@D)' --file $<
+	@touch $@
+
+clean:
+	rm -rf build

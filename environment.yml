@@ -1,0 +1,30 @@
+# Everything wavetrace builds and tests with, beyond a C/C++ compiler and make.
+name: wavetrace
+channels: [conda-forge]
+dependencies:
+  # Build
+  - cmake
+  - ninja
+  - pkg-config
+  - glslang=16
+  - spirv-tools
+  # Vulkan, with a CPU driver for machines that have no GPU
+  - libvulkan-headers=1.4.341
+  - libvulkan-loader=1.4.341
+  - vulkan-memory-allocator=3.3
+  - mesa-lavapipe=26.2
+  # Core
+  - embree=4.4
+  - jansson=2.15
+  - openexr=3.4
+  - libpng
+  - libjpeg-turbo
+  - libwebp-base
+  - zlib
+  - meshoptimizer=1.0
+  - popt
+  # Optional modules
+  - draco
+  # Tests
+  - cmocka=2
+  - vulkan-validation-layers=1.4.341
