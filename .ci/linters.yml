@@ -2,6 +2,7 @@
 name: wavetrace-linters
 channels: [conda-forge]
 dependencies:
+  - clang=14 # its headers, for clang-tidy
   - clang-format=14
   - clang-tools=14
   - ruff
