@@ -5,7 +5,7 @@ find_package(embree 4 REQUIRED)
 find_package(meshoptimizer REQUIRED)
 find_package(OpenEXR 3 REQUIRED)
 find_package(Vulkan 1.3 REQUIRED)
-pkg_check_modules(core REQUIRED IMPORTED_TARGET jansson libpng libturbojpeg libwebp zlib)
+pkg_check_modules(core REQUIRED IMPORTED_TARGET jansson libpng libjpeg libwebp zlib)
 
 target_link_libraries(wavetrace_objects PUBLIC
     Threads::Threads embree meshoptimizer::meshoptimizer OpenEXR::OpenEXRCore Vulkan::Vulkan

@@ -1,0 +1,110 @@
+#include "io/image/decode.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "io/image/codecs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// Any file may decode to an 8K texture. Past that, a flat grey PNG expands about 4,100 times.
+enum { FREE_DECODED_BYTES = 256 << 20, MAX_EXPANSION = 8192 };
+
+wt_status wt_decode_check_expansion(uint64_t decoded_bytes, size_t file_bytes, wt_error *error) {
+    if (decoded_bytes <= FREE_DECODED_BYTES || decoded_bytes / MAX_EXPANSION <= file_bytes)
+        return WT_OK;
+    return wt_fail(error, WT_ERROR_LIMIT,
+                   "%zu bytes claim to decode to %" PRIu64 " MiB; past %d MiB, the limit is %d "
+                   "times the file's size",
+                   file_bytes, decoded_bytes >> 20, FREE_DECODED_BYTES >> 20, MAX_EXPANSION);
+}
+
+wt_status wt_decode_allocate(wt_image *rgba, int64_t width, int64_t height, wt_pixel_type type,
+                             size_t file_bytes, wt_error *error) {
+    if (width < 1 || height < 1)
+        return wt_fail(error, WT_ERROR_INVALID_DATA, "its size is %" PRId64 "x%" PRId64, width,
+                       height);
+    if (width > WT_MAX_IMAGE_SIDE || height > WT_MAX_IMAGE_SIDE ||
+        width * height > WT_MAX_IMAGE_PIXELS)
+        return wt_fail(error, WT_ERROR_LIMIT,
+                       "its size is %" PRId64 "x%" PRId64
+                       "; the limits are %d pixels a side and %d in all",
+                       width, height, WT_MAX_IMAGE_SIDE, WT_MAX_IMAGE_PIXELS);
+    wt_image shape = {(uint32_t)width, (uint32_t)height, 4, type, NULL};
+    WT_TRY(wt_decode_check_expansion(wt_image_bytes(&shape), file_bytes, error));
+    return wt_image_allocate(rgba, shape.width, shape.height, 4, type, error);
+}
+
+wt_status wt_decode_fail_truncated(wt_error *error) {
+    return wt_fail(error, WT_ERROR_INVALID_DATA, "the file is truncated");
+}
+
+typedef struct codec {
+    const char *name, *signature;
+    size_t offset;
+    wt_decoder *decode; // null for a format that is only recognised
+} codec;
+
+static const codec *recognise(const uint8_t *bytes, size_t size) {
+    static const codec tga = {"TGA", "", 0, wt_tga_decode};
+    static const codec codecs[] = {
+        {"PNG", "\x89PNG", 0, wt_png_decode},
+        {"JPEG", "\xFF\xD8\xFF", 0, wt_jpeg_decode},
+        {"WebP", "WEBP", 8, wt_webp_decode},
+        {"BMP", "BM", 0, wt_bmp_decode},
+        {"Radiance", "#?", 0, wt_radiance_decode},
+        {"EXR", "v/1\x01", 0, wt_exr_decode},
+        {"PFM", "PF", 0, wt_pfm_decode},
+        {"PFM", "Pf", 0, wt_pfm_decode},
+        {"KTX", "\xABKTX", 0, NULL},
+        {"DDS", "DDS ", 0, NULL},
+        {"TIFF", "II*", 0, NULL},
+        {"TIFF", "MM", 0, NULL},
+        {"GIF", "GIF8", 0, NULL},
+        {"Photoshop", "8BPS", 0, NULL},
+        {"AVIF", "ftypavif", 4, NULL},
+    };
+    for (const codec *c = codecs; c < codecs + WT_COUNT(codecs); c++) {
+        size_t length = strlen(c->signature);
+        if (size >= c->offset + length && !memcmp(bytes + c->offset, c->signature, length))
+            return c;
+    }
+    return wt_tga_is_plausible(bytes, size) ? &tga : NULL;
+}
+
+wt_status wt_image_decode(const void *bytes, size_t size, wt_image *rgba, wt_error *error) {
+    *rgba = (wt_image){0};
+    const codec *format = recognise(bytes, size);
+    if (!format || !format->decode)
+        return wt_fail(error, WT_ERROR_UNSUPPORTED,
+                       "%s%s, not a PNG, JPEG, WebP, TGA, BMP, Radiance, EXR or PFM image",
+                       format ? "its format is "
+                       : size ? "its format is unknown"
+                              : "it is empty",
+                       format ? format->name : "");
+    wt_status status = format->decode(bytes, size, rgba, error);
+    if (status != WT_OK) wt_image_release(rgba);
+    return wt_error_context(error, status, "%s", format->name);
+}
+
+wt_status wt_image_load(const char *path, wt_image *image, wt_error *error) {
+    *image = (wt_image){0};
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0)
+        return wt_fail(error, errno == ENOENT ? WT_ERROR_NOT_FOUND : WT_ERROR_IO, "%s: %m", path);
+    struct stat info;
+    bool regular = fstat(descriptor, &info) == 0 && S_ISREG(info.st_mode);
+    size_t size = regular ? (size_t)info.st_size : 0;
+    void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : NULL;
+    close(descriptor);
+    if (!regular || bytes == MAP_FAILED)
+        return wt_fail(error, WT_ERROR_IO, "%s: it cannot be read as a regular file", path);
+    wt_status status = wt_image_decode(bytes, size, image, error);
+    if (size) munmap(bytes, size);
+    return wt_error_context(error, status, "%s", path);
+}

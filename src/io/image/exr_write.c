@@ -1,0 +1,147 @@
+// Writing layers of floats as one ZIP-compressed EXR through OpenEXR Core, on all cores.
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/vector.h"
+#include "io/image/codecs.h"
+#include "io/image/exr.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// Higher levels take several times as long, and gain little on the low bits of a float.
+enum { ZIP_LEVEL = 1, BATCH_CHUNKS = 64 };
+
+typedef struct channel {
+    char name[256];
+    const float *first;
+    size_t stride; // floats a pixel
+} channel;
+
+typedef struct writing {
+    const wt_output *output;
+    wt_error failure; // of the output
+    exr_context_t context;
+    WT_ARRAY(channel) channels; // by name, which is the file's order
+    uint32_t width, height;
+    int32_t chunk_height, batch_top;
+    exr_encode_pipeline_t batch[BATCH_CHUNKS];
+} writing;
+
+static int64_t write_bytes(exr_const_context_t context, void *user, const void *bytes,
+                           uint64_t count, uint64_t offset, exr_stream_error_func_ptr_t report) {
+    (void)context, (void)report;
+    writing *file = user;
+    return wt_output_write(file->output, offset, bytes, count, &file->failure) == WT_OK
+               ? (int64_t)count
+               : -1;
+}
+
+static int compare_names(const void *a, const void *b) {
+    return strcmp(((const channel *)a)->name, ((const channel *)b)->name);
+}
+
+static wt_status list_channels(writing *file, const wt_image_output *picture, wt_error *error) {
+    static const char *const usual[] = {"", "Y", "YA", "RGB", "RGBA"};
+    for (uint32_t i = 0; i < picture->layer_count; i++) {
+        const wt_image_layer *layer = &picture->layers[i];
+        const char *name = layer->name ? layer->name : "";
+        const char *letters = layer->channels ? layer->channels : usual[layer->image->channels];
+        for (size_t c = 0; letters[c]; c++) {
+            channel made = {.first = (const float *)layer->image->pixels + c,
+                            .stride = layer->image->channels};
+            if (snprintf(made.name, sizeof made.name, "%s%s%c", name, *name ? "." : "",
+                         letters[c]) >= (int)sizeof made.name)
+                return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the name of layer %u is too long",
+                               i);
+            if (!wt_array_push(&file->channels, made)) return wt_fail_memory(error);
+        }
+    }
+    channel *channels = file->channels.items;
+    if (channels) qsort(channels, file->channels.count, sizeof *channels, compare_names);
+    for (size_t i = 1; i < file->channels.count; i++)
+        if (!compare_names(&channels[i - 1], &channels[i]))
+            return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "two channels are named \"%s\"",
+                           channels[i].name);
+    return WT_OK;
+}
+
+static exr_result_t write_header(writing *file) {
+    exr_context_initializer_t settings = wt_exr_settings(file);
+    settings.write_fn = write_bytes;
+    settings.zip_level = ZIP_LEVEL;
+    int part;
+    exr_result_t result =
+        exr_start_write(&file->context, "image", EXR_WRITE_FILE_DIRECTLY, &settings);
+    if (!result) result = exr_set_longname_support(file->context, 1);
+    if (!result) result = exr_add_part(file->context, NULL, EXR_STORAGE_SCANLINE, &part);
+    if (!result)
+        result = exr_initialize_required_attr_simple(file->context, 0, (int32_t)file->width,
+                                                     (int32_t)file->height, EXR_COMPRESSION_ZIP);
+    for (size_t i = 0; i < file->channels.count && !result; i++)
+        result = exr_add_channel(file->context, 0, file->channels.items[i].name, EXR_PIXEL_FLOAT,
+                                 EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1);
+    if (!result) result = exr_write_header(file->context);
+    return result ? result : exr_get_scanlines_per_chunk(file->context, 0, &file->chunk_height);
+}
+
+static exr_result_t leave_for_later(exr_encode_pipeline_t *pipeline) {
+    (void)pipeline;
+    return EXR_ERR_SUCCESS;
+}
+
+// Leaves the chunk in its pipeline's buffer, because chunks must reach the file in order.
+static wt_status compress_chunk(void *context, size_t index, wt_error *error) {
+    writing *file = context;
+    exr_encode_pipeline_t *pipeline = &file->batch[index];
+    int y = file->batch_top + (int)index * file->chunk_height;
+    exr_chunk_info_t chunk;
+    WT_TRY(wt_exr_status(exr_write_scanline_chunk_info(file->context, 0, y, &chunk), error));
+    WT_TRY(wt_exr_status(pipeline->channels
+                             ? exr_encoding_update(file->context, 0, &chunk, pipeline)
+                             : exr_encoding_initialize(file->context, 0, &chunk, pipeline),
+                         error));
+    for (size_t c = 0; c < file->channels.count; c++) {
+        const channel *from = &file->channels.items[c];
+        exr_coding_channel_info_t *to = &pipeline->channels[c];
+        to->encode_from_ptr =
+            (const uint8_t *)(from->first + (size_t)y * file->width * from->stride);
+        to->user_pixel_stride = (int32_t)(from->stride * sizeof(float));
+        to->user_line_stride = to->user_pixel_stride * (int32_t)file->width;
+    }
+    WT_TRY(wt_exr_status(exr_encoding_choose_default_routines(file->context, 0, pipeline), error));
+    pipeline->yield_until_ready_fn = pipeline->write_fn = leave_for_later;
+    return wt_exr_status(exr_encoding_run(file->context, 0, pipeline), error);
+}
+
+static wt_status write_chunks(writing *file, wt_error *error) {
+    for (; (uint32_t)file->batch_top < file->height;
+         file->batch_top += BATCH_CHUNKS * file->chunk_height) {
+        size_t left =
+            wt_divide_up(file->height - (uint32_t)file->batch_top, (uint64_t)file->chunk_height);
+        size_t count = WT_MIN(left, BATCH_CHUNKS);
+        WT_TRY(wt_parallel_tasks(count, compress_chunk, file, error));
+        for (const exr_encode_pipeline_t *p = file->batch; p < file->batch + count; p++)
+            WT_TRY(
+                wt_exr_status(exr_write_scanline_chunk(file->context, 0, p->chunk.start_y,
+                                                       p->compressed_buffer, p->compressed_bytes),
+                              error));
+    }
+    return WT_OK;
+}
+
+wt_status wt_exr_encode(const wt_image_output *picture, const wt_output *output, wt_error *error) {
+    const wt_image *first = picture->layers[0].image;
+    writing file = {.output = output, .width = first->width, .height = first->height};
+    for (int i = 0; i < BATCH_CHUNKS; i++) file.batch[i].pipe_size = sizeof file.batch[i];
+    wt_status status = list_channels(&file, picture, error);
+    if (status == WT_OK) status = wt_exr_status(write_header(&file), error);
+    if (status == WT_OK) status = write_chunks(&file, error);
+    for (int i = 0; i < BATCH_CHUNKS; i++)
+        if (file.batch[i].channels) exr_encoding_destroy(file.context, &file.batch[i]);
+    wt_status finished = wt_exr_status(exr_finish(&file.context), status == WT_OK ? error : NULL);
+    free(file.channels.items);
+    if (file.failure.status != WT_OK)
+        return wt_fail(error, file.failure.status, "%s", file.failure.message);
+    return status == WT_OK ? finished : status;
+}
