@@ -24,6 +24,9 @@ target_include_directories(wavetrace_objects PUBLIC include src)
 target_compile_definitions(wavetrace_objects PRIVATE WT_VERSION="${PROJECT_VERSION}")
 
 include(cmake/dependencies.cmake)
+include(cmake/vulkan.cmake)
+include(cmake/shaders.cmake)
+wt_add_shaders(wavetrace_objects wt_builtin_shaders ${PROJECT_SOURCE_DIR}/shaders/kernels)
 
 add_library(wavetrace SHARED)
 target_link_libraries(wavetrace PRIVATE wavetrace_objects)

@@ -10,6 +10,7 @@ typedef enum wt_memory {
     WT_MEMORY_DEVICE,
     WT_MEMORY_UPLOAD,   // mapped, for the host to write
     WT_MEMORY_READBACK, // mapped, coherent and cached, for the host to read
+    WT_MEMORY_TABLE,    // mapped, and on the device where it can be: for small, much-read data
 } wt_memory;
 
 typedef struct wt_buffer {
@@ -34,6 +35,10 @@ wt_status wt_buffer_download(const wt_buffer *buffer, void *data, uint64_t bytes
 // No submitted work may still use it. Zeroes the struct, and accepts a zeroed one.
 void wt_buffer_release(wt_buffer *buffer);
 
+// All that the driver has handed out, staging memory and the unused parts of blocks included.
 uint64_t wt_device_allocated_bytes(const wt_device *device);
+// If `status` is a failure to allocate, says what needed how much. Returns `status`.
+wt_status wt_allocation_context(const wt_device *device, wt_status status, const char *purpose,
+                                uint64_t bytes, wt_error *error);
 
 #endif

@@ -32,6 +32,8 @@ void wt_commands_launch_indirect(wt_commands *commands, const wt_kernel *kernel,
 // Orders all earlier kernels and transfers before all later ones, indirect arguments included.
 // Launches with no barrier between them may overlap.
 void wt_commands_barrier(wt_commands *commands);
+// Orders everything, acceleration-structure builds too. Slower.
+void wt_commands_full_barrier(wt_commands *commands);
 void wt_commands_fill(wt_commands *commands, const wt_buffer *buffer, uint64_t offset,
                       uint64_t bytes, uint32_t value);
 // At most 65536 bytes.

@@ -10,10 +10,13 @@ typedef struct wt_shader {
     const char *name; // "shade", or "intersect.query" for a variant
     const uint32_t *words;
     size_t bytes;
+    uint32_t constant_mask; // a bit for each constant_id that it uses
 } wt_shader;
 
 // Null for an unknown name.
 const wt_shader *wt_shader_find(const char *name);
+// The same, in a null-terminated table that the build made.
+const wt_shader *wt_shader_search(const wt_shader *const *table, const char *name);
 
 enum { WT_MAX_CONSTANTS = 32 };
 
@@ -30,7 +33,7 @@ typedef struct wt_kernel_desc {
 wt_status wt_kernels_get(wt_device *device, const wt_kernel_desc *descs, uint32_t count,
                          const wt_kernel **kernels, wt_error *error);
 
-// Registers a thread, as the driver reports them; 0 if it does not.
+// Registers a thread, as the driver reports them; 0 if it does not. Slow: it compiles again.
 uint32_t wt_kernel_registers(const wt_kernel *kernel);
 
 #endif

@@ -1,0 +1,29 @@
+// What one physical device offers, and whether wavetrace can use it.
+#ifndef WT_GPU_ADAPTER_H
+#define WT_GPU_ADAPTER_H
+
+#include "gpu/result.h"
+#include "wavetrace/device.h"
+
+// If `info.lacks` is not empty, only `info` is sure to be filled. No pNext here is to be followed.
+typedef struct wt_adapter {
+    VkInstance instance;
+    VkPhysicalDevice handle;
+    wt_device_info info;
+    VkPhysicalDeviceProperties properties;
+    VkPhysicalDeviceAccelerationStructurePropertiesKHR accel;
+    VkPhysicalDeviceRayTracingPipelinePropertiesKHR ray_pipeline;
+    uint32_t queue_family, timestamp_bits;
+    uint32_t resident_threads, max_textures;
+    uint64_t largest_buffer_bytes;
+    bool has_float16, has_int16, has_storage16, has_statistics;
+} wt_adapter;
+
+wt_status wt_adapter_describe(VkInstance instance, VkPhysicalDevice handle, wt_adapter *adapter,
+                              wt_error *error);
+
+// Opens a logical device with one queue, and with ray queries and ray-tracing pipelines if asked.
+wt_status wt_adapter_open(const wt_adapter *adapter, bool query, bool pipeline, VkDevice *device,
+                          wt_error *error);
+
+#endif

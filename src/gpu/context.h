@@ -1,0 +1,55 @@
+// The inside of a wt_device, for the code that calls Vulkan directly.
+#ifndef WT_GPU_CONTEXT_H
+#define WT_GPU_CONTEXT_H
+
+#include "base/memory.h"
+#include "gpu/adapter.h"
+#include "gpu/allocator.h"
+#include "gpu/instance.h"
+#include "gpu/upload.h"
+
+#include <pthread.h>
+
+// Functions of extensions. Those of one that is not enabled are null.
+#define WT_EXTENSION_FUNCTIONS(X)                                                                  \
+    X(vkCreateAccelerationStructureKHR)                                                            \
+    X(vkDestroyAccelerationStructureKHR)                                                           \
+    X(vkGetAccelerationStructureBuildSizesKHR)                                                     \
+    X(vkGetAccelerationStructureDeviceAddressKHR)                                                  \
+    X(vkCmdBuildAccelerationStructuresKHR)                                                         \
+    X(vkCmdCopyAccelerationStructureKHR)                                                           \
+    X(vkCmdWriteAccelerationStructuresPropertiesKHR)                                               \
+    X(vkCreateRayTracingPipelinesKHR)                                                              \
+    X(vkGetRayTracingShaderGroupHandlesKHR)                                                        \
+    X(vkCmdTraceRaysKHR)                                                                           \
+    X(vkCmdTraceRaysIndirectKHR)                                                                   \
+    X(vkGetPipelineExecutablePropertiesKHR)                                                        \
+    X(vkGetPipelineExecutableStatisticsKHR)
+
+struct wt_device {
+    wt_log log;
+    wt_instance instance;
+    wt_adapter adapter;
+    wt_device_traits traits;
+    VkDevice handle;
+    VkQueue queue;
+#define WT_DECLARE_FUNCTION(name) PFN_##name name;
+    WT_EXTENSION_FUNCTIONS(WT_DECLARE_FUNCTION)
+#undef WT_DECLARE_FUNCTION
+    VmaAllocator allocator;
+    wt_uploader uploader;
+
+    VkShaderStageFlags shader_stages; // every stage that a kernel may have here
+    VkDescriptorSetLayout set_layout;
+    VkPipelineLayout pipeline_layout;
+
+    char *cache_directory;       // null for none
+    pthread_mutex_t kernel_lock; // guards `kernels`
+    WT_ARRAY(wt_kernel *) kernels;
+
+    double timeout_seconds;
+    // A wait has timed out. Whatever the work may still be using is leaked rather than destroyed.
+    bool stalled;
+};
+
+#endif

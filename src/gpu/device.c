@@ -1,0 +1,147 @@
+// Opening and closing a device.
+#include "gpu/cache.h"
+#include "gpu/context.h"
+#include "gpu/pipeline.h"
+#include "gpu/select.h"
+#include "interop/types.h"
+
+// Small, so that little is allocated and not used. Whatever is over half of it stands alone.
+enum { BLOCK_BYTES = 32 << 20 };
+
+wt_device_desc wt_device_defaults(void) {
+    return (wt_device_desc){.traversal = WT_TRAVERSAL_AUTO};
+}
+
+static wt_status choose_traits(wt_device *device, const wt_device_desc *desc, wt_error *error) {
+    const wt_adapter *adapter = &device->adapter;
+    const wt_device_info *info = &adapter->info;
+    wt_traversal wanted =
+        desc->traversal == WT_TRAVERSAL_AUTO ? info->auto_traversal : desc->traversal;
+    bool query = wanted == WT_TRAVERSAL_QUERY, pipeline = wanted == WT_TRAVERSAL_PIPELINE;
+    if ((query && !info->has_query) || (pipeline && !info->has_pipeline))
+        return wt_fail(error, WT_ERROR_UNSUPPORTED,
+                       "the %s traversal needs %s, which this device lacks; use compute",
+                       query ? "query" : "pipeline",
+                       query ? VK_KHR_RAY_QUERY_EXTENSION_NAME
+                             : VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME);
+    device->traits = (wt_device_traits){
+        .float16 = adapter->has_float16,
+        .query = query || (desc->all_traversals && info->has_query),
+        .pipeline = pipeline || (desc->all_traversals && info->has_pipeline),
+        .unified_memory = info->type == WT_DEVICE_INTEGRATED || info->type == WT_DEVICE_CPU,
+        .resident_threads = adapter->resident_threads,
+        .largest_buffer_bytes = adapter->largest_buffer_bytes};
+    return WT_OK;
+}
+
+static wt_status create_allocator(wt_device *device, wt_error *error) {
+    VmaAllocatorCreateInfo info = {.flags = VMA_ALLOCATOR_CREATE_BUFFER_DEVICE_ADDRESS_BIT |
+                                            VMA_ALLOCATOR_CREATE_KHR_MAINTENANCE4_BIT,
+                                   .physicalDevice = device->adapter.handle,
+                                   .device = device->handle,
+                                   .preferredLargeHeapBlockSize = BLOCK_BYTES,
+                                   .instance = device->instance.handle,
+                                   .vulkanApiVersion = VK_API_VERSION_1_3};
+    return wt_vk_check(vmaCreateAllocator(&info, &device->allocator), "create the allocator",
+                       error);
+}
+
+static wt_status create_layout(wt_device *device, wt_error *error) {
+    VkShaderStageFlags stages = VK_SHADER_STAGE_COMPUTE_BIT;
+    if (device->traits.pipeline)
+        stages |= VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_MISS_BIT_KHR |
+                  VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR | VK_SHADER_STAGE_ANY_HIT_BIT_KHR |
+                  VK_SHADER_STAGE_INTERSECTION_BIT_KHR;
+    device->shader_stages = stages;
+    VkDescriptorSetLayoutBinding bindings[] = {
+        {WT_BINDING_ROOT, VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 1, stages, NULL},
+        {WT_BINDING_TEXTURES, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+         device->adapter.max_textures, stages, NULL}};
+    // Nothing is updated after binding, but such arrays have far higher limits.
+    VkDescriptorBindingFlags flags[] = {0, VK_DESCRIPTOR_BINDING_UPDATE_AFTER_BIND_BIT |
+                                               VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT |
+                                               VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT};
+    VkDescriptorSetLayoutBindingFlagsCreateInfo binding_flags = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO,
+        .bindingCount = WT_COUNT(flags),
+        .pBindingFlags = flags};
+    VkDescriptorSetLayoutCreateInfo set = {
+        .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+        .pNext = &binding_flags,
+        .flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT,
+        .bindingCount = WT_COUNT(bindings),
+        .pBindings = bindings};
+    WT_VK_TRY(vkCreateDescriptorSetLayout(device->handle, &set, NULL, &device->set_layout),
+              "create the descriptor set layout");
+    VkPushConstantRange push = {stages, 0, WT_PUSH_BYTES};
+    VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                       .setLayoutCount = 1,
+                                       .pSetLayouts = &device->set_layout,
+                                       .pushConstantRangeCount = 1,
+                                       .pPushConstantRanges = &push};
+    return wt_vk_check(
+        vkCreatePipelineLayout(device->handle, &info, NULL, &device->pipeline_layout),
+        "create the pipeline layout", error);
+}
+
+static wt_status open_device(wt_device *device, const wt_device_desc *desc, wt_error *error) {
+    WT_TRY(choose_traits(device, desc, error));
+    WT_TRY(wt_adapter_open(&device->adapter, device->traits.query, device->traits.pipeline,
+                           &device->handle, error));
+    vkGetDeviceQueue(device->handle, device->adapter.queue_family, 0, &device->queue);
+#define LOAD_FUNCTION(name) device->name = (PFN_##name)vkGetDeviceProcAddr(device->handle, #name);
+    WT_EXTENSION_FUNCTIONS(LOAD_FUNCTION)
+    // A CPU driver compiles a kernel when it first runs, and that counts towards the wait.
+    device->timeout_seconds = device->adapter.info.type == WT_DEVICE_CPU ? 1800 : 60;
+    device->cache_directory = wt_cache_directory(desc->cache_directory);
+    WT_TRY(create_allocator(device, error));
+    return create_layout(device, error);
+}
+
+wt_status wt_device_create(const wt_device_desc *desc, wt_device **device, wt_error *error) {
+    if (!desc || !device)
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "wt_device_create: a null argument");
+    *device = NULL;
+    if ((unsigned)desc->traversal > WT_TRAVERSAL_COMPUTE)
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "unknown traversal %d", desc->traversal);
+    wt_device *created = wt_allocate_zeroed(1, sizeof *created);
+    if (!created) return wt_fail_memory(error);
+    created->log = desc->log;
+    created->kernel_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    wt_status status = wt_select_adapter(desc->select, desc->validation ? &created->log : NULL,
+                                         desc->log, &created->instance, &created->adapter, error);
+    if (status == WT_OK)
+        status = wt_error_context(error, open_device(created, desc, error), "%s",
+                                  created->adapter.info.name);
+    if (status == WT_OK)
+        *device = created;
+    else
+        wt_device_destroy(created);
+    return status;
+}
+
+void wt_device_destroy(wt_device *device) {
+    if (!device) return;
+    wt_uploader_release(&device->uploader);
+    if (device->stalled) return; // closing the device would wait for ever
+    for (size_t i = 0; i < device->kernels.count; i++) wt_kernel_destroy(device->kernels.items[i]);
+    if (device->handle) {
+        vkDestroyPipelineLayout(device->handle, device->pipeline_layout, NULL);
+        vkDestroyDescriptorSetLayout(device->handle, device->set_layout, NULL);
+        vmaDestroyAllocator(device->allocator);
+        vkDestroyDevice(device->handle, NULL);
+    }
+    wt_instance_release(&device->instance);
+    pthread_mutex_destroy(&device->kernel_lock);
+    free(device->kernels.items);
+    free(device->cache_directory);
+    free(device);
+}
+
+const wt_device_info *wt_device_get_info(const wt_device *device) {
+    return &device->adapter.info;
+}
+
+wt_device_traits wt_device_get_traits(const wt_device *device) {
+    return device->traits;
+}

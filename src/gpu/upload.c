@@ -1,0 +1,73 @@
+// The ring of staging buffers through which data reaches the device, many uploads to a submission.
+#include "base/parallel.h"
+#include "base/vector.h"
+#include "gpu/context.h"
+
+#include <string.h>
+
+// The alignment suits the largest texel.
+enum { SLOT_BYTES = 4 << 20, ALIGNMENT = 16, COPY_GRAIN = 512 << 10 };
+
+static wt_status open_slot(wt_device *device, struct wt_upload_slot *slot, wt_error *error) {
+    if (!slot->buffer.handle)
+        WT_TRY(wt_buffer_create(device, SLOT_BYTES, WT_MEMORY_UPLOAD, "staging", &slot->buffer,
+                                error));
+    if (!slot->commands) WT_TRY(wt_commands_create(device, &slot->commands, error));
+    WT_TRY(wt_commands_wait(slot->commands, error));
+    return wt_commands_begin(slot->commands, error);
+}
+
+wt_status wt_upload_reserve(wt_device *device, uint64_t item_bytes, uint64_t count,
+                            wt_staging *staging, wt_error *error) {
+    wt_uploader *ring = &device->uploader;
+    if (ring->used_bytes + item_bytes > SLOT_BYTES) WT_TRY(wt_upload_flush(device, error));
+    struct wt_upload_slot *slot = &ring->slots[ring->current];
+    if (!ring->used_bytes) WT_TRY(open_slot(device, slot, error));
+    uint64_t fitting = (SLOT_BYTES - ring->used_bytes) / item_bytes;
+    *staging = (wt_staging){.commands = slot->commands,
+                            .buffer = &slot->buffer,
+                            .offset = ring->used_bytes,
+                            .bytes = WT_MIN(count, fitting) * item_bytes,
+                            .mapped = (char *)slot->buffer.mapped + ring->used_bytes};
+    ring->used_bytes += wt_divide_up(staging->bytes, ALIGNMENT) * ALIGNMENT;
+    return WT_OK;
+}
+
+typedef struct copy_job {
+    char *to;
+    const char *from;
+} copy_job;
+
+static void copy_range(void *context, size_t begin, size_t end) {
+    const copy_job *job = context;
+    memcpy(job->to + begin, job->from + begin, end - begin);
+}
+
+void wt_staging_copy(const wt_staging *staging, const void *data) {
+    wt_parallel_for(staging->bytes, COPY_GRAIN, copy_range, &(copy_job){staging->mapped, data});
+}
+
+wt_status wt_upload_flush(wt_device *device, wt_error *error) {
+    wt_uploader *ring = &device->uploader;
+    if (!ring->used_bytes) return WT_OK;
+    wt_commands *commands = ring->slots[ring->current].commands;
+    ring->used_bytes = 0; // first, because submitting flushes
+    ring->current = (ring->current + 1) % WT_COUNT(ring->slots);
+    return wt_commands_submit(commands, error);
+}
+
+// A failure here is a lost or stalled device, which the next submission reports.
+void wt_upload_settle(wt_device *device) {
+    (void)wt_upload_flush(device, NULL);
+    for (size_t i = 0; i < WT_COUNT(device->uploader.slots); i++)
+        if (device->uploader.slots[i].commands)
+            (void)wt_commands_wait(device->uploader.slots[i].commands, NULL);
+}
+
+void wt_uploader_release(wt_uploader *uploader) {
+    for (size_t i = 0; i < WT_COUNT(uploader->slots); i++) {
+        wt_commands_destroy(uploader->slots[i].commands);
+        wt_buffer_release(&uploader->slots[i].buffer);
+    }
+    *uploader = (wt_uploader){0};
+}

@@ -1,0 +1,36 @@
+// The ring of staging buffers through which data reaches the device, many uploads to a submission.
+#ifndef WT_GPU_UPLOAD_H
+#define WT_GPU_UPLOAD_H
+
+#include "gpu/commands.h"
+
+// The host fills one slot while the device copies from the other. Each is made on first use.
+typedef struct wt_uploader {
+    struct wt_upload_slot {
+        wt_buffer buffer;
+        wt_commands *commands;
+    } slots[2];
+    uint32_t current;
+    uint64_t used_bytes; // of the current slot, which is being recorded if this is not 0
+} wt_uploader;
+
+// Room to write to, and the commands in which to record its copy. Valid until the next upload.
+typedef struct wt_staging {
+    wt_commands *commands;
+    const wt_buffer *buffer;
+    uint64_t offset, bytes;
+    void *mapped; // at `offset`
+} wt_staging;
+
+// Reserves room for at least one and at most `count` items. An item is at most 1 MiB.
+wt_status wt_upload_reserve(wt_device *device, uint64_t item_bytes, uint64_t count,
+                            wt_staging *staging, wt_error *error);
+// Fills the room from `data`, on all cores.
+void wt_staging_copy(const wt_staging *staging, const void *data);
+// Submits what has been recorded. Every other submission does this first.
+wt_status wt_upload_flush(wt_device *device, wt_error *error);
+// Waits for all uploads, so that their targets can be destroyed.
+void wt_upload_settle(wt_device *device);
+void wt_uploader_release(wt_uploader *uploader);
+
+#endif
