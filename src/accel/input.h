@@ -4,6 +4,8 @@
 
 #include "interop/geometry.h"
 
+#include <stdbool.h>
+
 // Triangles in object space that several instances share.
 typedef struct wt_prototype {
     uint32_t first_triangle, triangle_count;

@@ -1,0 +1,34 @@
+// The driver's acceleration structure, for the `query` and `pipeline` traversals.
+//
+// What a hit reports:
+//   merged world    custom index WT_MERGED_CUSTOM_INDEX; geometry 0 is the opaque range and
+//   geometry
+//                   1 the filtered one, and the primitive counts from the start of its range
+//   prototype       custom index = instance; the primitive counts from `first_triangle`
+//   sphere or disk  custom index = instance; the box [-1, 1]^3, in hit group 1
+// Only filtered geometry is non-opaque, and it is offered to a ray at most once. A triangle's front
+// is its counter-clockwise side in object space, as in glTF. Ray flags cull no faces.
+#ifndef WT_ACCEL_DRIVER_H
+#define WT_ACCEL_DRIVER_H
+
+#include "accel/input.h"
+#include "base/memory.h"
+#include "gpu/buffer.h"
+
+enum { WT_MERGED_CUSTOM_INDEX = 0xffffff };
+
+typedef struct wt_driver_accel {
+    uint64_t address; // of the top level; GLSL uses accelerationStructureEXT(uvec2)
+    wt_device *device;
+    WT_ARRAY(VkAccelerationStructureKHR) structures;
+    WT_ARRAY(wt_buffer) storage;
+} wt_driver_accel;
+
+// `triangles` holds input->triangles. Returns when the build is done, and needs neither afterwards.
+wt_status wt_driver_accel_build(wt_device *device, const wt_accel_input *input,
+                                const wt_buffer *triangles, wt_driver_accel *accel,
+                                wt_error *error);
+// No submitted work may still use it. Zeroes the struct, and accepts a zeroed one.
+void wt_driver_accel_release(wt_driver_accel *accel);
+
+#endif
