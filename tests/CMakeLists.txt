@@ -19,3 +19,5 @@ foreach(source ${tests})
     target_link_libraries(${name} PRIVATE test_support)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_subdirectory(layout)
