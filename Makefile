@@ -67,14 +67,14 @@ configure: $(ENV_READY)
 	    cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release \
 	        -DCMAKE_PREFIX_PATH='$(ENV_PATH)' $(CMAKE_FLAGS); fi
 
+# The stamp is a copy of the list, so only a change of content installs again.
 build/env/.ready: environment.yml
 build/linters/.ready: .ci/linters.yml
 build/env/.ready build/linters/.ready:
-	@echo 'Installing what $< lists into $(@D)'
-	@rm -rf $(@D)
-	@CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-	    '$(CONDA)' env create --quiet --prefix '$(CURDIR)/$(@D)' --file $<
-	@touch $@
+	@cmp -s $< $@ || { echo 'Installing what $< lists into $(@D)' && rm -rf $(@D) && \
+	    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+	    '$(CONDA)' env create --quiet --prefix '$(CURDIR)/$(@D)' --file $<; }
+	@cp $< $@
 
 clean:
 	rm -rf build

@@ -13,10 +13,16 @@ set(WT_SHARED_DIRECTORY ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Outside samp
 target_compile_definitions(test_support PUBLIC WT_SHARED_DIRECTORY="${WT_SHARED_DIRECTORY}")
 
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)
+if(NOT WT_CAN_RENDER)
+    list(FILTER tests EXCLUDE REGEX "/test_(cli_.*|display|options).c")
+endif()
 foreach(source ${tests})
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE test_support)
+    if(name MATCHES "^test_cli")
+        add_dependencies(${name} wavetrace_cli)
+    endif()
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 

@@ -1,0 +1,77 @@
+// Parses a command's arguments with popt, from the library's option table.
+#include "cli.h"
+
+#include <popt.h>
+#include <stdlib.h>
+#include <string.h>
+
+// popt returns the `val` of each option that it meets: this, or 1 + the index in the table.
+enum { HELP = 0x10000 };
+
+// The options point into these until the process ends.
+static struct poptOption *rows;
+static poptContext context;
+static char **values;
+
+static bool make_rows(wt_command id) {
+    uint32_t count = 0;
+    while (wt_option_at(count)) count++;
+    struct poptOption *row = rows = calloc(count + 2, sizeof *rows);
+    if (!rows) return false;
+    for (uint32_t i = 0; i < count; i++) {
+        const wt_option *option = wt_option_at(i);
+        if (!(option->commands & id)) continue;
+        *row++ = (struct poptOption){.longName = option->name,
+                                     .shortName = strcmp(option->name, "output") == 0 ? 'o' : '\0',
+                                     .argInfo = option->type == WT_OPTION_FLAG ? POPT_ARG_NONE
+                                                                               : POPT_ARG_STRING,
+                                     .val = (int)i + 1};
+    }
+    *row = (struct poptOption){.longName = "help", .shortName = 'h', .val = HELP};
+    return true;
+}
+
+static int check_scenes(const command *c, session *s) {
+    s->scenes = poptGetArgs(context);
+    while (s->scenes && s->scenes[s->scene_count]) s->scene_count++;
+    if (s->scene_count < c->fewest_scenes) return console_usage(c->name, "name a scene file");
+    if (s->scenes && s->scene_count > c->most_scenes)
+        return console_usage(c->name, "unexpected argument \"%s\"", s->scenes[c->most_scenes]);
+    return EXIT_DONE;
+}
+
+bool parse_arguments(const command *c, int argc, const char **argv, session *s, int *status) {
+    char **value = values = calloc((size_t)argc, sizeof *values);
+    if (values && make_rows(c->id))
+        context = poptGetContext(NULL, argc, argv, rows, POPT_CONTEXT_NO_EXEC);
+    if (!value || !context) {
+        *status = console_fail(&out_of_memory);
+        return false;
+    }
+    s->options = wt_options_defaults(c->id);
+    wt_error error = {0};
+    int code;
+    while ((code = poptGetNextOpt(context)) > 0 && code != HELP) {
+        *value = poptGetOptArg(context);
+        const char *name = wt_option_at((uint32_t)code - 1)->name;
+        if (wt_options_set(&s->options, c->id, name, *value++, &error) != WT_OK) break;
+    }
+    *status = EXIT_DONE;
+    if (code == HELP) {
+        print_help(c);
+        return false;
+    }
+    if (code < -1)
+        *status = console_usage(c->name, "%s: %s", poptBadOption(context, POPT_BADOPTION_NOALIAS),
+                                poptStrerror(code));
+    else if (error.status == WT_OK)
+        *status = check_scenes(c, s);
+    if (*status == EXIT_DONE &&
+        (error.status != WT_OK || wt_options_check(&s->options, c->id, &error) != WT_OK))
+        *status = console_usage(c->name, "%s", error.message);
+    return *status == EXIT_DONE;
+}
+
+const char *choice_name(const char *name, uint32_t value) {
+    return wt_option_find(WT_COMMAND_RENDER, name)->choices[value];
+}

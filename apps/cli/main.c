@@ -1,0 +1,74 @@
+// The program's entry: picks the command and ends the process.
+#include "cli.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static const command commands[] = {
+    {"render", WT_COMMAND_RENDER, 1, 1, "SCENE -o OUT.{png,jpg,exr,pfm} [OPTION...]",
+     "Render a scene file to a picture",
+     "  wavetrace render room.glb -o room.png\n"
+     "  wavetrace render chair.obj -o chair.exr --env sky.hdr --size 1024x1024 --aov depth,normal\n"
+     "  wavetrace render walk.glb -o frame_####.png --frames 0:47 --fps 24 --spp 64\n",
+     run_render},
+    {"info", WT_COMMAND_INFO, 1, 1, "SCENE [OPTION...]", "Describe what a scene file holds",
+     "  wavetrace info room.glb --json\n", run_info},
+    {"devices", WT_COMMAND_DEVICES, 0, 0, "[OPTION...]", "List the Vulkan devices, best first",
+     "  wavetrace devices\n", run_devices},
+    {"bench", WT_COMMAND_BENCH, 1, SIZE_MAX, "SCENE... [OPTION...]",
+     "Time each traversal and schedule on the standard frame",
+     "  wavetrace bench room.glb stairs.glb --json times.json\n"
+     "  wavetrace bench room.glb --traversal compute --sweep 'sort=none;sort=morton,bounces=8'\n",
+     run_bench},
+};
+
+static void print_commands(FILE *stream) {
+    fprintf(stream, "Usage: wavetrace COMMAND [ARGUMENT...]\n\nA Vulkan path tracer.\n\n");
+    for (size_t i = 0; i < COUNT(commands); i++)
+        fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    fprintf(stream, "\n`wavetrace COMMAND --help` lists a command's options.\n");
+}
+
+static const command *find_command(const char *name) {
+    for (size_t i = 0; i < COUNT(commands); i++)
+        if (strcmp(commands[i].name, name) == 0) return &commands[i];
+    return NULL;
+}
+
+static int run(int argc, const char **argv, session *s) {
+    if (argc < 2) {
+        print_commands(stderr);
+        return EXIT_USAGE;
+    }
+    if (strcmp(argv[1], "--version") == 0) {
+        printf("wavetrace %s\n", wt_version());
+        return EXIT_DONE;
+    }
+    if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+        const command *topic = argc > 2 ? find_command(argv[2]) : NULL;
+        if (topic)
+            print_help(topic);
+        else
+            print_commands(stdout);
+        return EXIT_DONE;
+    }
+    const command *c = find_command(argv[1]);
+    if (!c) return console_usage(NULL, "unknown command \"%s\"", argv[1]);
+    int status;
+    return parse_arguments(c, argc - 1, argv + 1, s, &status) ? c->run(s) : status;
+}
+
+int main(int argc, const char **argv) {
+    static session s;
+    console_start();
+    int status = run(argc, argv, &s);
+    // The validation layer checks the teardown too. Otherwise the system frees everything sooner
+    // than the driver and the libraries' exit handlers would.
+    if (s.options.validation) session_close(&s);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        console_say(WT_LOG_ERROR, "cannot write to the standard output");
+    if (status == EXIT_DONE && console_saw_error()) status = EXIT_FAILED;
+    if (!s.options.validation) _exit(status);
+    return status;
+}

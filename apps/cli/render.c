@@ -1,0 +1,45 @@
+// `wavetrace render`.
+#include "cli.h"
+
+static json_t *make_stats(const session *s, const wt_job_result *result) {
+    wt_asset *asset = wt_job_asset(s->job);
+    wt_scene_extent extent = wt_scene_measure(wt_asset_scene(asset));
+    const json_field fields[] = {
+        {"device", json_text(wt_device_get_info(s->device)->name)},
+        {"width", json_integer(result->width)},
+        {"height", json_integer(result->height)},
+        {"frames", json_integer(result->frames)},
+        {"triangles", json_integer((json_int_t)extent.triangles)},
+        {"instances", json_integer(extent.instances)},
+        {"load_ms", json_real(result->load_ms)},
+        {"write_ms", json_real(result->write_ms)},
+        {"exposure", json_real(result->exposure)},
+        {"ignored", json_asset_list(asset, WT_ASSET_IGNORED)},
+    };
+    json_t *object = json_fields(fields, COUNT(fields));
+    json_object_update_new(object, json_render_stats(&result->render));
+    return object;
+}
+
+int run_render(session *s) {
+    const wt_options *options = &s->options;
+    double start = now_seconds();
+    wt_error error;
+    session_open_device(s, options->render.traversal, false);
+    if (session_load(s, s->scenes[0], &error) != WT_OK || session_await_device(s, &error) != WT_OK)
+        return console_fail(&error);
+
+    wt_job_result result;
+    wt_progress progress = console_progress("Rendering", options->quiet, true);
+    wt_status status = wt_job_render(s->job, s->renderer, progress, &result, &error);
+    console_end_progress();
+    if (status == WT_OK && options->stats)
+        status = json_write(make_stats(s, &result), options->stats, &error);
+    if (status != WT_OK) return console_fail(&error);
+
+    if (!options->quiet)
+        console_say(WT_LOG_NOTICE, "wrote %s: %ux%u, %u spp, %.2f s on %s", options->output,
+                    result.width, result.height, result.render.samples, now_seconds() - start,
+                    wt_device_get_info(s->device)->name);
+    return EXIT_DONE;
+}

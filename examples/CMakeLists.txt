@@ -1,0 +1,15 @@
+# A short program on the public API, and the generator of the scene that `make demo` renders.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(sphere sphere.c)
+target_link_libraries(sphere PRIVATE wavetrace)
+if(WT_BUILD_TESTS)
+    add_test(NAME example_sphere COMMAND sphere sphere.png)
+endif()
+
+add_executable(make_demo_scene make_demo_scene.c)
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+target_link_libraries(make_demo_scene PRIVATE PkgConfig::jansson m)
+add_custom_command(OUTPUT demo.gltf demo.bin COMMAND make_demo_scene DEPENDS make_demo_scene
+                   COMMENT "Generating the demo scene")
+add_custom_target(demo_scene ALL DEPENDS demo.gltf)

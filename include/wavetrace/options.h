@@ -1,0 +1,118 @@
+// Every option of every command, and the one table that names, parses and describes them.
+#ifndef WAVETRACE_OPTIONS_H
+#define WAVETRACE_OPTIONS_H
+
+#include "wavetrace/asset.h"
+#include "wavetrace/display.h"
+
+typedef enum wt_command {
+    WT_COMMAND_RENDER = 1 << 0,
+    WT_COMMAND_INFO = 1 << 1,
+    WT_COMMAND_DEVICES = 1 << 2,
+    WT_COMMAND_BENCH = 1 << 3,
+} wt_command;
+
+typedef struct wt_exposure {
+    wt_switch metered; // auto meters if the scene has lights in candela or lux
+    float stops;       // when it is not metered
+} wt_exposure;
+
+typedef struct wt_frames {
+    uint32_t first, count;
+} wt_frames;
+
+// Text is borrowed. Null, NaN, or 0 in a size or count, leaves the choice to the scene.
+typedef struct wt_options {
+    const char *output, *stats;
+    uint32_t aovs; // a bit for each wt_aov
+    wt_tonemap tonemap;
+    wt_exposure exposure;
+    wt_frames frames;
+    double fps;
+
+    wt_load_options load;
+
+    const char *camera;
+    double look_from[3], look_at[3];
+    double fov_degrees;
+    bool orthographic;
+    double view_height, aperture_radius, focus_distance; // metres
+
+    const char *environment;
+    double environment_rotation_degrees, environment_intensity;
+
+    uint32_t samples;
+    wt_render_settings render;
+
+    const char *device;
+    bool validation;
+
+    bool quiet, json;
+
+    uint32_t traversals, schedules; // for `bench`: a bit for each wt_traversal and wt_schedule
+    uint32_t runs;
+    double warm_up_seconds;
+    const char *sweep, *report;
+} wt_options;
+
+WT_API wt_options wt_options_defaults(wt_command command);
+
+// What the field at an option's offset holds.
+typedef enum wt_option_type {
+    WT_OPTION_FLAG,     // bool
+    WT_OPTION_INTEGER,  // uint32_t
+    WT_OPTION_FLOAT,    // float
+    WT_OPTION_DOUBLE,   // double
+    WT_OPTION_TEXT,     // const char *
+    WT_OPTION_CHOICE,   // an enum: the index of one of `choices`
+    WT_OPTION_CHOICES,  // uint32_t: a bit for each of `choices`
+    WT_OPTION_SIZE,     // uint32_t width, then height
+    WT_OPTION_POINT,    // double[3]
+    WT_OPTION_EXPOSURE, // wt_exposure
+    WT_OPTION_FRAMES,   // wt_frames
+} wt_option_type;
+
+typedef enum wt_option_group {
+    WT_GROUP_OUTPUT,
+    WT_GROUP_SCENE,
+    WT_GROUP_LIGHTING,
+    WT_GROUP_CAMERA,
+    WT_GROUP_SAMPLING,
+    WT_GROUP_SPEED,
+    WT_GROUP_DEVICE,
+    WT_GROUP_BENCH,
+    WT_GROUP_COUNT
+} wt_option_group;
+
+typedef struct wt_option {
+    const char *name;
+    wt_option_group group;
+    uint32_t commands; // the wt_command bits of those that take it
+    const char *help;
+    wt_option_type type;
+    size_t offset;              // in wt_options
+    const char *value_name;     // such as "WxH"; null for a flag or choices
+    const char *const *choices; // ends with null
+    double lowest, highest;     // of each number in the value
+} wt_option;
+
+// Null past the end.
+WT_API const wt_option *wt_option_at(uint32_t index);
+// Null if `command` has no such option.
+WT_API const wt_option *wt_option_find(wt_command command, const char *name);
+WT_API const char *wt_option_group_name(wt_option_group group);
+
+// Sets one option from text, which must outlive `options`. A flag takes null, "true" or "false".
+// Numbers are written as in C, whatever the locale. A failure changes nothing.
+WT_API wt_status wt_options_set(wt_options *options, wt_command command, const char *name,
+                                const char *text, wt_error *error);
+
+// Writes text that wt_options_set takes for the option's value, cut to `capacity`. False, with
+// empty text, if the option is unset.
+WT_API bool wt_options_format(const wt_options *options, const wt_option *option, char *text,
+                              size_t capacity);
+
+// Refuses options that are missing or contradict each other. Touches no file.
+WT_API wt_status wt_options_check(const wt_options *options, wt_command command, wt_error *error);
+
+#endif

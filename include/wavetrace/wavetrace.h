@@ -1,0 +1,17 @@
+// The whole public API.
+#ifndef WAVETRACE_WAVETRACE_H
+#define WAVETRACE_WAVETRACE_H
+
+#include "wavetrace/asset.h"
+#include "wavetrace/device.h"
+#include "wavetrace/display.h"
+#include "wavetrace/image.h"
+#include "wavetrace/image_file.h"
+#include "wavetrace/job.h"
+#include "wavetrace/material.h"
+#include "wavetrace/options.h"
+#include "wavetrace/render.h"
+#include "wavetrace/scene.h"
+#include "wavetrace/status.h"
+
+#endif

@@ -1,0 +1,197 @@
+// Opening a job, and rendering its frames.
+#include "job/job.h"
+#include "base/clock.h"
+#include "scene/scene.h"
+#include "wavetrace/image_file.h"
+
+#include <string.h>
+
+// A sequence's bounds are taken from this many poses, so that one view frames all of it.
+enum { MEASURED_POSES = 16 };
+
+static uint32_t frame_count(const wt_options *options) {
+    return WT_MAX(options->frames.count, 1);
+}
+
+static wt_status pose(wt_job *job, uint32_t step, wt_error *error) {
+    const wt_options *options = &job->options;
+    if (options->frames.count == 0) return WT_OK;
+    return wt_asset_set_time(job->asset, (options->frames.first + step) / options->fps, error);
+}
+
+static wt_status check_outputs(const wt_options *options, wt_error *error) {
+    if (options->stats) WT_TRY(wt_file_check_output(options->stats, error));
+    if (!options->output) return WT_OK;
+    wt_path path;
+    WT_TRY(wt_output_path(options, options->frames.first, false, &path, error));
+    return wt_outputs_check(options, path.text, error);
+}
+
+static wt_status measure(wt_job *job, wt_error *error) {
+    uint32_t frames = frame_count(&job->options), poses = WT_MIN(frames, MEASURED_POSES);
+    for (uint32_t i = poses; i-- > 0;) { // ends on the first frame
+        WT_TRY(pose(job, i ? (uint32_t)((uint64_t)(frames - 1) * i / (poses - 1)) : 0, error));
+        wt_scene_extent now = wt_scene_measure(wt_asset_scene(job->asset));
+        if (now.instances == 0) continue;
+        for (int axis = 0; job->extent.instances && axis < 3; axis++) {
+            now.lower[axis] = fmin(now.lower[axis], job->extent.lower[axis]);
+            now.upper[axis] = fmax(now.upper[axis], job->extent.upper[axis]);
+        }
+        job->extent = now;
+    }
+    return WT_OK;
+}
+
+static wt_status load(wt_job *job, wt_error *error) {
+    const wt_options *options = &job->options;
+    double start = wt_now_ms();
+    WT_TRY(wt_asset_open(job->path, &options->load, &job->asset, error));
+    WT_TRY(measure(job, error));
+    if (job->extent.instances == 0)
+        wt_log_write(options->load.log, WT_LOG_WARNING, "%s: the scene has no visible geometry",
+                     job->path);
+    if (frame_count(options) > 1 && wt_asset_duration(job->asset) == 0)
+        wt_log_write(options->load.log, WT_LOG_WARNING,
+                     "%s: nothing moves, so all frames are the same", job->path);
+    WT_TRY(wt_job_light(job, error));
+    job->load_ms = wt_now_ms() - start;
+    return WT_OK;
+}
+
+wt_status wt_job_open(const char *path, const wt_options *options, wt_job **result,
+                      wt_error *error) {
+    *result = NULL;
+    WT_TRY(check_outputs(options, error));
+    wt_job *job = calloc(1, sizeof *job);
+    if (!job) return wt_fail_memory(error);
+    job->options = *options;
+    job->path = strdup(path);
+    wt_status status = job->path ? load(job, error) : wt_fail_memory(error);
+    if (status == WT_OK)
+        *result = job;
+    else
+        wt_job_destroy(job);
+    return status;
+}
+
+void wt_job_destroy(wt_job *job) {
+    if (!job) return;
+    wt_asset_destroy(job->asset);
+    free(job->path);
+    free(job);
+}
+
+wt_asset *wt_job_asset(wt_job *job) {
+    return job->asset;
+}
+
+// One call of wt_job_render.
+typedef struct run {
+    wt_job *job;
+    wt_renderer *renderer;
+    wt_progress progress;
+    wt_job_result *result;
+} run;
+
+static bool report_frame(void *user, double fraction) {
+    const run *r = user;
+    double whole = (r->result->frames + fraction) / frame_count(&r->job->options);
+    return !r->progress.report || r->progress.report(r->progress.user, whole);
+}
+
+static bool has_photometric_light(const wt_scene *scene) {
+    for (size_t i = 0; i < scene->lights.count; i++) {
+        const wt_light_desc *light = &scene->lights.items[i];
+        if (light->visible && light->intensity > 0 && light->type <= WT_LIGHT_DIRECTIONAL)
+            return true;
+    }
+    return false;
+}
+
+static wt_status choose_exposure(const run *r, wt_error *error) {
+    const wt_options *options = &r->job->options;
+    wt_switch metered = options->exposure.metered;
+    if (!wt_output_is_8_bit(options->output)) {
+        if (metered != WT_SWITCH_AUTO || options->tonemap != WT_TONEMAP_NEUTRAL)
+            wt_log_write(options->load.log, WT_LOG_NOTICE,
+                         "EXR and PFM hold radiance: --exposure and --tonemap are not applied");
+        return WT_OK;
+    }
+    r->result->exposure = options->exposure.stops;
+    if (metered == WT_SWITCH_OFF ||
+        (metered == WT_SWITCH_AUTO && !has_photometric_light(wt_asset_scene(r->job->asset))))
+        return WT_OK;
+    WT_TRY(wt_renderer_meter(r->renderer, &r->result->exposure, error));
+    // Rounded, so that the figure that is said gives the same picture again.
+    r->result->exposure = roundf(r->result->exposure * 100) / 100;
+    wt_log_write(options->load.log, WT_LOG_NOTICE, "%smetered the picture (--exposure %.2f)",
+                 metered == WT_SWITCH_AUTO ? "lights in candela or lux: " : "",
+                 r->result->exposure);
+    return WT_OK;
+}
+
+static wt_status save(const run *r, bool partial, wt_path *path, wt_error *error) {
+    const wt_options *options = &r->job->options;
+    double start = wt_now_ms();
+    if (r->result->frames == 0) WT_TRY(choose_exposure(r, error));
+    WT_TRY(
+        wt_output_path(options, options->frames.first + r->result->frames, partial, path, error));
+    WT_TRY(wt_outputs_save(options, path->text, r->renderer, r->result->exposure, error));
+    r->result->write_ms += wt_now_ms() - start;
+    return WT_OK;
+}
+
+static wt_status save_partial(const run *r, wt_error *error) {
+    uint32_t samples = wt_renderer_stats(r->renderer).samples;
+    if (samples == 0)
+        return wt_fail(error, WT_ERROR_CANCELLED, "interrupted before a sample was finished");
+    wt_path path;
+    WT_TRY(save(r, true, &path, error));
+    return wt_fail(error, WT_ERROR_CANCELLED, "interrupted: saved %u of %u samples as %s", samples,
+                   r->job->options.samples, path.text);
+}
+
+static void add_stats(wt_render_stats *total, wt_render_stats frame) {
+    frame.rays += total->rays;
+    frame.build_ms += total->build_ms;
+    frame.compile_ms += total->compile_ms;
+    frame.render_ms += total->render_ms;
+    for (int i = 0; i < WT_STAGE_COUNT; i++) frame.stage_ms[i] += total->stage_ms[i];
+    frame.queue_bytes = WT_MAX(frame.queue_bytes, total->queue_bytes);
+    frame.gpu_bytes = WT_MAX(frame.gpu_bytes, total->gpu_bytes);
+    *total = frame;
+}
+
+static wt_status render_frame(run *r, wt_error *error) {
+    wt_job *job = r->job;
+    wt_render_settings settings = job->options.render;
+    settings.profile |= job->options.stats != NULL;
+    wt_camera_desc camera;
+    WT_TRY(pose(job, r->result->frames, error));
+    WT_TRY(wt_job_view(job, &job->options, &camera, &settings.width, &settings.height, error));
+    r->result->width = settings.width;
+    r->result->height = settings.height;
+    wt_status status =
+        wt_renderer_commit(r->renderer, wt_asset_scene(job->asset), &camera, &settings, error);
+    WT_TRY(wt_error_context(error, status, "%s", job->path));
+
+    status = report_frame(r, 0) ? wt_renderer_render(r->renderer, job->options.samples,
+                                                     (wt_progress){report_frame, r}, error)
+                                : WT_ERROR_CANCELLED;
+    if (status == WT_ERROR_CANCELLED || (status == WT_OK && !report_frame(r, 1)))
+        return save_partial(r, error);
+    WT_TRY(wt_error_context(error, status, "%s", job->path));
+    add_stats(&r->result->render, wt_renderer_stats(r->renderer));
+    wt_path path;
+    return save(r, false, &path, error);
+}
+
+wt_status wt_job_render(wt_job *job, wt_renderer *renderer, wt_progress progress,
+                        wt_job_result *result, wt_error *error) {
+    *result = (wt_job_result){.load_ms = job->load_ms};
+    WT_TRY(wt_options_check(&job->options, WT_COMMAND_RENDER, error));
+    run r = {job, renderer, progress, result};
+    for (; result->frames < frame_count(&job->options); result->frames++)
+        WT_TRY(render_frame(&r, error));
+    return WT_OK;
+}

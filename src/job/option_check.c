@@ -1,0 +1,38 @@
+// The rules that hold between options.
+#include "job/job.h"
+#include "wavetrace/image_file.h"
+
+#include <math.h>
+
+static wt_status refuse_if(bool wrong, const char *message, wt_error *error) {
+    return wrong ? wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "%s", message) : WT_OK;
+}
+
+static wt_status check_output(const wt_options *options, wt_error *error) {
+    WT_TRY(refuse_if(!options->output, "name the picture to write with -o FILE", error));
+    wt_image_format format;
+    WT_TRY(wt_image_format_of(options->output, &format, error));
+    size_t marks;
+    WT_TRY(refuse_if(options->frames.count > 1 && !wt_find_frame_marks(options->output, &marks),
+                     "--frames needs #### in the output's name, as in frame_####.png", error));
+    return refuse_if(options->frames.count && !isnan(options->load.time),
+                     "give --time or --frames, not both", error);
+}
+
+wt_status wt_options_check(const wt_options *options, wt_command command, wt_error *error) {
+    if (command == WT_COMMAND_RENDER) WT_TRY(check_output(options, error));
+
+    const double *from = options->look_from, *at = options->look_at;
+    WT_TRY(refuse_if(from[0] == at[0] && from[1] == at[1] && from[2] == at[2],
+                     "--look-from and --look-at are the same point", error));
+    WT_TRY(refuse_if(!isnan(options->fov_degrees) &&
+                         (options->orthographic || !isnan(options->view_height)),
+                     "an orthographic camera takes --view-height, not --fov", error));
+
+    double rgb[3];
+    WT_TRY(refuse_if(options->environment && wt_parse_numbers(options->environment, ",", rgb, 3) &&
+                         (rgb[0] < 0 || rgb[1] < 0 || rgb[2] < 0),
+                     "--env takes no negative colour", error));
+    return refuse_if((uint64_t)options->render.sample_offset + options->samples > UINT32_MAX,
+                     "--sample-offset and --spp may add up to 4294967295 at most", error);
+}

@@ -1,0 +1,183 @@
+// The table of options, and their defaults. A new option is a field and one row.
+#include "base/memory.h"
+#include "wavetrace/options.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    RENDER = WT_COMMAND_RENDER,
+    BENCH = WT_COMMAND_BENCH,
+    TRACE = RENDER | BENCH,
+    LOAD = TRACE | WT_COMMAND_INFO,
+    LIST = WT_COMMAND_INFO | WT_COMMAND_DEVICES,
+};
+
+#define FAR 1e18
+#define ANY UINT32_MAX
+
+// clang-format off
+#define AT(field) .offset = offsetof(wt_options, field)
+#define FLAG(field) .type = WT_OPTION_FLAG, AT(field)
+#define TEXT(field, shown) .type = WT_OPTION_TEXT, AT(field), .value_name = shown
+#define CHOICE(field, words) .type = WT_OPTION_CHOICE, AT(field), .choices = words
+#define CHOICES(field, words) .type = WT_OPTION_CHOICES, AT(field), .choices = words
+#define VALUE(kind, field, shown, low, high) \
+    .type = kind, AT(field), .value_name = shown, .lowest = low, .highest = high
+#define NUMBER(field, shown, low, high) \
+    VALUE(_Generic((wt_options){0}.field, uint32_t: WT_OPTION_INTEGER, float: WT_OPTION_FLOAT, \
+                   double: WT_OPTION_DOUBLE), field, shown, low, high)
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define ROW(name, group, commands, value, help) {name, WT_GROUP_##group, commands, help, value}
+
+// Each list of words is in the order of its enum.
+#define SWITCH WORDS("auto", "off", "on")
+#define TRAVERSALS WORDS("auto", "query", "pipeline", "compute")
+#define SCHEDULES WORDS("auto", "wavefront", "megakernel")
+
+static const wt_option table[] = {
+    ROW("output", OUTPUT, RENDER, TEXT(output, "FILE"),
+        "The picture: .png, .jpg, .exr or .pfm"),
+    ROW("aov", OUTPUT, RENDER, CHOICES(aovs, WORDS("color", "depth", "normal")),
+        "Further outputs: layers of an EXR, else files beside the picture"),
+    ROW("tonemap", OUTPUT, RENDER, CHOICE(tonemap, WORDS("neutral", "aces", "agx", "none")),
+        "The tone map of PNG and JPEG pictures"),
+    ROW("exposure", OUTPUT, RENDER,
+        VALUE(WT_OPTION_EXPOSURE, exposure, "EV|auto", -WT_MAX_EXPOSURE, WT_MAX_EXPOSURE),
+        "Stops to brighten PNG and JPEG by; auto with lights in candela or lux, else 0"),
+    ROW("frames", OUTPUT, RENDER, VALUE(WT_OPTION_FRAMES, frames, "A:B", 0, 9999999),
+        "Render frames A to B; the number replaces #### in the output's name"),
+    ROW("fps", OUTPUT, RENDER, NUMBER(fps, "N", 1e-3, 1e6),
+        "Frames a second: frame F shows the time F / N"),
+    ROW("stats", OUTPUT, RENDER, TEXT(stats, "FILE.json"),
+        "Write counts, times and memory; turns on --profile"),
+    ROW("json", OUTPUT, LIST, FLAG(json), "Print JSON"),
+    ROW("json", OUTPUT, BENCH, TEXT(report, "FILE"), "Also write the results as JSON"),
+    ROW("quiet", OUTPUT, TRACE, FLAG(quiet), "Say only what goes wrong"),
+
+    ROW("scene", SCENE, LOAD, TEXT(load.scene, "NAME|INDEX"), "Which of the file's scenes"),
+    ROW("variant", SCENE, LOAD, TEXT(load.variant, "NAME|INDEX"), "A material variant"),
+    ROW("animation", SCENE, LOAD, TEXT(load.animation, "NAME|INDEX"),
+        "Play only this animation"),
+    ROW("time", SCENE, LOAD, NUMBER(load.time, "SECONDS", -FAR, FAR), "Pose the animations"),
+    ROW("asset-root", SCENE, LOAD, TEXT(load.asset_root, "DIR"),
+        "Allow the scene every file under DIR, and no other"),
+    ROW("allow-missing", SCENE, LOAD, FLAG(load.allow_missing),
+        "Go on without a missing texture or material file"),
+    ROW("strict", SCENE, LOAD, FLAG(load.strict), "Fail if anything in the file is ignored"),
+
+    ROW("env", LIGHTING, TRACE, TEXT(environment, "FILE|R,G,B|studio|none"),
+        "The environment; studio for a model with no light of its own"),
+    ROW("env-rotation", LIGHTING, TRACE, NUMBER(environment_rotation_degrees, "DEGREES", -1e6, 1e6),
+        "Turn the environment about +Y, counter-clockwise from above"),
+    ROW("env-intensity", LIGHTING, TRACE, NUMBER(environment_intensity, "X", 0, FAR),
+        "Multiply the environment"),
+
+    ROW("size", CAMERA, TRACE, VALUE(WT_OPTION_SIZE, render.width, "WxH", 1, WT_MAX_PICTURE_SIDE),
+        "Pixels; keeps the camera's vertical field"),
+    ROW("camera", CAMERA, TRACE, TEXT(camera, "NAME|INDEX"),
+        "Which of the file's cameras; the first by default"),
+    ROW("look-from", CAMERA, TRACE, VALUE(WT_OPTION_POINT, look_from, "X,Y,Z", -FAR, FAR),
+        "Where the camera stands"),
+    ROW("look-at", CAMERA, TRACE, VALUE(WT_OPTION_POINT, look_at, "X,Y,Z", -FAR, FAR),
+        "What it looks at; the scene's centre if only --look-from is given"),
+    ROW("fov", CAMERA, TRACE, NUMBER(fov_degrees, "DEGREES", 1e-3, 179.9),
+        "The vertical field of view"),
+    ROW("orthographic", CAMERA, TRACE, FLAG(orthographic), "Use parallel rays"),
+    ROW("view-height", CAMERA, TRACE, NUMBER(view_height, "METRES", 1e-18, FAR),
+        "The height of an orthographic view; turns on --orthographic"),
+    ROW("aperture-radius", CAMERA, TRACE, NUMBER(aperture_radius, "METRES", 0, FAR),
+        "The radius of a thin lens; 0 is a pinhole"),
+    ROW("focus-distance", CAMERA, TRACE, NUMBER(focus_distance, "METRES", 1e-18, FAR),
+        "Along the camera's axis; by default to what it looks at"),
+
+    ROW("spp", SAMPLING, TRACE, NUMBER(samples, "N", 1, ANY), "Samples a pixel"),
+    ROW("bounces", SAMPLING, TRACE, NUMBER(render.bounces, "N", 0, WT_MAX_BOUNCES),
+        "Scattering events: 0 shows emitters only, 1 is direct light"),
+    ROW("roulette-start", SAMPLING, TRACE, NUMBER(render.roulette_start, "N", 1, ANY),
+        "The first bounce that Russian roulette may end"),
+    ROW("seed", SAMPLING, TRACE, NUMBER(render.seed, "N", 0, ANY), "Another seed, other noise"),
+    ROW("sample-offset", SAMPLING, TRACE, NUMBER(render.sample_offset, "N", 0, ANY),
+        "The index of the first sample"),
+    ROW("light-tree", SAMPLING, TRACE, CHOICE(render.light_tree, SWITCH),
+        "Choose lights by a tree, not by power alone"),
+    ROW("estimator", SAMPLING, TRACE, CHOICE(render.estimator, WORDS("mis", "light", "bsdf")),
+        "Find light by sampling the lights, the BSDF or both"),
+    ROW("indirect-clamp", SAMPLING, TRACE, NUMBER(render.indirect_clamp, "X", 0, FAR),
+        "Limit each sample's indirect light (biased); 0 is off"),
+    ROW("clamp-mode", SAMPLING, TRACE, CHOICE(render.clamp_mode, WORDS("fixed", "distance")),
+        "Whether the limit falls with the distance to the light's source"),
+    ROW("normal-maps", SAMPLING, TRACE, CHOICE(render.normal_maps, WORDS("all", "primary")),
+        "With primary, none after a diffuse bounce (biased)"),
+
+    ROW("traversal", SPEED, RENDER, CHOICE(render.traversal, TRAVERSALS),
+        "Ray query, the ray-tracing pipeline or wavetrace's own BVH"),
+    ROW("traversal", SPEED, BENCH, CHOICES(traversals, TRAVERSALS),
+        "The traversals to time; all that the device has by default"),
+    ROW("schedule", SPEED, RENDER, CHOICE(render.schedule, SCHEDULES),
+        "Stages over queues, or one kernel for a whole path"),
+    ROW("schedule", SPEED, BENCH, CHOICES(schedules, SCHEDULES), "The schedules to time"),
+    ROW("sort", SPEED, TRACE, CHOICE(render.sort, WORDS("auto", "none", "material", "morton")),
+        "How the wavefront schedule orders hits before it shades them"),
+    ROW("macro-tiles", SPEED, TRACE, NUMBER(render.macro_tiles, "N", 0, ANY),
+        "Render in at least this many tiles; 0 is as few as the pool allows"),
+    ROW("pool-size", SPEED, TRACE, NUMBER(render.pool_size, "N", 0, ANY),
+        "Paths in flight; 0 follows the device"),
+    ROW("profile", SPEED, RENDER, FLAG(render.profile),
+        "Time each stage; stages then do not overlap"),
+
+    ROW("device", DEVICE, TRACE, TEXT(device, "INDEX|NAME|cpu"),
+        "As `wavetrace devices` lists them; the best by default"),
+    ROW("validation", DEVICE, TRACE, FLAG(validation),
+        "Run under Vulkan's validation layer, and fail on any message"),
+
+    ROW("runs", BENCH, BENCH, NUMBER(runs, "N", 1, 100000), "Timed frames a row"),
+    ROW("warm-up", BENCH, BENCH, NUMBER(warm_up_seconds, "SECONDS", 0, 3600),
+        "Before each row; by default 1 before the first, then a few frames"),
+    ROW("sweep", BENCH, BENCH, TEXT(sweep, "'A=1,B=2;A=3'"),
+        "Further rows, each with these camera, sampling and speed options changed"),
+};
+// clang-format on
+
+const wt_option *wt_option_at(uint32_t index) {
+    return index < WT_COUNT(table) ? &table[index] : NULL;
+}
+
+const wt_option *wt_option_find(wt_command command, const char *name) {
+    for (size_t i = 0; i < WT_COUNT(table); i++)
+        if ((table[i].commands & command) && strcmp(table[i].name, name) == 0) return &table[i];
+    return NULL;
+}
+
+const char *wt_option_group_name(wt_option_group group) {
+    static const char *const names[WT_GROUP_COUNT] = {"Output", "Scene",    "Lighting",
+                                                      "Camera", "Sampling", "Speed and memory",
+                                                      "Device", "Timing"};
+    return (unsigned)group < WT_GROUP_COUNT ? names[group] : "";
+}
+
+wt_options wt_options_defaults(wt_command command) {
+    wt_options options = {
+        .fps = 24,
+        .load = wt_load_defaults(),
+        .look_from = {NAN, NAN, NAN},
+        .look_at = {NAN, NAN, NAN},
+        .fov_degrees = NAN,
+        .view_height = NAN,
+        .aperture_radius = NAN,
+        .focus_distance = NAN,
+        .environment_intensity = 1,
+        .samples = 256,
+        .render = wt_render_defaults(),
+        .schedules = 1u << WT_SCHEDULE_WAVEFRONT | 1u << WT_SCHEDULE_MEGAKERNEL,
+        .runs = 9,
+        .warm_up_seconds = NAN,
+    };
+    options.render.width = options.render.height = 0;
+    if (command == WT_COMMAND_BENCH) { // the standard frame
+        options.samples = 1;
+        options.render.bounces = 4;
+        options.render.roulette_start = 3;
+    }
+    return options;
+}
