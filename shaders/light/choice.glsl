@@ -45,10 +45,12 @@ vec4 wt_node_importance(uint node, vec3 position, vec3 normal, out uvec4 links) 
     [[unroll]] for (uint i = 0u; i < 4u; i++) {
         wt_gpu_light_child child = wt_root.lights.children.at[4u * node + i];
         vec4 cone = vec4(unpackHalf2x16(child.axis_xy), unpackHalf2x16(child.axis_z_spread));
-        vec4 rest = vec4(wt_unpack_bfloats(child.depth_radius), wt_unpack_bfloats(child.weight_blur));
-        importance[i] = wt_cluster_importance(wt_gpu_light_cluster(child.center, child.link, cone.xyz,
-                                                                   cone.w, rest.x, rest.y, rest.z, rest.w),
-                                              position, normal);
+        vec4 rest =
+            vec4(wt_unpack_bfloats(child.depth_radius), wt_unpack_bfloats(child.weight_blur));
+        importance[i] =
+            wt_cluster_importance(wt_gpu_light_cluster(child.center, child.link, cone.xyz, cone.w,
+                                                       rest.x, rest.y, rest.z, rest.w),
+                                  position, normal);
         links[i] = child.link;
     }
     return importance;
@@ -60,7 +62,8 @@ vec4 wt_root_importance(uint first, vec3 position, vec3 normal, out uvec4 links)
     [[unroll]] for (uint i = 0u; i < 4u; i++) {
         links[i] = wt_root.lights.roots[first + i].link;
         if (first + i < wt_root.lights.root_count)
-            importance[i] = wt_cluster_importance(wt_root.lights.roots[first + i], position, normal);
+            importance[i] =
+                wt_cluster_importance(wt_root.lights.roots[first + i], position, normal);
     }
     return importance;
 }
@@ -148,7 +151,8 @@ wt_gpu_light wt_local_choose(vec3 position, vec3 normal, vec3 u, inout float pro
 
 float wt_local_probability(wt_gpu_light light, vec3 position, vec3 normal) {
     if (wt_lights_by_power()) return light.probability;
-    return wt_lights_have(WT_LIGHTS_TREE) ? wt_tree_probability(light.place, position, normal) : 1.0;
+    return wt_lights_have(WT_LIGHTS_TREE) ? wt_tree_probability(light.place, position, normal)
+                                          : 1.0;
 }
 
 #endif

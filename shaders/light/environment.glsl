@@ -32,7 +32,8 @@ vec4 wt_environment_look(vec3 direction) {
     vec3 d = direction * wt_environment_to_world();
     float sine = length(d.xz);
     vec2 size = vec2(wt_environment.width, wt_environment.height);
-    vec2 uv = vec2(sine > 0.0 ? atan(d.x, -d.z) / (2.0 * WT_PI) + 0.5 : 0.5, atan(sine, d.y) / WT_PI);
+    vec2 uv =
+        vec2(sine > 0.0 ? atan(d.x, -d.z) / (2.0 * WT_PI) + 0.5 : 0.5, atan(sine, d.y) / WT_PI);
     vec2 at = uv * size + vec2(-0.5, 0.5), cell = floor(at);
     uint column = min(uint(cell.x < 0.0 ? size.x : cell.x), wt_environment.width - 1u);
     uint row = min(uint(max(cell.y, 0.0)), wt_environment.height);
@@ -41,7 +42,8 @@ vec4 wt_environment_look(vec3 direction) {
 
 // The cell of list `list` that holds `u`, which becomes the position in that cell.
 uint wt_environment_find(uint list, inout float u) {
-    uint guide = list * (wt_environment.guide_size + 1u) + uint(u * float(wt_environment.guide_size));
+    uint guide =
+        list * (wt_environment.guide_size + 1u) + uint(u * float(wt_environment.guide_size));
     uint low = wt_environment.guides.at[guide], high = wt_environment.guides.at[guide + 1u];
     uint first = list * (wt_environment.width + 1u);
     while (low < high) {
@@ -51,7 +53,8 @@ uint wt_environment_find(uint list, inout float u) {
         else
             high = middle - 1u;
     }
-    float start = wt_environment.sums.at[first + low], end = wt_environment.sums.at[first + low + 1u];
+    float start = wt_environment.sums.at[first + low],
+          end = wt_environment.sums.at[first + low + 1u];
     u = min((u - start) / (end - start), WT_BELOW_ONE);
     return low;
 }

@@ -44,7 +44,8 @@ bool wt_flat_is_near(wt_gpu_light light, vec3 from, out wt_outline outline) {
 vec3 wt_outline_draw(wt_outline outline, vec2 u) {
     float swept = u.x * outline.solid_angle;
     bool second = swept > outline.first;
-    vec3 a = outline.a, start = second ? outline.c : outline.b, end = second ? outline.d : outline.c;
+    vec3 a = outline.a, start = second ? outline.c : outline.b,
+         end = second ? outline.d : outline.c;
     float angle = 0.5 * (second ? swept - outline.first : swept), sine = sin(angle);
     vec3 between =
         (abs(dot(a, cross(start, end))) * cos(angle) - dot(a + start, end) * sine) * start +

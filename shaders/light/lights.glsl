@@ -44,8 +44,8 @@ wt_light_sample wt_sun_draw(wt_gpu_sun sun, vec2 u) {
     wt_light_sample drawn = wt_light_sample_none();
     drawn.distant = true;
     drawn.delta = !wt_lights_have(WT_LIGHTS_SUN_DISKS) || sun.versine == 0.0;
-    drawn.direction =
-        drawn.delta ? sun.direction : wt_frame_about(sun.direction) * wt_sample_cone(u, sun.versine);
+    drawn.direction = drawn.delta ? sun.direction
+                                  : wt_frame_about(sun.direction) * wt_sample_cone(u, sun.versine);
     drawn.radiance = sun.emission;
     drawn.pdf = drawn.delta ? 1.0 : 1.0 / (2.0 * WT_PI * sun.versine);
     return drawn;
@@ -76,6 +76,7 @@ wt_light_sample wt_local_draw(wt_gpu_light light, vec3 from, vec2 u) {
     else
         drawn = wt_flat_draw(light, from, u);
     drawn.radiance = light.emission;
+    drawn.light = light.index;
     if (wt_lights_have(WT_LIGHTS_TEXTURED) && (light.flags & WT_LIGHTS_TEXTURED) != 0u) {
         drawn.instance = light.instance;
         drawn.triangle = light.triangle;
@@ -135,7 +136,8 @@ float wt_escaped_weight(float bsdf_pdf, float light_pdf) {
 // The radiance that a ray finds when it leaves the scene, weighted against light sampling. A
 // negative `bsdf_pdf` takes all of it, and 0 only what light sampling does not reach.
 vec3 wt_light_escaped(vec3 direction, vec3 normal, float bsdf_pdf) {
-    vec3 radiance = wt_lights_have(WT_LIGHTS_CONSTANT_ENVIRONMENT) ? wt_environment.color : vec3(0.0);
+    vec3 radiance =
+        wt_lights_have(WT_LIGHTS_CONSTANT_ENVIRONMENT) ? wt_environment.color : vec3(0.0);
     float total = wt_light_shares(normal);
     if (wt_lights_have(WT_LIGHTS_ENVIRONMENT_MAP) && wt_environment.width != 0u) {
         vec4 value = wt_environment_look(direction);

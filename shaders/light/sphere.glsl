@@ -16,7 +16,8 @@ struct wt_sphere_view {
 
 wt_sphere_view wt_sphere_view_from(wt_gpu_light light, vec3 from) {
     wt_sphere_view view;
-    mat3 cofactors = mat3(cross(light.y, light.z), cross(light.z, light.x), cross(light.x, light.y));
+    mat3 cofactors =
+        mat3(cross(light.y, light.z), cross(light.z, light.x), cross(light.x, light.y));
     float signed_volume = dot(light.x, cofactors[0]);
     view.to_normal = cofactors / signed_volume;
     view.volume = abs(signed_volume);

@@ -46,7 +46,8 @@ WT_STRUCT(wt_gpu_light) {
     wt_u32 triangle;
     wt_u32 place;       // in the tree: 4 * node + child. WT_NONE if the light is never drawn.
     wt_f32 probability; // among local lights, when they are chosen by power
-    wt_u32 pad0[2];
+    wt_u32 index;       // its own; that of the first half for a parallelogram
+    wt_u32 pad0;
     wt_f32 cos_outer; // of a punctual light's cone; below -1 for a point light
     wt_f32 cone_scale;
     wt_f32 inverse_range_squared;

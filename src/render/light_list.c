@@ -294,6 +294,7 @@ wt_status wt_light_list_build(const wt_scene *scene, const wt_placements *placem
         list->has_lamp |= list->powers[next++] > 0;
     }
     for (uint32_t i = 0; i < list->count; i++) {
+        list->records[i].index = i;
         if (!(list->powers[i] > 0)) continue;
         list->features |= list->records[i].flags & (WT_LIGHTS_LOCAL | WT_LIGHTS_TEXTURED);
         list->drawn_count++;
