@@ -23,7 +23,7 @@ ENV_READY := $(if $(filter build/env,$(ENV_DIR)),build/env/.ready)
 LINT_READY := $(if $(filter build/linters,$(LINT_DIR)),build/linters/.ready)
 export PATH := $(if $(ENV_PATH),$(ENV_PATH)/bin:)$(PATH)
 
-FILES ?= $(shell find $(wildcard apps bench cmake examples include python shaders src tests) -type f)
+FILES ?= $(shell find $(wildcard apps bench cmake examples include python shaders src tests tools) -type f)
 C_FILES = $(filter %.c %.cpp,$(FILES))
 FORMATTED = $(C_FILES) $(filter %.h %.glsl %.comp %.rgen %.rmiss %.rchit %.rahit %.rint,$(FILES))
 PYTHON_FILES = $(filter %.py,$(FILES))

@@ -22,6 +22,7 @@ enum { WT_MAX_CONSTANTS = 32 };
 
 // A ray-generation shader becomes a ray-tracing pipeline with one miss shader and two hit groups:
 // 0 for triangles and 1 for procedural shapes. `any_hit` and `intersection` may be null.
+// Devices need not offer subgroup operations in these stages, and lavapipe does not.
 typedef struct wt_kernel_desc {
     const wt_shader *shader;
     const wt_shader *miss, *closest_hit, *any_hit, *intersection; // null for a compute shader

@@ -13,7 +13,7 @@ typedef struct survey {
     wt_log *validation;
     wt_instance instances[2]; // by wt_drivers
     WT_ARRAY(wt_adapter) adapters;
-    wt_error absence; // why the drivers that were tried last gave no device
+    wt_error absence[2]; // why those drivers gave no device
 } survey;
 
 static void survey_release(survey *found) {
@@ -52,9 +52,10 @@ static void drop_cpu_adapters(survey *found) {
 // Absent drivers are no failure. The bundled driver replaces the system's CPU drivers.
 static wt_status add_drivers(survey *found, wt_drivers drivers, wt_error *error) {
     wt_instance *instance = &found->instances[drivers];
-    wt_status status = wt_instance_create(drivers, found->validation, instance, &found->absence);
+    wt_error *absence = &found->absence[drivers];
+    wt_status status = wt_instance_create(drivers, found->validation, instance, absence);
     if (status == WT_ERROR_NOT_FOUND) return WT_OK;
-    if (status != WT_OK) return wt_fail(error, status, "%s", found->absence.message);
+    if (status != WT_OK) return wt_fail(error, status, "%s", absence->message);
 
     VkPhysicalDevice handles[64];
     uint32_t count = WT_COUNT(handles);
@@ -63,7 +64,7 @@ static wt_status add_drivers(survey *found, wt_drivers drivers, wt_error *error)
         count = 0; // drivers with no hardware
     else if (result != VK_INCOMPLETE)
         WT_VK_TRY(result, "list the devices");
-    if (!count) wt_error_set(&found->absence, WT_ERROR_NOT_FOUND, "it offers no device");
+    if (!count) wt_error_set(absence, WT_ERROR_NOT_FOUND, "it offers no device");
     if (count && drivers == WT_DRIVERS_BUNDLED) drop_cpu_adapters(found);
     for (uint32_t i = 0; i < count; i++)
         WT_TRY(add_adapter(found, instance->handle, handles[i], error));
@@ -76,7 +77,7 @@ static wt_status require_some(const survey *found, wt_error *error) {
                    "no Vulkan device: install your GPU's Vulkan driver, or lavapipe to render on "
                    "the CPU (mesa-lavapipe on conda-forge, mesa-vulkan-drivers on Debian and "
                    "Fedora); the bundled CPU driver is not available: %.600s",
-                   found->absence.message);
+                   found->absence[WT_DRIVERS_BUNDLED].message);
 }
 
 wt_status wt_device_list(wt_device_info *devices, uint32_t capacity, uint32_t *count,
