@@ -32,6 +32,7 @@ target_compile_definitions(wavetrace_objects PRIVATE WT_VERSION="${PROJECT_VERSI
 
 include(cmake/dependencies.cmake)
 include(cmake/vulkan.cmake)
+include(cmake/albedo.cmake)
 include(cmake/shaders.cmake)
 wt_add_shaders(wavetrace_objects wt_builtin_shaders ${PROJECT_SOURCE_DIR}/shaders/kernels)
 

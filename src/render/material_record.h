@@ -1,0 +1,23 @@
+// Turns one material descriptor into its GPU records, and says what it needs of the kernels.
+#ifndef WT_RENDER_MATERIAL_RECORD_H
+#define WT_RENDER_MATERIAL_RECORD_H
+
+#include "interop/material.h"
+#include "wavetrace/material.h"
+
+typedef struct wt_material_record {
+    wt_gpu_material hot; // its `texture_slots` holds only textures that can change the picture
+    wt_gpu_material_extra extra;
+    uint32_t archetype;
+} wt_material_record;
+
+wt_material_record wt_material_record_make(const wt_material_desc *desc, uint32_t first_texture);
+
+// Some rays pass straight through: its alpha can be below 1, or it is smooth thin glass.
+bool wt_material_is_filtered(const wt_material_desc *desc);
+// Camera rays skip its back faces: it is single-sided and does not transmit.
+bool wt_material_is_culled(const wt_material_desc *desc);
+// The radiance that light sampling should expect, before its texture.
+wt_vec3 wt_material_emission(const wt_material_desc *desc);
+
+#endif
