@@ -21,15 +21,16 @@ uint wt_light_seed(vec3 u) {
 
 // An estimate of the irradiance that a cluster gives, which is zero only if that is. It follows
 // Conty Estevez and Kulla (2018), but takes the mean of the emitters' cosines where they take a
-// bound, and uses the cone only to cull.
+// bound, and uses the cone only to cull. The factors on the radius gave the least variance over
+// fields of lamps, clouds of triangles and windows.
 float wt_cluster_importance(wt_gpu_light_cluster cluster, vec3 position, vec3 normal) {
     vec3 v = position - cluster.center;
     float squared = dot(v, v) + 1e-30, ahead = dot(cluster.axis, v);
-    float nearness = inversesqrt(squared + 0.5 * wt_square(cluster.radius));
+    float nearness = inversesqrt(squared + 0.3 * wt_square(cluster.radius));
     // E[max(x, 0)] is about (mean + sqrt(mean^2 + 0.75 variance)) / 2.
     float mean = (ahead + 0.5 * min(cluster.depth, cluster.radius)) * nearness;
     float emitted = max(mean + sqrt(mean * mean + cluster.blur), 0.02);
-    float received = wt_light_welcome((0.5 * cluster.radius - dot(normal, v)) * nearness +
+    float received = wt_light_welcome((0.25 * cluster.radius - dot(normal, v)) * nearness +
                                       wt_light_openness(normal));
     bool reaches = ahead + cluster.spread * sqrt(squared) + cluster.depth > 0.0;
     return reaches ? cluster.weight * nearness * nearness * emitted * received : 0.0;
