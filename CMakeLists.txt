@@ -31,6 +31,7 @@ target_include_directories(wavetrace_objects PUBLIC include src)
 target_compile_definitions(wavetrace_objects PRIVATE WT_VERSION="${PROJECT_VERSION}")
 
 include(cmake/dependencies.cmake)
+include(cmake/draco.cmake)
 include(cmake/vulkan.cmake)
 include(cmake/albedo.cmake)
 include(cmake/shaders.cmake)

@@ -42,6 +42,7 @@ typedef enum wt_asset_list {
     WT_ASSET_SCENES,  // these three hold names in the file's order; "" where there is none
     WT_ASSET_VARIANTS,
     WT_ASSET_ANIMATIONS,
+    WT_ASSET_CAMERA_NODES, // in glTF, the name of the node that holds each of the scene's cameras
     WT_ASSET_LIST_COUNT
 } wt_asset_list;
 

@@ -15,6 +15,9 @@
 // Any file may decode to an 8K texture. Past that, a flat grey PNG expands about 4,100 times.
 enum { FREE_DECODED_BYTES = 256 << 20, MAX_EXPANSION = 8192 };
 
+// Handed an image with this channel count, a decoder stops where it would allocate.
+enum { MEASURE_ONLY = 5 };
+
 wt_status wt_decode_check_expansion(uint64_t decoded_bytes, size_t file_bytes, wt_error *error) {
     if (decoded_bytes <= FREE_DECODED_BYTES || decoded_bytes / MAX_EXPANSION <= file_bytes)
         return WT_OK;
@@ -37,6 +40,10 @@ wt_status wt_decode_allocate(wt_image *rgba, int64_t width, int64_t height, wt_p
                        width, height, WT_MAX_IMAGE_SIDE, WT_MAX_IMAGE_PIXELS);
     wt_image shape = {(uint32_t)width, (uint32_t)height, 4, type, NULL};
     WT_TRY(wt_decode_check_expansion(wt_image_bytes(&shape), file_bytes, error));
+    if (rgba->channels == MEASURE_ONLY) {
+        *rgba = shape;
+        return WT_ERROR_CANCELLED;
+    }
     return wt_image_allocate(rgba, shape.width, shape.height, 4, type, error);
 }
 
@@ -90,6 +97,17 @@ wt_status wt_image_decode(const void *bytes, size_t size, wt_image *rgba, wt_err
     wt_status status = format->decode(bytes, size, rgba, error);
     if (status != WT_OK) wt_image_release(rgba);
     return wt_error_context(error, status, "%s", format->name);
+}
+
+wt_status wt_image_measure(const void *bytes, size_t size, size_t *decoded_bytes, wt_error *error) {
+    const codec *format = recognise(bytes, size);
+    wt_image shape = {.channels = MEASURE_ONLY};
+    if (format && format->decode) format->decode(bytes, size, &shape, &(wt_error){0});
+    // Without a size, decoding fails as early, and gives the message.
+    if (shape.channels != 4) WT_TRY(wt_image_decode(bytes, size, &shape, error));
+    *decoded_bytes = wt_image_bytes(&shape);
+    wt_image_release(&shape);
+    return WT_OK;
 }
 
 wt_status wt_image_load(const char *path, wt_image *image, wt_error *error) {

@@ -1,0 +1,10 @@
+# The optional module that decodes Draco meshes. The library loads it when a file needs it.
+find_package(draco QUIET)
+if(draco_FOUND)
+    add_library(wavetrace-draco MODULE src/modules/draco/decode.cpp)
+    target_include_directories(wavetrace-draco PRIVATE include src)
+    target_link_libraries(wavetrace-draco PRIVATE draco::draco)
+    add_dependencies(wavetrace_objects wavetrace-draco)
+else()
+    message(STATUS "Draco was not found: files that need it will be refused")
+endif()
