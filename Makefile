@@ -19,6 +19,8 @@ CMAKE_FLAGS ?=
 absolute = $(if $(1),$(shell realpath -m '$(1)'))
 ENV_PATH := $(call absolute,$(ENV_DIR))
 LINT_BIN := $(if $(LINT_DIR),$(LINT_DIR)/bin/)
+# Only with --define-prefix does pkgconf cope with a space in the path.
+ENV_FLAGS = -DCMAKE_PREFIX_PATH='$(ENV_PATH)' -DPKG_CONFIG_ARGN=--define-prefix
 ENV_READY := $(if $(filter build/env,$(ENV_DIR)),build/env/.ready)
 LINT_READY := $(if $(filter build/linters,$(LINT_DIR)),build/linters/.ready)
 export PATH := $(if $(ENV_PATH),$(ENV_PATH)/bin:)$(PATH)
@@ -59,13 +61,13 @@ format: $(LINT_READY)
 	$(if $(PYTHON_FILES),@$(LINT_BIN)ruff format --quiet $(PYTHON_FILES))
 
 configure: $(ENV_READY)
-	@for tool in cmake ninja pkg-config glslangValidator spirv-opt; do \
+	@for tool in cmake ninja glslangValidator spirv-opt; do \
 	    command -v $$tool >/dev/null || missing="$$missing $$tool"; done; \
 	if [ -n "$$missing" ]; then echo "Missing:$$missing. Install micromamba, mamba or conda and" \
 	    "run make again, or install what environment.yml lists from system packages." >&2; exit 1; fi
 	@if [ ! -f build/build.ninja ] || [ -n '$(CMAKE_FLAGS)' ]; then \
 	    cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release \
-	        -DCMAKE_PREFIX_PATH='$(ENV_PATH)' $(CMAKE_FLAGS); fi
+	        $(if $(ENV_PATH),$(ENV_FLAGS)) $(CMAKE_FLAGS); fi
 
 # The stamp is a copy of the list, so only a change of content installs again.
 build/env/.ready: environment.yml

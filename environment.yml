@@ -5,7 +5,7 @@ dependencies:
   # Build
   - cmake
   - ninja
-  - pkg-config
+  - pkgconf
   - glslang=16
   - spirv-tools
   # Vulkan, with a CPU driver for machines that have no GPU
