@@ -46,6 +46,7 @@ static void the_size_follows_the_camera_and_keeps_its_vertical_field(void **stat
     for (uint32_t c = 0; c < 3; c++)
         assert_near(program_pixel(picture, 960, 120, c), 2.0 / (1 << c), 1e-6);
     assert_near(find_lamp(render("--size 20x32 --camera wide")).area, 16 * 16, 0.5);
+    assert_near(find_lamp(render("--size 8x8 --camera rig")).area, 4 * 4, 0.5);
 }
 
 static void the_camera_options_place_a_camera(void **state) {

@@ -4,13 +4,17 @@
 #include <math.h>
 #include <stdio.h>
 
-static json_t *describe_camera(const wt_camera_desc *camera) {
+static json_t *describe_camera(wt_asset *asset, uint32_t index) {
+    const wt_scene *scene = wt_asset_scene(asset);
+    const wt_camera_desc *camera = wt_scene_get_camera(scene, wt_scene_camera_at(scene, index));
+    const char *node = wt_asset_item(asset, WT_ASSET_CAMERA_NODES, index);
     bool perspective = camera->projection == WT_PROJECTION_PERSPECTIVE;
     json_t *object = json_pack(
         "{so ss sf}", "name", json_text(camera->name), "projection",
         perspective ? "perspective" : "orthographic", perspective ? "fov" : "view_height",
         perspective ? camera->vertical_fov_radians * 180 / M_PI : 2.0 * camera->half_height);
     if (camera->aspect > 0) json_object_set_new(object, "aspect", json_real(camera->aspect));
+    if (node && *node) json_object_set_new(object, "node", json_text(node));
     return object;
 }
 
@@ -25,8 +29,7 @@ static json_t *describe(const char *path, wt_asset *asset) {
     wt_scene_extent extent = wt_scene_measure(scene);
     json_t *cameras = json_array();
     for (uint32_t i = 0; i < counts.cameras; i++)
-        json_array_append_new(
-            cameras, describe_camera(wt_scene_get_camera(scene, wt_scene_camera_at(scene, i))));
+        json_array_append_new(cameras, describe_camera(asset, i));
     const json_field fields[] = {
         {"file", json_text(path)},
         {"triangles", json_integer((json_int_t)extent.triangles)},

@@ -12,11 +12,15 @@ static const char *name_of(const wt_camera_desc *camera) {
     return camera->name ? camera->name : "";
 }
 
-static wt_status find_camera(const wt_scene *scene, const char *text, size_t *index,
-                             wt_error *error) {
+static wt_status find_camera(wt_asset *asset, const char *text, size_t *index, wt_error *error) {
+    const wt_scene *scene = wt_asset_scene(asset);
     size_t count = scene->cameras.count;
     for (*index = 0; *index < count; ++*index)
         if (strcmp(name_of(&scene->cameras.items[*index]), text) == 0) return WT_OK;
+    // Modelling programs show the name of the node, and not that of the camera in it.
+    const char *node;
+    for (*index = 0; (node = wt_asset_item(asset, WT_ASSET_CAMERA_NODES, *index)); ++*index)
+        if (strcmp(node, text) == 0) return WT_OK;
     *index = strtoull(text, NULL, 10);
     if (!text[strspn(text, "0123456789")] && *index < count) return WT_OK;
     return wt_fail(error, WT_ERROR_NOT_FOUND,
@@ -98,8 +102,8 @@ wt_status wt_job_view(wt_job *job, const wt_options *options, wt_camera_desc *ca
     bool has_from = !isnan(options->look_from[0]), has_at = !isnan(options->look_at[0]);
     size_t index = 0;
     if (options->camera)
-        WT_TRY(wt_error_context(error, find_camera(scene, options->camera, &index, error), "%s",
-                                job->path));
+        WT_TRY(wt_error_context(error, find_camera(job->asset, options->camera, &index, error),
+                                "%s", job->path));
     bool from_file = options->camera || (scene->cameras.count > 0 && !has_from);
     *camera = from_file ? scene->cameras.items[index] : wt_camera_defaults();
     bool had_height = camera->projection == WT_PROJECTION_ORTHOGRAPHIC;

@@ -26,7 +26,8 @@ void program_write_scene(const char *path, const char *material, const char *mor
 // For program_write_scene: node 1 is a camera 2 m from the square, which fills half of its height.
 #define PROGRAM_CAMERA                                                                             \
     "'cameras': [{'name': 'wide', 'type': 'perspective', 'perspective': {'yfov': 1.5707963, "      \
-    "'aspectRatio': 8, 'znear': 0.1}}], 'nodes': [{'mesh': 0}, {'camera': 0, 'translation': "      \
+    "'aspectRatio': 8, 'znear': 0.1}}], 'nodes': [{'mesh': 0}, {'name': 'rig', 'camera': 0, "      \
+    "'translation': "                                                                              \
     "[0, 0, 2]}]"
 // A black material that emits (2, 1, 0.5), as a lamp.
 #define PROGRAM_LAMP                                                                               \
