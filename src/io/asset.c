@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "io/gltf/gltf.h"
 #include "io/import_state.h"
+#include "io/mesh/model.h"
 
 #include <search.h>
 #include <stdio.h>
@@ -12,6 +13,9 @@ static const struct {
     wt_importer *import;
 } formats[] = {
     {".gltf .glb", wt_import_gltf},
+    {".obj", wt_import_obj},
+    {".ply", wt_import_ply},
+    {".stl", wt_import_stl},
 };
 
 struct wt_asset {

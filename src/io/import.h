@@ -26,8 +26,12 @@ typedef struct wt_file {
     char *path; // absolute, with links resolved
 } wt_file;
 
+// Opens a file that the user named; importers use wt_import_open. Its messages name no file.
+wt_status wt_file_open(const char *path, wt_file *file, wt_error *error);
 // Accepts a zeroed file.
 void wt_file_close(wt_file *file);
+// Lets a part of a large file leave this process's memory. It can still be read afterwards.
+void wt_file_forget(const wt_file *file, const void *part, size_t size);
 
 // How an importer keeps a scene moving after it returns. wt_asset_open calls `set_time` if the
 // options give a time, and `destroy` is called even if the importer fails.

@@ -43,6 +43,12 @@ void wt_file_close(wt_file *file) {
     *file = (wt_file){0};
 }
 
+void wt_file_forget(const wt_file *file, const void *part, size_t size) {
+    if (file->size < MAP_FROM_BYTES) return;
+    size_t into_page = (uintptr_t)part % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)part - into_page, size + into_page, MADV_DONTNEED);
+}
+
 static bool errno_is_missing(void) {
     return errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG;
 }
@@ -100,8 +106,7 @@ static void count_once(struct wt_import_state *state, const wt_file *file) {
 }
 
 // The check comes before the open as well as after it, since merely opening a device can act.
-static wt_status open_resolved(wt_import *import, const char *path, wt_file *file,
-                               wt_error *error) {
+static wt_status open_regular(const char *path, wt_file *file, wt_error *error) {
     struct stat info;
     if (stat(path, &info) != 0) return fail_errno(error);
     WT_TRY(check_regular(&info, error));
@@ -110,11 +115,21 @@ static wt_status open_resolved(wt_import *import, const char *path, wt_file *fil
     file->path = strdup(path);
     wt_status status = file->path ? read_whole(descriptor, file, error) : wt_fail_memory(error);
     close(descriptor);
-    if (status == WT_OK)
-        count_once(import->state, file);
-    else
-        wt_file_close(file);
+    if (status != WT_OK) wt_file_close(file);
     return status;
+}
+
+wt_status wt_file_open(const char *path, wt_file *file, wt_error *error) {
+    *file = (wt_file){0};
+    char resolved[PATH_MAX];
+    return realpath(path, resolved) ? open_regular(resolved, file, error) : fail_errno(error);
+}
+
+static wt_status open_resolved(wt_import *import, const char *path, wt_file *file,
+                               wt_error *error) {
+    WT_TRY(open_regular(path, file, error));
+    count_once(import->state, file);
+    return WT_OK;
 }
 
 static bool is_inside(const char *path, const char *folder) {

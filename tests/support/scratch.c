@@ -30,7 +30,7 @@ int scratch_leave(void **state) {
     return chdir(home) == 0 ? nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS) : -1;
 }
 
-void scratch_write(const char *path, const void *bytes, size_t size) {
+static void write_file(const char *path, const void *bytes, size_t size) {
     for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
         char parent[PATH_MAX];
         snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
@@ -41,6 +41,16 @@ void scratch_write(const char *path, const void *bytes, size_t size) {
     size_t written = fwrite(bytes, 1, size, file);
     assert_int_equal(fclose(file), 0);
     assert_int_equal(written, size);
+}
+
+void scratch_write(const char *path, const void *bytes, size_t size) {
+    write_file(path, bytes, size);
+    const char *seeds = getenv("WT_SEED_DIRECTORY"), *extension = strrchr(path, '.');
+    if (!seeds || !extension) return;
+    static unsigned serial;
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s/%d-%u%s", seeds, getpid(), serial++, extension);
+    write_file(copy, bytes, size);
 }
 
 void scratch_write_text(const char *path, const char *text) {

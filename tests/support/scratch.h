@@ -10,7 +10,8 @@ int scratch_leave(void **state);
 
 #define scratch_test(test) cmocka_unit_test_setup_teardown(test, scratch_enter, scratch_leave)
 
-// Both make the folders in `path` as needed.
+// Both make the folders in `path` as needed. If WT_SEED_DIRECTORY is set, they leave a copy there
+// for the fuzzers to start from.
 void scratch_write(const char *path, const void *bytes, size_t size);
 void scratch_write_text(const char *path, const char *text);
 // The file's bytes and a terminating zero, from malloc. `size` may be null.

@@ -3,14 +3,10 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "io/image/codecs.h"
+#include "io/import.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 // Any file may decode to an 8K texture. Past that, a flat grey PNG expands about 4,100 times.
 enum { FREE_DECODED_BYTES = 256 << 20, MAX_EXPANSION = 8192 };
@@ -112,17 +108,9 @@ wt_status wt_image_measure(const void *bytes, size_t size, size_t *decoded_bytes
 
 wt_status wt_image_load(const char *path, wt_image *image, wt_error *error) {
     *image = (wt_image){0};
-    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (descriptor < 0)
-        return wt_fail(error, errno == ENOENT ? WT_ERROR_NOT_FOUND : WT_ERROR_IO, "%s: %m", path);
-    struct stat info;
-    bool regular = fstat(descriptor, &info) == 0 && S_ISREG(info.st_mode);
-    size_t size = regular ? (size_t)info.st_size : 0;
-    void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : NULL;
-    close(descriptor);
-    if (!regular || bytes == MAP_FAILED)
-        return wt_fail(error, WT_ERROR_IO, "%s: it cannot be read as a regular file", path);
-    wt_status status = wt_image_decode(bytes, size, image, error);
-    if (size) munmap(bytes, size);
+    wt_file file;
+    wt_status status = wt_file_open(path, &file, error);
+    if (status == WT_OK) status = wt_image_decode(file.bytes, file.size, image, error);
+    wt_file_close(&file);
     return wt_error_context(error, status, "%s", path);
 }

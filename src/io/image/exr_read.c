@@ -5,6 +5,7 @@
 #include "base/vector.h"
 #include "io/image/codecs.h"
 #include "io/image/exr.h"
+#include "io/image/primaries.h"
 
 #include <string.h>
 
@@ -164,6 +165,19 @@ static wt_status read_part(reading *file, wt_error *error) {
     return wt_parallel_tasks(count, read_chunk, file, error);
 }
 
+static void convert_primaries(const reading *file) {
+    const exr_attribute_t *attribute;
+    if (exr_get_attribute_by_name(file->context, 0, "chromaticities", &attribute) ||
+        attribute->type != EXR_ATTR_CHROMATICITIES)
+        return;
+    const exr_attr_chromaticities_t *c = attribute->chromaticities;
+    const double xy[4][2] = {{c->red_x, c->red_y},
+                             {c->green_x, c->green_y},
+                             {c->blue_x, c->blue_y},
+                             {c->white_x, c->white_y}};
+    wt_image_convert_primaries(file->rgba, xy);
+}
+
 wt_status wt_exr_decode(const uint8_t *bytes, size_t size, wt_image *rgba, wt_error *error) {
     reading file = {.bytes = bytes, .size = size, .rgba = rgba};
     exr_context_initializer_t settings = wt_exr_settings(&file);
@@ -174,6 +188,7 @@ wt_status wt_exr_decode(const uint8_t *bytes, size_t size, wt_image *rgba, wt_er
     settings.flags = EXR_CONTEXT_FLAG_DISABLE_CHUNK_RECONSTRUCTION;
     wt_status status = wt_exr_status(exr_start_read(&file.context, "image", &settings), error);
     if (status == WT_OK) status = read_part(&file, error);
+    if (status == WT_OK) convert_primaries(&file);
     exr_finish(&file.context);
     return status;
 }
