@@ -129,7 +129,7 @@ static vec2 integrate(unsigned slice, float column, float row) {
               fraction(slice, WT_ALBEDO_AZIMUTHS))
     } else if (slice >= WT_ALBEDO_GLASS) {
         slice -= WT_ALBEDO_GLASS;
-        SOLVE(eta, 1.0001f, 1000, wt_albedo_index(eta), fraction(slice, WT_ALBEDO_INDICES))
+        SOLVE(eta, 1.001f, 1000, wt_albedo_index(eta), fraction(slice, WT_ALBEDO_INDICES))
         if (slice >= WT_ALBEDO_INDICES) eta = 1 / eta;
     }
     return integrate_ggx(column, alpha, along, eta);

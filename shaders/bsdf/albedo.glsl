@@ -51,14 +51,13 @@ vec2 wt_albedo_anisotropic(float cosine, float along, vec2 alpha) {
     return wt_albedo_decode(sum, cosine);
 }
 
-// Of a rough interface, both sides together. `specular` scales its partial reflection.
-float wt_albedo_glass(float cosine, float alpha, float eta, float specular) {
+// Of a rough interface, both sides together. With total reflection only, and with Fresnel's.
+vec2 wt_albedo_glass(float cosine, float alpha, float eta) {
     float column = wt_albedo_glass_column(cosine, alpha, eta), z;
     uint slice = WT_ALBEDO_GLASS + (eta < 1.0 ? WT_ALBEDO_INDICES : 0u) +
-                 wt_albedo_split(wt_albedo_index(max(eta, 1.0 / eta)), WT_ALBEDO_INDICES, z);
-    vec2 albedo = mix(wt_albedo_read(slice, column, sqrt(alpha)),
-                      wt_albedo_read(slice + 1u, column, sqrt(alpha)), z);
-    return mix(albedo.x, albedo.y, specular);
+                 wt_albedo_split(wt_albedo_index(eta), WT_ALBEDO_INDICES, z);
+    return mix(wt_albedo_read(slice, column, sqrt(alpha)),
+               wt_albedo_read(slice + 1u, column, sqrt(alpha)), z);
 }
 
 float wt_albedo_sheen(float cosine, float roughness) {

@@ -35,10 +35,14 @@ vec3 wt_mirror(vec3 v, vec3 normal) {
     return v - 2.0 * dot(v, normal) * normal;
 }
 
+vec3 wt_above(vec3 v, vec3 up) {
+    return dot(v, up) < 0.0 ? wt_mirror(v, up) : v;
+}
+
 // Turns `normal` just far enough that it faces `wo` and reflects it to above the surface.
 vec3 wt_reflecting_normal(vec3 normal, vec3 geometric, vec3 wo) {
     vec3 reflected = -wt_mirror(wo, normal);
-    float lack = min(0.5 * dot(wo, geometric), 0.02) - dot(reflected, geometric);
+    float lack = clamp(0.5 * dot(wo, geometric), 1e-4, 0.02) - dot(reflected, geometric);
     if (lack <= 0.0) return normal;
     return wt_normalize_or(wo + wt_normalize_or(reflected + lack * geometric, wo), geometric);
 }
@@ -53,6 +57,19 @@ bool wt_bsdf_is_frosted(wt_bsdf b) {
         return wt_materials_have(WT_FEATURE_ROUGH_GLASS) &&
                !wt_glass_is_smooth(b.base.alpha.x, b.eta);
     return wt_flags_have(b.flags, WT_FEATURE_THIN_WALL) && !wt_ggx_is_smooth(b.base);
+}
+
+// A window's layers are weighed at the interpolated normal's `cosine`. This makes each lobe return
+// just that much, though it has a normal of its own.
+void wt_bsdf_fit_window(inout wt_bsdf b, float cosine) {
+    vec3 reflected = wt_fresnel_at(b.layers.specular, cosine);
+    b.layers.specular = wt_fresnel(reflected, reflected);
+    if (wt_flags_have(b.flags, WT_FEATURE_CLEARCOAT)) {
+        vec2 albedo = wt_albedo_ggx(clamp(dot(b.coat.normal, b.wo), 1e-6, 1.0), b.coat.alpha.x);
+        b.layers.coat = b.layers.shares.coat / mix(albedo.y, albedo.x, WT_COAT_F0);
+    }
+    if (wt_flags_have(b.flags, WT_FEATURE_SHEEN))
+        b.base.normal = wt_above(b.interpolated_normal, b.wo);
 }
 
 // `eta` is the index beyond the surface over that on the viewer's side.
@@ -88,10 +105,7 @@ wt_bsdf wt_bsdf_make(wt_surface s, wt_normals n, vec3 wo, float eta) {
     bool window = wt_surface_is_window(s);
     if (window) view = wt_window_view(s, dot(n.interpolated, wo));
     b.layers = wt_layers_weigh(s, view);
-    if (window) {
-        vec3 reflected = wt_fresnel_at(b.layers.specular, view.cosine);
-        b.layers.specular = wt_fresnel(reflected, reflected); // what the transmittance leaves
-    }
+    if (window) wt_bsdf_fit_window(b, view.cosine);
 
     wt_shares p = b.layers.shares;
     float sum = p.diffuse + p.specular + p.through + p.diffuse_through + p.sheen + p.coat;
@@ -130,7 +144,7 @@ float wt_bsdf_coat_color(wt_bsdf b, float cosine) {
 vec3 wt_bsdf_glass_reflectance(wt_bsdf b, float cosine) {
     float exact = wt_fresnel_dielectric(max(cosine, 1e-6), b.eta);
     if (!wt_flags_have(b.flags, WT_FEATURE_TINTED_GLASS) || exact > 0.99999) return vec3(exact);
-    float f0 = wt_square((b.eta - 1.0) / (b.eta + 1.0));
+    float f0 = wt_fresnel_f0(b.eta);
     float blend = (exact - f0) / max(1.0 - f0, 1e-6);
     return clamp(mix(b.layers.glass_tint.f0, b.layers.glass_tint.f90, blend), 0.0, 1.0);
 }

@@ -59,7 +59,8 @@ wt_bsdf_sample wt_bsdf_scatter(wt_bsdf b, uint lobe, vec3 h, float within) {
         s.weight = b.layers.glass * reflected;
         if (within >= chance) {
             chance = 1.0 - chance;
-            s.direction = ((cosine - wt_refracted_cosine(cosine, b.eta)) * h - b.wo) / b.eta;
+            s.direction =
+                wt_normalize_or((cosine - wt_refracted_cosine(cosine, b.eta)) * h - b.wo, -h);
             s.weight = chance / (b.eta * b.eta) * b.layers.through;
             s.flags = WT_LOBE_TRANSMIT;
         }
@@ -95,6 +96,7 @@ wt_bsdf_sample wt_bsdf_draw(wt_bsdf b, vec3 u) {
             wo.z = max(wo.z, 1e-6);
             float bound = glass ? 1.0 : wt_ggx_bound(wo.z, g.alpha.y);
             h = frame * wt_ggx_visible_normal(wo, g.alpha, bound, u.x, circle);
+            if (dot(b.wo, h) <= 0.0) h = g.normal; // rounding, at the very edge of the domain
         }
         s = wt_bsdf_scatter(b, lobe, h, within);
     } else {
@@ -115,7 +117,8 @@ wt_bsdf_sample wt_bsdf_draw(wt_bsdf b, vec3 u) {
         s.direction = wt_mirror(s.direction, b.geometric_normal);
     }
     if (!delta && !around) s.weight = wt_bsdf_eval(b, s.direction, s.pdf);
-    lost = lost || (dot(s.direction, b.geometric_normal) > 0.0) == crosses || !(s.pdf > 1e-20);
+    float height = dot(s.direction, b.geometric_normal);
+    lost = lost || !((crosses ? -height : height) > 0.0) || !(s.pdf > 1e-20);
     s.weight = lost ? vec3(0.0) : s.weight / s.pdf;
     if (around) s.pdf = WT_PDF_INDIRECT_ONLY;
     if (delta) s.flags |= WT_LOBE_DELTA;

@@ -9,6 +9,11 @@ struct wt_fresnel {
     vec3 f0, f90;
 };
 
+// At normal incidence on a relative index of `eta`, or of its inverse.
+float wt_fresnel_f0(float eta) {
+    return wt_square(wt_index_contrast(eta));
+}
+
 vec3 wt_fresnel_at(wt_fresnel f, float cosine) {
     return mix(f.f0, f.f90, wt_schlick(cosine));
 }
@@ -43,7 +48,7 @@ vec3 wt_fresnel_film(float cosine, vec3 base_f0, float ior, float thickness_nm) 
     vec3 root = sqrt(min(base_f0, 0.9999)), base_ior = (1.0 + root) / (1.0 - root);
     vec3 contrast = (base_ior - ior) / (base_ior + ior);
     float inside = wt_refracted_cosine(cosine, ior);
-    float top = mix(wt_square((ior - 1.0) / (ior + 1.0)), 1.0, wt_schlick(cosine));
+    float top = mix(wt_fresnel_f0(ior), 1.0, wt_schlick(cosine));
     vec3 bottom = mix(contrast * contrast, vec3(1.0), wt_schlick(inside / ior));
     vec3 round_trip = min(top * bottom, 0.9999);
     vec3 beneath = wt_square(1.0 - top) * bottom / (1.0 - round_trip);

@@ -95,20 +95,33 @@ void wt_layers_add_metal(inout wt_layers l, float weight, wt_surface s, float co
     wt_layers_add_specular(l, weight, f, albedo);
 }
 
-// `alpha` is 0 for a smooth solid.
-void wt_layers_add_glass(inout wt_layers l, float weight, wt_surface s, wt_view view, float alpha) {
-    l.shares.through = weight * wt_mean3(mix(s.base_color, vec3(1.0), 0.1));
-    if (wt_flags_have(s.flags, WT_FEATURE_ROUGH_GLASS) && alpha > 0.0) {
-        float specular = s.specular * min(wt_max3(s.specular_color), 1.0) * (1.0 - s.iridescence);
-        weight /= wt_albedo_glass(view.cosine, alpha, view.eta, specular);
-    }
-    l.glass = weight;
-    l.through = weight * s.base_color;
-}
-
 // An interface between equal indices bends no ray, however rough it is.
 bool wt_glass_is_smooth(float alpha, float eta) {
     return alpha < WT_SMOOTH_ALPHA || abs(eta - 1.0) < 1e-3;
+}
+
+// Tinted facets reflect a + b F, so their albedo blends those for an F of 0, of Fresnel's and of 1.
+float wt_tinted_glass_albedo(wt_fresnel tint, float f0, vec2 glass, float mirror) {
+    float b = (wt_max3(tint.f90) - wt_max3(tint.f0)) / max(1.0 - f0, 0.01);
+    float a = wt_max3(tint.f0) - b * f0;
+    float albedo = glass.x + a * (mirror - glass.x) + b * (glass.y - glass.x);
+    return clamp(albedo, min(min(glass.x, glass.y), mirror), 1.0);
+}
+
+// `mirror` is the albedo of white GGX reflection.
+void wt_layers_add_glass(inout wt_layers l, float weight, wt_surface s, wt_view view,
+                         float mirror) {
+    vec2 alpha = wt_surface_alpha(s);
+    l.shares.through = weight * wt_mean3(mix(s.base_color, vec3(1.0), 0.1));
+    if (wt_flags_have(s.flags, WT_FEATURE_ROUGH_GLASS) && !wt_glass_is_smooth(alpha.x, view.eta)) {
+        vec2 albedo = wt_albedo_glass(view.cosine, alpha.y, view.eta);
+        if (wt_flags_have(s.flags, WT_FEATURE_TINTED_GLASS))
+            albedo.y =
+                wt_tinted_glass_albedo(l.glass_tint, wt_fresnel_f0(view.eta), albedo, mirror);
+        weight /= albedo.y;
+    }
+    l.glass = weight;
+    l.through = weight * s.base_color;
 }
 
 // Returns the share of the light that reaches the diffuse base.
@@ -120,19 +133,15 @@ float wt_layers_add_base(inout wt_layers l, float left, wt_surface s, wt_view vi
     if (s.metallic > 0.0) wt_layers_add_metal(l, left * s.metallic, s, view.cosine, albedo);
     left *= 1.0 - s.metallic;
 
-    float f0 = wt_square((view.eta - 1.0) / (view.eta + 1.0));
+    float f0 = wt_fresnel_f0(view.eta);
     wt_fresnel f = wt_fresnel(s.specular * min(f0 * s.specular_color, 1.0), vec3(s.specular));
     f = wt_under_film(f, s, view.cosine);
     // Refraction is isotropic, so an anisotropic solid's lies under a reflection of its own.
     bool brushed = wt_flags_have(s.flags, WT_FEATURE_ANISOTROPY);
     if (brushed) left *= wt_layers_add_specular(l, left, f, albedo);
     if (wt_flags_have(s.flags, WT_FEATURE_VOLUME)) {
-        if (brushed)
-            s.specular = 0.0;
-        else
-            l.glass_tint = f;
-        wt_layers_add_glass(l, left * s.transmission, s, view,
-                            wt_glass_is_smooth(alpha.x, view.eta) ? 0.0 : alpha.y);
+        if (!brushed) l.glass_tint = f;
+        wt_layers_add_glass(l, left * s.transmission, s, view, albedo.x);
         left *= 1.0 - s.transmission;
     }
     if (!brushed) left *= wt_layers_add_specular(l, left, f, albedo);

@@ -63,10 +63,6 @@ mat3 wt_texture_frame(wt_point point, vec3 normal, wt_gpu_texture use) {
                             side * (u.y * point.tangent + u.x * point.bitangent));
 }
 
-vec3 wt_above(vec3 normal, vec3 geometric) {
-    return dot(normal, geometric) < 0.0 ? wt_mirror(normal, geometric) : normal;
-}
-
 vec3 wt_mapped_normal(wt_point point, vec3 normal, wt_gpu_texture use, float scale) {
     vec3 local = (2.0 * wt_texture_read(use, point.at).xyz - 1.0) * vec3(scale, scale, 1.0);
     vec3 mapped = wt_normalize_or(wt_texture_frame(point, normal, use) * local, normal);

@@ -78,9 +78,14 @@ float wt_sheen(float cos_o, float cos_i, float cos_half, float alpha) {
 
 // Coordinates in the albedo tables. Each rises from 0 to 1 with its first argument.
 
+// Spends half of the range on the cosines below `knee`, if that is small.
+float wt_albedo_spread(float cosine, float knee) {
+    return cosine * (1.0f + knee) / (cosine + knee);
+}
+
 // Half of the columns follow the cosine. The rest follow masking, which sets in at cosine = alpha.
 float wt_albedo_column(float cosine, float alpha) {
-    return 0.5f * cosine * ((1.0f + alpha) / (cosine + alpha) + 1.0f);
+    return 0.5f * (cosine + wt_albedo_spread(cosine, alpha));
 }
 
 float wt_albedo_sheen_column(float cosine) {
@@ -91,14 +96,21 @@ float wt_albedo_sheen_row(float roughness) {
     return log(roughness / WT_SHEEN_MIN_ROUGHNESS) / -log(WT_SHEEN_MIN_ROUGHNESS);
 }
 
-// `eta` is at least 1: the higher index over the lower.
-float wt_albedo_index(float eta) {
-    return sqrt((eta - 1.0f) / (eta + 1.0f));
+float wt_index_contrast(float eta) {
+    return max(eta - 1.0f, 1.0f - eta) / (eta + 1.0f);
 }
 
-// Between close indices, refracted rays graze too, and are masked at smaller cosines.
+// The same for `eta` and its inverse. Its 0 is where wt_glass_is_smooth takes over.
+float wt_albedo_index(float eta) {
+    return max(sqrt(sqrt(wt_index_contrast(eta))) - 0.149f, 0.0f) / 0.851f;
+}
+
+// Half of the columns follow the critical angle. The rest follow masking, which sets in later
+// between close indices, because the refracted rays graze too.
 float wt_albedo_glass_column(float cosine, float alpha, float eta) {
-    return wt_albedo_column(cosine, alpha * wt_albedo_index(max(eta, 1.0f / eta)));
+    float contrast = wt_index_contrast(eta);
+    return 0.5f * (wt_albedo_spread(cosine, 4.0f * sqrt(contrast)) +
+                   wt_albedo_spread(cosine, 2.0f * alpha * contrast / (alpha + contrast)));
 }
 
 // `along` is the cosine of the view's azimuth from the rougher axis, and `aspect` the smaller alpha

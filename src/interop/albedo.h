@@ -8,8 +8,8 @@
 #define WT_ALBEDO_COLUMNS 32u
 #define WT_ALBEDO_ROWS 24u
 #define WT_ALBEDO_INDICES 24u // slices for relative indices above 1, and as many for those below
-#define WT_ALBEDO_ASPECTS 8u  // ratios of the two roughnesses
-#define WT_ALBEDO_AZIMUTHS 7u // views for each ratio
+#define WT_ALBEDO_ASPECTS 10u // ratios of the two roughnesses
+#define WT_ALBEDO_AZIMUTHS 9u // views for each ratio
 
 // GGX reflection: the albedo with a Fresnel term of 1, and a correction to that times the view's
 // (1 - cosine)^5, which gives the albedo with each facet's. [-1, 1] is stored as [0, 1].

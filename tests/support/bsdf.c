@@ -156,7 +156,8 @@ wt_material_desc bsdf_lossless(int kind, float roughness) {
         m.name = "brushed glass";
         m.anisotropy = 0.7f;
         return m;
-    default: return every_layer(roughness, kind == 14);
+    case 13: m.name = "brushed plastic", m.anisotropy = 0.8f; return m;
+    default: return every_layer(roughness, kind == 15);
     }
 }
 

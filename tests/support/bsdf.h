@@ -35,7 +35,7 @@ bsdf_site bsdf_site_at(uint32_t material, double cosine, double azimuth);
 wt_vec3 bsdf_albedo(const bsdf_probe *probe, uint32_t site, uint32_t mask, uint32_t flags);
 
 // White materials that absorb nothing, one for each lobe and for several stacks of them.
-enum { BSDF_LOSSLESS_KINDS = 15 };
+enum { BSDF_LOSSLESS_KINDS = 16 };
 wt_material_desc bsdf_lossless(int kind, float roughness);
 // Materials that absorb or tint.
 enum { BSDF_COLORED_KINDS = 9 };
