@@ -9,5 +9,15 @@
 #extension GL_KHR_shader_subgroup_ballot : require
 #extension GL_KHR_shader_subgroup_vote : require
 
+#ifdef WT_FLOAT16
+#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
+#endif
+#ifdef WT_TRAVERSAL_QUERY
+#extension GL_EXT_ray_query : require
+#endif
+#ifdef WT_TRAVERSAL_PIPELINE
+#extension GL_EXT_ray_tracing : require
+#endif
+
 #define WT_GLSL
 #include "interop/types.h"

@@ -66,6 +66,14 @@ typedef struct wt_render_settings {
     wt_traversal traversal; // auto is the device's
     wt_schedule schedule;
     wt_sort sort;
+    wt_switch fuse_primary;   // one kernel generates, intersects and shades camera rays
+    wt_switch fuse_bounce;    // the shade kernel finds its own hits; only with no sorting
+    wt_switch inline_shadows; // shade kernels trace their own shadow rays
+    wt_switch refill;         // new paths take the room of those that end
+    wt_switch persistent;     // a lane that has finished its ray or path takes the next
+    uint32_t wavefront_depth; // segments before the megakernel takes a path over; 0 is a rule
+    uint32_t merge_budget;    // triangles that copies of shared meshes may add to the world's tree
+    uint32_t tune[8];
     uint32_t macro_tiles; // at least this many tiles; 0 is as few as the pool allows
     uint32_t pool_size;   // paths in flight; 0 follows the device
 
@@ -93,10 +101,12 @@ typedef struct wt_render_stats {
     wt_schedule schedule;            // never auto
     uint32_t samples;                // in every pixel
     uint64_t rays;                   // counted on the GPU: closest-hit and shadow rays
+    uint64_t invalid_samples;        // overflowed single precision, and were counted as black
     double build_ms;                 // host time for trees, lights and uploads
     double compile_ms;               // host time for pipelines
     double render_ms;                // GPU time, from the first ray to the accumulated film
     double stage_ms[WT_STAGE_COUNT]; // GPU time by stage; zero without `profile`
+    uint32_t stage_registers[WT_STAGE_COUNT]; // of its largest kernel; 0 if the driver does not say
     uint64_t queue_bytes;
     uint64_t gpu_bytes; // all that the device has allocated, queues too
 } wt_render_stats;

@@ -2,19 +2,90 @@
 #ifndef WT_INTEROP_ROOT_H
 #define WT_INTEROP_ROOT_H
 
+#include "interop/bvh.h"
+#include "interop/geometry.h"
 #include "interop/light.h"
 #include "interop/material.h"
+#include "interop/path.h"
 
 #define WT_CONSTANT_MATERIAL_FEATURES 0 // WT_FEATURE_* of interop/material.h
 #define WT_CONSTANT_TEXTURE_SLOTS 1     // a bit for each texture slot that some material fills
 #define WT_CONSTANT_LIGHT_FEATURES 2    // WT_LIGHTS_* of interop/light.h
 #define WT_CONSTANT_SCENE_FEATURES 3    // WT_SCENE_*
+#define WT_CONSTANT_GROUP_SIZE 4
+#define WT_CONSTANT_MODE 5          // WT_MODE_*
+#define WT_CONSTANT_BIN 6           // the bin that a shade kernel serves, or WT_NONE for all paths
+#define WT_CONSTANT_LEAF_PATIENCE 7 // see trace/walk.glsl
+#define WT_CONSTANT_IDLE_LIMIT 8    // see stage/persistent.glsl
+#define WT_CONSTANT_FETCH_SIZE 9    // likewise
+#define WT_CONSTANT_EXPERIMENT 10
 
 #define WT_SCENE_DRIVER_TRAVERSAL 1u
+#define WT_SCENE_PLACED 2u   // some instance is not merged
+#define WT_SCENE_SHAPES 4u   // spheres or disks
+#define WT_SCENE_FILTERED 8u // some instance is WT_INSTANCE_FILTERED
+#define WT_SCENE_CULLED 16u
+#define WT_SCENE_SIDE_STREAMS 32u // vertex colours or further UV sets
+#define WT_SCENE_SMOOTH 64u       // vertex normals
+#define WT_SCENE_PATH_EXTRAS 128u
+#define WT_SCENE_LENS 256u
+#define WT_SCENE_ORTHOGRAPHIC 512u
+#define WT_SCENE_CLAMP 1024u
+#define WT_SCENE_CLAMP_DISTANCE 2048u
+#define WT_SCENE_PRIMARY_NORMAL_MAPS 4096u
+#define WT_SCENE_LIGHT_ONLY 8192u
+#define WT_SCENE_BSDF_ONLY 16384u
+#define WT_SCENE_MEDIA 32768u // paths may be inside solids
+
+// Which stages a kernel runs beside its own.
+#define WT_MODE_GENERATE 1u   // starts paths itself
+#define WT_MODE_INTERSECT 2u  // finds its own hits
+#define WT_MODE_SHADOW 4u     // traces its own shadow rays
+#define WT_MODE_PERSISTENT 8u // a lane that is done takes further work
+
+WT_STRUCT(wt_gpu_geometry) {
+    wt_triangles triangles;
+    wt_shadings shadings;
+    wt_instances instances;
+    wt_read_vec2s uvs; // side streams, three corners a triangle
+    wt_read_vec4s colors;
+    wt_read_uvec4s nodes;
+    wt_leaves leaves;
+    wt_address driver_accel;
+    wt_u32 opaque_count; // merged triangles before the filtered ones
+    wt_u32 pad0;
+};
+
+// The picture's plane is one unit ahead, or through the camera if it is orthographic.
+WT_STRUCT(wt_gpu_camera) {
+    wt_vec3 position, right, up, forward;
+    wt_f32 pixel_size; // on that plane
+    wt_f32 near_distance;
+    wt_f32 aperture_radius;
+    wt_f32 focus_distance;
+};
+
+#define WT_GLOW_BOXES 4u
 
 WT_STRUCT(wt_gpu_root) {
     wt_gpu_materials materials;
     wt_gpu_lights lights;
+    wt_gpu_geometry geometry;
+    wt_gpu_wavefront wavefront;
+    wt_vec4s slots; // the radiance of each sample in flight
+    wt_film_pixels film;
+    wt_tallies tallies;
+    wt_gpu_camera camera;
+    wt_uvec2 size; // pixels
+    wt_u32 seed;
+    wt_u32 bounces;
+    wt_u32 roulette_start;
+    wt_f32 indirect_clamp;
+    // These boxes enclose every surface that gives light.
+    wt_u32 glow_count;
+    wt_u32 pad0;
+    wt_vec3 glow_lower[WT_GLOW_BOXES];
+    wt_vec3 glow_upper[WT_GLOW_BOXES];
 };
 
 #endif

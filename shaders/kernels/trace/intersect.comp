@@ -1,0 +1,21 @@
+// Finds the closest hit of each of this step's paths.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "prelude.glsl"
+
+#include "stage/queue.glsl"
+
+wt_ray wt_item_ray(uint item) {
+    return wt_pool_load_ray(wt_batch.step & 1u, item);
+}
+
+void wt_item_finish(uint item, wt_gpu_hit hit, vec3 light) {
+    wt_root.wavefront.hits.at[item] = hit;
+}
+
+#define WT_SHADOW_RAYS false
+#include "stage/trace_queue.glsl"
+
+void main() {
+    wt_trace_queue(wt_step_queue(wt_batch.step, WT_QUEUE_PATHS));
+}

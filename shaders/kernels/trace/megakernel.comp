@@ -1,0 +1,73 @@
+// Runs paths to their end: fresh ones with WT_MODE_GENERATE, else the parked ones.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "prelude.glsl"
+
+#include "trace/trace.glsl"
+
+#include "stage/accumulate.glsl"
+#include "stage/generate.glsl"
+#include "stage/persistent.glsl"
+#include "stage/shade.glsl"
+
+wt_path wt_own_path;
+vec3 wt_own_radiance;
+uint wt_own_rays = 0u;
+
+bool wt_start(uint item) {
+    if (wt_mode_has(WT_MODE_GENERATE)) {
+        wt_own_path = wt_generate(item);
+        wt_own_radiance = vec3(0.0);
+        return wt_pixel_exists(wt_slot_pixel(item));
+    }
+    wt_own_path = wt_pool_load(WT_POOL_PARKED, item);
+    wt_own_radiance = wt_root.slots.at[wt_own_path.slot].xyz;
+    return true;
+}
+
+// Returns whether the path goes on.
+bool wt_segment() {
+    vec3 emitted;
+    wt_shadow shadow;
+    bool alive = wt_shade(wt_own_path, wt_trace_closest(wt_path_ray(wt_own_path)), emitted, shadow);
+    wt_own_radiance += emitted;
+    wt_own_rays += shadow.distance > 0.0 ? 2u : 1u;
+    if (shadow.distance > 0.0)
+        wt_own_radiance += shadow.radiance * wt_trace_any(wt_shadow_ray(shadow));
+    return alive;
+}
+
+// A pixel's only sample has no order to keep, and goes straight to the film.
+void wt_finish() {
+    if (wt_mode_has(WT_MODE_GENERATE) && wt_batch.samples == 1u) {
+        uvec2 pixel = wt_slot_pixel(wt_own_path.slot);
+        wt_gpu_film_pixel film = wt_film_load(pixel);
+        wt_accumulate(film, wt_own_radiance, wt_batch.film_samples + 1u);
+        wt_film_at(pixel) = film;
+    } else {
+        wt_root.slots.at[wt_own_path.slot] = vec4(wt_own_radiance, 0.0);
+    }
+}
+
+void main() {
+    uint queue = wt_mode_has(WT_MODE_GENERATE) ? WT_QUEUE_FRESH : wt_root.wavefront.parked_queue;
+#ifndef WT_TRAVERSAL_PIPELINE
+    if (wt_mode_has(WT_MODE_PERSISTENT)) {
+        for (bool alive = false, held = false;;) {
+            if (held && !alive) wt_finish();
+            if (wt_fetch_exhausted()) break;
+            uint item = wt_fetch(queue, !alive);
+            if (!alive) held = alive = item != WT_NONE && wt_start(item);
+            while (!wt_fetch_due(!alive))
+                if (alive) alive = wt_segment();
+        }
+        wt_count_rays(wt_own_rays);
+        return;
+    }
+#endif
+    if (wt_thread() < wt_queue_at(queue).count && wt_start(wt_thread())) {
+        while (wt_segment()) continue;
+        wt_finish();
+    }
+    wt_count_rays(wt_own_rays);
+}

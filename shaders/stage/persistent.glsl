@@ -1,0 +1,42 @@
+// Persistent threads: a lane that has finished its item takes the next from the queue, so that a
+// subgroup does not wait for its slowest lane (Aila and Laine 2009).
+#ifndef WT_STAGE_PERSISTENT_GLSL
+#define WT_STAGE_PERSISTENT_GLSL
+
+#include "stage/queue.glsl"
+
+// New work is handed out once this many 32nds of the lanes are idle.
+layout(constant_id = WT_CONSTANT_IDLE_LIMIT) const uint WT_IDLE_LIMIT = 8u;
+// A subgroup reserves this many items with one atomic.
+layout(constant_id = WT_CONSTANT_FETCH_SIZE) const uint WT_FETCH_SIZE = 64u;
+
+// The subgroup's reserved items; the same in all its lanes. None remain once next > end.
+uint wt_fetch_next = 0u, wt_fetch_end = 0u;
+
+bool wt_fetch_exhausted() {
+    return wt_fetch_next > wt_fetch_end;
+}
+
+// Whether idle lanes should hand in their results and call wt_fetch.
+bool wt_fetch_due(bool idle) {
+    uint busy = subgroupBallotBitCount(subgroupBallot(!idle));
+    return busy <= (wt_fetch_exhausted() ? 0u : (32u - WT_IDLE_LIMIT) * gl_SubgroupSize / 32u);
+}
+
+// All lanes call it. Returns an item for as many idle lanes as it can, and WT_NONE for the rest.
+uint wt_fetch(uint queue, bool idle) {
+    if (wt_fetch_next == wt_fetch_end) {
+        uint first = 0u, count = wt_queue_at(queue).count;
+        if (subgroupElect()) first = atomicAdd(wt_queue_at(queue).cursor, WT_FETCH_SIZE);
+        first = subgroupBroadcastFirst(first);
+        wt_fetch_end = min(first + WT_FETCH_SIZE, count);
+        wt_fetch_next = first < count ? first : count + 1u;
+    }
+    if (wt_fetch_exhausted()) return WT_NONE;
+    uvec4 lanes = subgroupBallot(idle);
+    uint item = wt_fetch_next + subgroupBallotExclusiveBitCount(lanes);
+    wt_fetch_next = min(wt_fetch_next + subgroupBallotBitCount(lanes), wt_fetch_end);
+    return idle && item < wt_fetch_end ? item : WT_NONE;
+}
+
+#endif

@@ -1,0 +1,231 @@
+// The `compute` traversal: one ray's walk through our own tree, a step at a time, so that a kernel
+// can hand an idle lane a new ray. A ray's steps and their order do not depend on the other lanes.
+#ifndef WT_TRACE_WALK_GLSL
+#define WT_TRACE_WALK_GLSL
+
+#include "trace/boxes.glsl"
+#include "trace/filter.glsl"
+
+// Lanes at a leaf wait until they number this many sixteenths of the lanes at a node.
+layout(constant_id = WT_CONSTANT_LEAF_PATIENCE) const uint WT_LEAF_PATIENCE = 0u;
+
+// The ray in the space of the tree being walked. `across` spans the plane at right angles to it.
+vec3 wt_walk_origin, wt_walk_direction, wt_walk_across_x, wt_walk_across_y;
+wt_box_ray wt_walk_boxes;
+float wt_walk_scale; // that space's units for each of the world's
+
+wt_ray wt_walk_ray; // in the world; its distance shrinks to the closest hit so far
+wt_gpu_hit wt_walk_hit;
+vec3 wt_walk_transmittance;
+
+// A group is a node's children of one kind: x is the first one's index, bits 0 to 7 of y are the
+// slots of that kind, and bits 8 to 15 the slots still to visit.
+uvec2 wt_walk_nodes, wt_walk_leaves;
+uvec2 wt_walk_stack[WT_BVH_MAX_DEPTH + 2];
+uint wt_walk_depth;
+
+// Inside an instance: its index, its WT_LEAF_* flags and the stack's depth at its root.
+uint wt_walk_instance, wt_walk_flags, wt_walk_floor;
+
+#define wt_group_pending(group) ((group).y > 0xffu)
+#define wt_walk_busy() ((wt_walk_nodes.y | wt_walk_leaves.y) > 0xffu)
+
+// Takes the slot whose bit is `bit` out of the group, and returns that child's index.
+uint wt_group_take(inout uvec2 group, uint bit) {
+    group.y ^= bit;
+    return group.x + bitCount(group.y & (bit >> 8) - 1u);
+}
+
+void wt_walk_aim(vec3 origin, vec3 direction, float scale) {
+    mat3 frame = wt_frame_about(direction);
+    wt_walk_origin = origin;
+    wt_walk_direction = direction;
+    wt_walk_across_x = frame[0];
+    wt_walk_across_y = frame[1];
+    wt_walk_boxes = wt_box_ray_make(direction);
+    wt_walk_scale = scale;
+}
+
+void wt_walk_stop() {
+    wt_walk_nodes.y = wt_walk_leaves.y = wt_walk_depth = 0u;
+    wt_walk_instance = WT_NONE;
+}
+
+void wt_walk_begin(wt_ray ray) {
+    wt_walk_stop();
+    wt_walk_aim(ray.origin, ray.direction, 1.0);
+    wt_walk_ray = ray;
+    wt_walk_hit = WT_MISS;
+    wt_walk_transmittance = vec3(1.0);
+    wt_walk_nodes = uvec2(0u, 0x101u);
+}
+
+float wt_walk_local(float distance) {
+    return wt_scene_has(WT_SCENE_PLACED) ? distance * wt_walk_scale : distance;
+}
+
+void wt_walk_node() {
+    uint node = wt_group_take(wt_walk_nodes, wt_boxes_nearest(wt_walk_nodes.y, wt_walk_boxes));
+    wt_gpu_node_links links;
+    uint hits = ~wt_boxes_missed(node, wt_walk_origin, wt_walk_direction, wt_walk_boxes,
+                                 wt_walk_local(wt_walk_ray.distance), links);
+    wt_walk_leaves = uvec2(links.first_leaf, (hits & links.leaf_mask) << 8 | links.leaf_mask);
+    hits &= links.node_mask;
+    if (hits == 0u) return;
+    if (wt_group_pending(wt_walk_nodes)) wt_walk_stack[wt_walk_depth++] = wt_walk_nodes;
+    wt_walk_nodes = uvec2(links.first_node, hits << 8 | links.node_mask);
+}
+
+// Offers the walk a surface at `distance`. Of two at one distance the lower id wins, so the
+// tree's shape cannot matter.
+void wt_walk_offer(bool shadow, wt_gpu_hit hit, float distance, bool back, uint flags) {
+    if (!(distance > 0.0 && distance <= wt_walk_ray.distance)) return;
+    bool filtered = wt_scene_has(WT_SCENE_FILTERED) && (flags & WT_LEAF_FILTERED) != 0u;
+    // Without instances the two rays are one, and only one stays in registers.
+    vec3 origin = wt_scene_has(WT_SCENE_PLACED) ? wt_walk_ray.origin : wt_walk_origin;
+    vec3 direction = wt_scene_has(WT_SCENE_PLACED) ? wt_walk_ray.direction : wt_walk_direction;
+    if (shadow) {
+        if (filtered) {
+            wt_walk_transmittance *= wt_filter_passes(hit, origin, direction);
+            if (wt_max3(wt_walk_transmittance) > 0.0) return;
+        }
+        wt_walk_stop();
+        wt_walk_hit.instance = 0u;
+        return;
+    }
+    if (distance == wt_walk_ray.distance &&
+        (hit.instance == wt_walk_hit.instance ? hit.triangle >= wt_walk_hit.triangle
+                                              : hit.instance > wt_walk_hit.instance))
+        return;
+    if (wt_scene_has(WT_SCENE_CULLED) && wt_walk_ray.culls && back &&
+        (flags & WT_LEAF_CULLED) != 0u)
+        return;
+    if (filtered && !wt_filter_stops(hit, origin, direction, wt_walk_ray.seed)) return;
+    wt_walk_ray.distance = distance;
+    wt_walk_hit = hit;
+}
+
+// A corner as seen along the ray. It is the same in every triangle that shares the corner, and an
+// edge's sign is then exact or zero, so no ray slips between two (after Woop, Benthin, Wald 2013).
+vec2 wt_walk_project(vec3 corner) {
+    precise vec3 v = corner - wt_walk_origin;
+    precise vec2 seen =
+        vec2(fma(v.x, wt_walk_across_x.x, fma(v.y, wt_walk_across_x.y, v.z * wt_walk_across_x.z)),
+             fma(v.x, wt_walk_across_y.x, fma(v.y, wt_walk_across_y.y, v.z * wt_walk_across_y.z)));
+    return seen;
+}
+
+float wt_walk_edge(vec2 a, vec2 b) {
+    precise float side = a.x * b.y - a.y * b.x;
+    return side;
+}
+
+// A ray along an edge is inside both triangles; one in the triangle's plane is inside neither.
+bool wt_walk_inside(float a, float b, float c) {
+    return (min(min(a, b), c) >= 0.0) != (max(max(a, b), c) <= 0.0);
+}
+
+void wt_walk_enter(wt_gpu_leaf leaf, vec3 origin, vec3 direction) {
+    wt_walk_stack[wt_walk_depth++] = wt_walk_nodes;
+    wt_walk_stack[wt_walk_depth++] = wt_walk_leaves;
+    wt_walk_floor = wt_walk_depth;
+    wt_walk_instance = leaf.instance;
+    wt_walk_flags = leaf.flags;
+    float scale = length(direction);
+    wt_walk_aim(origin, direction / scale, scale);
+    wt_walk_nodes = uvec2(leaf.first, 0x101u);
+    wt_walk_leaves.y = 0u;
+}
+
+void wt_walk_leaf(bool shadow) {
+    uint bit = wt_walk_leaves.y & 0xff00u;
+    wt_gpu_leaf leaf = wt_root.geometry.leaves.at[wt_group_take(wt_walk_leaves, bit & -bit)];
+    bool first, second, shape = false;
+    vec2 crossings = vec2(0.0);
+    if (wt_scene_has(WT_SCENE_PLACED) && (leaf.flags & WT_LEAF_INSTANCE) != 0u) {
+        mat3 linear = mat3(leaf.p0, leaf.p1, leaf.p2);
+        vec3 origin = linear * wt_walk_origin + leaf.p3, direction = linear * wt_walk_direction;
+        if (!wt_scene_has(WT_SCENE_SHAPES) || leaf.first != WT_NONE) {
+            wt_walk_enter(leaf, origin, direction);
+            return;
+        }
+        shape = true;
+        crossings =
+            wt_shape_crossings(wt_instance_at(leaf.instance).flags, origin, direction, false);
+        first = crossings.x > 0.0;
+        second = crossings.y > 0.0;
+    } else {
+        vec2 a = wt_walk_project(leaf.p0), b = wt_walk_project(leaf.p1);
+        vec2 c = wt_walk_project(leaf.p2), d = wt_walk_project(leaf.p3);
+        float diagonal = wt_walk_edge(c, a);
+        bool paired = leaf.second != WT_NONE;
+        first = wt_walk_inside(wt_walk_edge(a, b), wt_walk_edge(b, c), diagonal);
+        second = wt_walk_inside(wt_walk_edge(c, d), wt_walk_edge(d, a), -diagonal) && paired;
+        if (wt_scene_has(WT_SCENE_PLACED) && wt_walk_instance != WT_NONE) {
+            leaf.instance = wt_walk_instance;
+            leaf.flags = wt_walk_flags;
+        }
+    }
+    while (first || second) {
+        wt_gpu_hit hit = wt_gpu_hit(leaf.instance, first ? leaf.first : leaf.second);
+        vec3 normal = cross(first ? leaf.p1 - leaf.p0 : leaf.p0 - leaf.p3, leaf.p2 - leaf.p0);
+        float approach = dot(wt_walk_direction, normal);
+        float distance = dot(leaf.p0 - wt_walk_origin, normal) / wt_walk_local(approach);
+        bool back = approach > 0.0;
+        if (shape) {
+            hit.triangle = first ? 0u : 1u;
+            distance = first ? crossings.x : crossings.y;
+            back = !first;
+        }
+        second = second && first;
+        first = false;
+        wt_walk_offer(shadow, hit, distance, back, leaf.flags);
+    }
+}
+
+// Finds the next group of nodes once the present one is done.
+void wt_walk_pop() {
+    if (wt_group_pending(wt_walk_nodes)) return;
+    if (wt_scene_has(WT_SCENE_PLACED) && wt_walk_instance != WT_NONE &&
+        wt_walk_depth == wt_walk_floor) {
+        if (wt_group_pending(wt_walk_leaves)) return;
+        wt_walk_leaves = wt_walk_stack[--wt_walk_depth];
+        wt_walk_nodes = wt_walk_stack[--wt_walk_depth];
+        wt_walk_instance = WT_NONE;
+        wt_walk_aim(wt_walk_ray.origin, wt_walk_ray.direction, 1.0);
+        if (wt_group_pending(wt_walk_nodes)) return;
+    }
+    if (wt_walk_depth != 0u) wt_walk_nodes = wt_walk_stack[--wt_walk_depth];
+}
+
+uint wt_count_lanes(bool condition) {
+    return subgroupBallotBitCount(subgroupBallot(condition));
+}
+
+// At most one node and one leaf. Does nothing in a lane that is not busy.
+void wt_walk_step(bool shadow) {
+    if (wt_group_pending(wt_walk_nodes) && !wt_group_pending(wt_walk_leaves)) wt_walk_node();
+    bool at_leaf = wt_group_pending(wt_walk_leaves);
+    bool at_node = !at_leaf && wt_group_pending(wt_walk_nodes);
+    bool go = WT_LEAF_PATIENCE == 0u ||
+              16u * wt_count_lanes(at_leaf) >= WT_LEAF_PATIENCE * wt_count_lanes(at_node);
+    if (go && at_leaf) wt_walk_leaf(shadow);
+    wt_walk_pop();
+}
+
+vec3 wt_walk_light() {
+    if (wt_walk_hit.instance != WT_NONE) return vec3(0.0);
+    return wt_scene_has(WT_SCENE_FILTERED) ? wt_walk_transmittance : vec3(1.0);
+}
+
+wt_gpu_hit wt_trace_closest(wt_ray ray) {
+    for (wt_walk_begin(ray); wt_walk_busy();) wt_walk_step(false);
+    return wt_walk_hit;
+}
+
+vec3 wt_trace_any(wt_ray ray) {
+    for (wt_walk_begin(ray); wt_walk_busy();) wt_walk_step(true);
+    return wt_walk_light();
+}
+
+#endif

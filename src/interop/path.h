@@ -1,0 +1,133 @@
+// Paths in flight: their pools, their queues and the batch that they belong to.
+#ifndef WT_INTEROP_PATH_H
+#define WT_INTEROP_PATH_H
+
+#include "interop/material.h"
+
+// A path is 48 bytes in three arrays, so that traversal reads only the first two.
+WT_STRUCT(wt_gpu_path_origin) {
+    wt_vec3 origin;
+    wt_u32 slot;
+};
+WT_BUFFER(wt_path_origins, wt_gpu_path_origin, 16);
+
+WT_STRUCT(wt_gpu_path_direction) {
+    wt_vec3 direction;
+    wt_u32 state; // see stage/path.glsl
+};
+WT_BUFFER(wt_path_directions, wt_gpu_path_direction, 16);
+
+WT_STRUCT(wt_gpu_path_weight) {
+    wt_vec3 throughput;
+    wt_f32 pdf;
+};
+WT_BUFFER(wt_path_weights, wt_gpu_path_weight, 16);
+
+// A fourth array, for scenes with WT_SCENE_PATH_EXTRAS.
+WT_STRUCT(wt_gpu_path_extra) {
+    wt_uvec2 media;
+    wt_u32 normal;
+    wt_f32 travelled;
+};
+WT_BUFFER(wt_path_extras, wt_gpu_path_extra, 16);
+
+WT_STRUCT(wt_gpu_pool) {
+    wt_path_origins origins;
+    wt_path_directions directions;
+    wt_path_weights weights;
+    wt_path_extras extras;
+};
+
+// Steps alternate between pools 0 and 1. Paths wait for the megakernel tail in this one.
+#define WT_POOL_PARKED 2u
+
+// What a ray hit. Shading finds the point again from the ray, so all traversals agree on it.
+WT_STRUCT(wt_gpu_hit) {
+    wt_u32 instance; // WT_NONE for a miss
+    wt_u32 triangle; // for a sphere, 0 on the way in and 1 on the way out
+};
+WT_BUFFER(wt_hits, wt_gpu_hit, 8);
+
+WT_STRUCT(wt_gpu_shadow_origin) {
+    wt_vec3 origin;
+    wt_f32 distance;
+};
+WT_BUFFER(wt_shadow_origins, wt_gpu_shadow_origin, 16);
+
+WT_STRUCT(wt_gpu_shadow_direction) {
+    wt_vec3 direction;
+    wt_u32 slot;
+};
+WT_BUFFER(wt_shadow_directions, wt_gpu_shadow_direction, 16);
+
+// The counters of one queue. `count` and `groups` each begin the arguments of an indirect launch.
+// Counters that many threads hit at once are a cache line apart.
+WT_STRUCT(wt_gpu_queue) {
+    wt_u32 count;
+    wt_u32 count_yz[2];
+    wt_u32 pad0[29];
+    wt_u32 groups;
+    wt_u32 groups_yz[2];
+    wt_u32 cursor; // the entries handed out so far; in a fresh queue, its first slot
+    wt_u32 pad1[28];
+};
+WT_BUFFER(wt_queues, wt_gpu_queue, 16);
+
+// Each step has its own queues, so none is reset within a batch. The parked queue follows them.
+#define WT_QUEUE_FRESH 0u // slots that start in this step
+#define WT_QUEUE_PATHS 1u
+#define WT_QUEUE_SHADOWS 2u
+#define WT_QUEUE_ARCHETYPES 3u // one each, then one for misses
+#define WT_BIN_MISS WT_ARCHETYPE_COUNT
+#define WT_BIN_COUNT 7u
+#define WT_QUEUES_PER_STEP 10u
+
+WT_STRUCT(wt_gpu_wavefront) {
+    wt_gpu_pool pools[3];
+    wt_hits hits;
+    wt_shadow_origins shadow_origins;
+    wt_shadow_directions shadow_directions;
+    wt_vec4s shadow_radiance;
+    wt_u32s bins[WT_BIN_COUNT]; // indices into the step's pool
+    wt_queues queues;
+    wt_u32 parked_queue;
+    wt_u32 pool_size;
+    wt_u32 depth; // a path is parked after this many segments
+    wt_u32 pad0;
+};
+
+// Slots are numbered block by block, and a block's samples are consecutive.
+#define WT_BLOCK_WIDTH 16u
+#define WT_BLOCK_HEIGHT 8u
+#define WT_BLOCK_SLOTS 128u
+
+// The push constants: one macro-tile at a few consecutive samples.
+WT_STRUCT(wt_gpu_batch) {
+    wt_uvec2 corner; // pixels
+    wt_u32 blocks_across;
+    wt_u32 blocks_across_inverse; // 2^31 / blocks_across, rounded up
+    wt_u32 samples;
+    wt_u32 samples_inverse;
+    wt_u32 first_sample;
+    wt_u32 film_samples; // already in the film
+    wt_u32 slot_count;
+    wt_u32 step;
+};
+
+// A mean, with ten more bits for each channel so that small updates are not lost.
+WT_STRUCT(wt_gpu_film_pixel) {
+    wt_vec3 mean;
+    wt_u32 residuals;
+};
+WT_BUFFER(wt_film_pixels, wt_gpu_film_pixel, 16);
+
+// Counters are spread over many cache lines, and summed by the host.
+#define WT_TALLY_COUNT 64u
+WT_STRUCT(wt_gpu_tally) {
+    wt_u32 rays;
+    wt_u32 invalid_samples;
+    wt_u32 pad0[30];
+};
+WT_BUFFER(wt_tallies, wt_gpu_tally, 16);
+
+#endif

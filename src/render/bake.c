@@ -1,0 +1,126 @@
+#include "render/bake.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/transform.h"
+
+#include <string.h>
+
+typedef struct job {
+    const wt_placements *placements;
+    const wt_layout *layout;
+    wt_baked *baked;
+} job;
+
+// One copy of a mesh, and how its vertices get there.
+typedef struct source {
+    const wt_mesh_desc *mesh;
+    const wt_gpu_instance *instance;
+    uint32_t owner;
+    wt_transform points, normals;
+    bool mirrored;
+} source;
+
+static uint32_t snorm16(float value) {
+    return (uint32_t)(int32_t)(value * 32767 + copysignf(0.5f, value)) & 0xffff;
+}
+
+// As wt_octahedral_encode in GLSL. False if the vector has no direction.
+static bool encode_direction(const wt_transform *transform, const float *values, uint32_t *code) {
+    wt_vec3 v = wt_transform_apply(transform, wt_vec3_load(values), 0);
+    float scale = 1 / (fabsf(v.x) + fabsf(v.y) + fabsf(v.z));
+    if (!(scale > 0 && isfinite(scale))) return false;
+    float x = v.x * scale, y = v.y * scale;
+    if (v.z < 0) {
+        float folded = (1 - fabsf(y)) * (x < 0 ? -1.f : 1.f);
+        y = (1 - fabsf(x)) * (y < 0 ? -1.f : 1.f);
+        x = folded;
+    }
+    *code = snorm16(x) | snorm16(y) << 16;
+    return true;
+}
+
+static void bake_triangle(const source *s, uint32_t index, wt_baked *baked) {
+    const wt_mesh_desc *mesh = s->mesh;
+    wt_vec3 points[3];
+    wt_gpu_shading shading = {0};
+    bool normals = mesh->normals, tangents = mesh->tangents;
+    for (int corner = 0; corner < 3; corner++) {
+        // Baking a mirror would turn the winding, so two corners change places.
+        size_t vertex =
+            mesh->indices[3 * (size_t)index + (s->mirrored ? (3 - corner) % 3 : corner)];
+        size_t stream = 3 * (size_t)index + corner;
+        points[corner] =
+            wt_transform_apply(&s->points, wt_vec3_load(mesh->positions + 3 * vertex), 1);
+        normals = normals && encode_direction(&s->normals, mesh->normals + 3 * vertex,
+                                              &shading.normals[corner]);
+        tangents = tangents && encode_direction(&s->points, mesh->tangents + 4 * vertex,
+                                                &shading.tangents[corner]);
+        if (tangents && corner == 0 && (mesh->tangents[4 * vertex + 3] < 0) != s->mirrored)
+            shading.flags |= WT_TRIANGLE_FLIP_BITANGENT;
+        for (int set = 0; set < WT_MAX_UV_SETS; set++)
+            if (mesh->uvs[set])
+                memcpy(set ? &baked->uvs[s->instance->first_uvs[set - 1] + stream]
+                           : &shading.uvs[corner],
+                       mesh->uvs[set] + 2 * vertex, sizeof(wt_vec2));
+        if (mesh->colors)
+            memcpy(&baked->colors[s->instance->first_color + stream], mesh->colors + 4 * vertex,
+                   sizeof(wt_vec4));
+    }
+    shading.flags |= (normals ? WT_TRIANGLE_NORMALS : 0) | (tangents ? WT_TRIANGLE_TANGENTS : 0) |
+                     (s->mirrored ? WT_TRIANGLE_SWAPPED : 0);
+    size_t at = (size_t)s->instance->first_triangle + index;
+    baked->triangles[at] =
+        (wt_gpu_triangle){.p0 = points[0], .instance = s->owner, .p1 = points[1], .p2 = points[2]};
+    baked->shadings[at] = shading;
+}
+
+static source source_of(const job *j, size_t copy) {
+    wt_mesh_copy_plan plan = j->layout->copies.items[copy];
+    const wt_placement *placement = &j->placements->items[plan.placement];
+    wt_transform points = plan.merged ? placement->to_world : wt_transform_identity();
+    return (source){&placement->mesh->desc,
+                    &j->layout->instances[plan.placement],
+                    plan.merged ? plan.placement : WT_NONE,
+                    points,
+                    wt_transform_for_normals(&points),
+                    wt_transform_determinant(&points) < 0};
+}
+
+static void bake_range(void *context, size_t begin, size_t end) {
+    const job *j = context;
+    size_t copy = 0;
+    for (size_t after = j->layout->copies.count; after - copy > 1;) {
+        size_t middle = (copy + after) / 2;
+        uint32_t placement = j->layout->copies.items[middle].placement;
+        *(j->layout->instances[placement].first_triangle <= begin ? &copy : &after) = middle;
+    }
+    while (begin < end) {
+        source s = source_of(j, copy++);
+        size_t first = s.instance->first_triangle;
+        for (; begin < WT_MIN(end, first + s.mesh->triangle_count); begin++)
+            bake_triangle(&s, (uint32_t)(begin - first), j->baked);
+    }
+}
+
+wt_status wt_bake(const wt_placements *placements, const wt_layout *layout, wt_baked *baked,
+                  wt_error *error) {
+    *baked = (wt_baked){wt_allocate(layout->triangle_count, sizeof(wt_gpu_triangle)),
+                        wt_allocate(layout->triangle_count, sizeof(wt_gpu_shading)),
+                        wt_allocate(layout->uv_count, sizeof(wt_vec2)),
+                        wt_allocate(layout->color_count, sizeof(wt_vec4))};
+    if (!baked->triangles || !baked->shadings || !baked->uvs || !baked->colors) {
+        wt_baked_release(baked);
+        return wt_fail_memory(error);
+    }
+    wt_parallel_for(layout->triangle_count, 8192, bake_range, &(job){placements, layout, baked});
+    return WT_OK;
+}
+
+void wt_baked_release(wt_baked *baked) {
+    free(baked->triangles);
+    free(baked->shadings);
+    free(baked->uvs);
+    free(baked->colors);
+    *baked = (wt_baked){0};
+}

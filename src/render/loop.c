@@ -1,0 +1,107 @@
+// The render loop: keeps two short submissions in flight until the samples are done.
+//
+// A clock sizes the submissions. That cannot change the picture, since a sample's value and its
+// place in its pixel's sum do not depend on the batch that holds it.
+#include "base/error.h"
+#include "render/renderer.h"
+
+enum { MAX_BATCH_SAMPLES = 4096, MAX_BATCHES = 64, FIRST_GPU_SLOTS = 9 << 20 };
+static const double TARGET_MS = 50;
+
+static wt_status land(wt_renderer *r, wt_flight *flight, wt_error *error) {
+    uint64_t slots = flight->slots;
+    if (!slots) return WT_OK;
+    flight->slots = 0;
+    WT_TRY(wt_commands_wait(flight->commands, error));
+    const wt_gpu_tally *tallies = flight->tallies.mapped;
+    for (uint32_t i = 0; i < WT_TALLY_COUNT; i++) {
+        r->stats.rays += tallies[i].rays;
+        r->stats.invalid_samples += tallies[i].invalid_samples;
+    }
+    double ms[WT_MAX_TIMESTAMPS];
+    uint32_t last = flight->timeline.count;
+    WT_TRY(wt_commands_times(flight->commands, last + 1, ms, error));
+    for (uint32_t i = 1; i < last; i++)
+        r->stats.stage_ms[flight->timeline.stages[i]] += ms[i] - ms[i - 1];
+    r->stats.render_ms += ms[last];
+    r->submission_slots =
+        1 + (uint64_t)((double)slots * WT_MIN(TARGET_MS / WT_MAX(ms[last], 1e-3), 8));
+    return WT_OK;
+}
+
+// The next batch on the way to `goal` samples, of about `room` slots if it has the choice.
+static wt_gpu_batch take_batch(wt_renderer *r, uint32_t goal, uint64_t room) {
+    uint32_t tiles = wt_tiles_count(&r->tiles), done = r->stats.samples, samples = 1;
+    if (tiles == 1) {
+        uint32_t each = wt_tiles_batch(&r->tiles, 0, 1).slot_count;
+        uint64_t most =
+            WT_CLAMP(WT_MIN(room, wt_plan_slots(&r->plan)) / each, 1, MAX_BATCH_SAMPLES);
+        samples = (uint32_t)WT_MIN(goal - done, most);
+    }
+    wt_gpu_batch batch = wt_tiles_batch(&r->tiles, r->next_tile, samples);
+    batch.film_samples = done;
+    batch.first_sample = r->settings.sample_offset + done;
+    r->next_tile = (r->next_tile + 1) % tiles;
+    if (r->next_tile == 0) r->stats.samples += samples;
+    return batch;
+}
+
+static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_error *error) {
+    wt_commands *commands = flight->commands;
+    wt_recorder recorder = {commands, &r->plan, &r->program, &r->queues,
+                            r->settings.profile ? &flight->timeline : NULL};
+    uint64_t room = r->submission_slots, slots = 0;
+    if (!room)
+        room = wt_device_get_info(r->device)->type == WT_DEVICE_DISCRETE ? FIRST_GPU_SLOTS
+                                                                         : r->plan.pool_size;
+    WT_TRY(wt_commands_begin(commands, error));
+    wt_commands_bind(commands, r->world.materials.bindings, &r->root, sizeof r->root);
+    wt_commands_fill(commands, &r->tallies, 0, r->tallies.bytes, 0);
+    wt_commands_timestamp(commands);
+    flight->timeline.count = 1;
+    for (uint32_t batches = 0; batches < MAX_BATCHES && r->stats.samples < goal; batches++) {
+        if (flight->timeline.count + wt_schedule_timestamps(&r->plan) >= WT_MAX_TIMESTAMPS) break;
+        wt_gpu_batch batch = take_batch(r, goal, room);
+        wt_schedule_batch(&recorder, batch);
+        slots += batch.slot_count;
+        if (slots + batch.slot_count > room) break;
+    }
+    wt_commands_barrier(commands);
+    wt_commands_timestamp(commands);
+    wt_commands_copy(commands, &r->tallies, 0, &flight->tallies, 0, r->tallies.bytes);
+    WT_TRY(wt_commands_submit(commands, error));
+    flight->slots = slots;
+    return WT_OK;
+}
+
+// In samples, counting the tiles that are one ahead.
+static double position(const wt_renderer *r) {
+    return r->stats.samples + (double)r->next_tile / wt_tiles_count(&r->tiles);
+}
+
+wt_status wt_renderer_render(wt_renderer *r, uint32_t samples, wt_progress progress,
+                             wt_error *error) {
+    WT_TRY(wt_renderer_require_commit(r, error));
+    uint32_t first = r->stats.samples;
+    if ((uint64_t)r->settings.sample_offset + first + samples > UINT32_MAX)
+        return wt_fail(error, WT_ERROR_LIMIT, "sample indices must stay below 2^32");
+    wt_status status = WT_OK;
+    bool go_on = true;
+    for (uint32_t turn = 0; status == WT_OK && go_on && r->stats.samples < first + samples;
+         turn ^= 1) {
+        double done = position(r) - first; // once the earlier submission has landed
+        status = launch(r, &r->flights[turn], first + samples, error);
+        if (status == WT_OK) status = land(r, &r->flights[turn ^ 1], error);
+        if (status == WT_OK && progress.report)
+            go_on = progress.report(progress.user, done / samples);
+    }
+    for (size_t i = 0; i < WT_COUNT(r->flights); i++) {
+        wt_status landed = land(r, &r->flights[i], status == WT_OK ? error : NULL);
+        if (status == WT_OK) status = landed;
+    }
+    r->committed = status == WT_OK;
+    if (status == WT_OK && !go_on)
+        return wt_fail(error, WT_ERROR_CANCELLED, "the render was cancelled");
+    if (status == WT_OK && progress.report) progress.report(progress.user, 1);
+    return status;
+}

@@ -1,0 +1,95 @@
+#include "render/plan.h"
+
+#include "base/error.h"
+#include "render/queues.h"
+
+enum {
+    QUEUE_BUDGET = 349 * 1000 * 1000,
+    UNIFIED_QUEUE_BUDGET = 96 * 1000 * 1000,
+    CPU_POOL = 1 << 15,
+    MAX_GROUPS = 65535, // the least limit on a dispatch that Vulkan allows
+    MAX_DEPTH = 16,
+    SMALL_SCENE = 20000, // triangles; traversal is then too cheap to pay for queues
+};
+
+wt_status wt_plan_traversal(const wt_device *device, wt_traversal wanted, wt_traversal *traversal,
+                            wt_error *error) {
+    const wt_device_info *info = wt_device_get_info(device);
+    wt_device_traits traits = wt_device_get_traits(device);
+    wt_traversal choice = wanted == WT_TRAVERSAL_AUTO ? info->auto_traversal : wanted;
+    bool query = choice == WT_TRAVERSAL_QUERY;
+    bool enabled = choice == WT_TRAVERSAL_COMPUTE || (query ? traits.query : traits.pipeline);
+    *traversal = enabled ? choice : WT_TRAVERSAL_COMPUTE;
+    if (enabled || wanted == WT_TRAVERSAL_AUTO) return WT_OK;
+    return wt_fail(error, WT_ERROR_UNSUPPORTED, "%s: the %s traversal %s", info->name,
+                   query ? "query" : "pipeline",
+                   (query ? info->has_query : info->has_pipeline)
+                       ? "was not asked for when the device was created"
+                       : "is not supported; compute runs everywhere");
+}
+
+static bool switched(wt_switch value, bool automatic) {
+    return value == WT_SWITCH_AUTO ? automatic : value == WT_SWITCH_ON;
+}
+
+static uint32_t option_features(const wt_camera_desc *camera, const wt_render_settings *s) {
+    return (camera->aperture_radius > 0 ? WT_SCENE_LENS : 0) |
+           (camera->projection == WT_PROJECTION_ORTHOGRAPHIC ? WT_SCENE_ORTHOGRAPHIC : 0) |
+           (s->indirect_clamp > 0 ? WT_SCENE_CLAMP : 0) |
+           (s->clamp_mode == WT_CLAMP_DISTANCE ? WT_SCENE_CLAMP_DISTANCE : 0) |
+           (s->normal_maps == WT_NORMAL_MAPS_PRIMARY ? WT_SCENE_PRIMARY_NORMAL_MAPS : 0) |
+           (s->estimator == WT_ESTIMATOR_LIGHT ? WT_SCENE_LIGHT_ONLY : 0) |
+           (s->estimator == WT_ESTIMATOR_BSDF ? WT_SCENE_BSDF_ONLY : 0);
+}
+
+static void plan_wavefront(wt_plan *plan, const wt_world *world, const wt_render_settings *s) {
+    bool own = plan->traversal == WT_TRAVERSAL_COMPUTE;
+    plan->binned = s->sort == WT_SORT_AUTO
+                       ? world->materials.archetypes_used & 1u << WT_ARCHETYPE_COMPLEX
+                       : s->sort != WT_SORT_NONE;
+    plan->fused_primary = switched(s->fuse_primary, true);
+    plan->fused_bounce = !plan->binned && switched(s->fuse_bounce, false);
+    plan->inline_shadows = switched(s->inline_shadows, false);
+    plan->persistent = own && switched(s->persistent, true);
+    plan->rounds = switched(s->refill, false) ? 2 : 1;
+    plan->depth = WT_MIN(s->wavefront_depth ? s->wavefront_depth : 8, MAX_DEPTH);
+    plan->depth = WT_MIN(plan->depth, s->bounces + 1);
+    // Passing through glass takes a segment and no bounce.
+    plan->tail = plan->depth <= s->bounces ||
+                 world->materials.features & (WT_FEATURE_VOLUME | WT_FEATURE_THIN_GLASS);
+}
+
+static uint32_t pool_size(const wt_plan *plan, const wt_device *device, const wt_world *world,
+                          uint32_t wanted) {
+    if (!wanted && wt_device_get_info(device)->type == WT_DEVICE_CPU) wanted = CPU_POOL;
+    uint32_t budget =
+        wt_device_get_traits(device).unified_memory ? UNIFIED_QUEUE_BUDGET : QUEUE_BUDGET;
+    if (!wanted) wanted = budget / wt_queues_bytes_per_path(plan, world);
+    wanted = WT_MIN(wanted, MAX_GROUPS * plan->group_size / plan->rounds);
+    return WT_MAX(wanted / WT_BLOCK_SLOTS, 1) * WT_BLOCK_SLOTS;
+}
+
+wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_camera_desc *camera,
+                     const wt_render_settings *settings, wt_traversal traversal) {
+    wt_plan plan = {.traversal = traversal,
+                    .rounds = 1,
+                    .group_size = 128,
+                    .scene_features = world->features | option_features(camera, settings)};
+    for (int i = 0; i < 8; i++) plan.tune[i] = settings->tune[i];
+    if (plan.tune[3]) plan.group_size = plan.tune[3];
+    plan.wavefront = settings->schedule == WT_SCHEDULE_AUTO
+                         ? traversal == WT_TRAVERSAL_COMPUTE &&
+                               world->triangle_count > SMALL_SCENE &&
+                               wt_device_get_info(device)->type != WT_DEVICE_CPU
+                         : settings->schedule == WT_SCHEDULE_WAVEFRONT;
+    if (plan.wavefront)
+        plan_wavefront(&plan, world, settings);
+    else
+        plan.persistent = traversal != WT_TRAVERSAL_PIPELINE &&
+                          switched(settings->persistent, settings->bounces > 8);
+    plan.pool_size = pool_size(&plan, device, world, settings->pool_size);
+    plan.persistent_groups =
+        WT_MAX(wt_device_get_traits(device).resident_threads / plan.group_size, 1);
+    if (plan.tune[4]) plan.persistent_groups = plan.tune[4] * 132 * 32 / plan.group_size;
+    return plan;
+}

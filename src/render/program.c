@@ -1,0 +1,122 @@
+#include "render/program.h"
+
+#include "base/error.h"
+#include "render/queues.h"
+
+#include <stdio.h>
+
+typedef struct recipe {
+    const char *shader;
+    bool traces;
+    bool general; // the same for every scene
+    uint32_t mode;
+} recipe;
+
+uint32_t wt_program_roles(const wt_plan *plan, const wt_world *world) {
+    uint32_t roles = 1u << WT_ROLE_ACCUMULATE;
+    if (!plan->wavefront || plan->tail) roles |= 1u << WT_ROLE_MEGAKERNEL;
+    if (!plan->wavefront) return roles;
+    roles |= 1u << (plan->fused_primary ? WT_ROLE_PRIMARY : WT_ROLE_GENERATE);
+    if (plan->rounds > 1) roles |= 1u << WT_ROLE_REFILL;
+    if (!plan->inline_shadows) roles |= 1u << WT_ROLE_SHADOW;
+    if (plan->fused_primary && plan->depth == 1) return roles;
+    if (!plan->fused_bounce) roles |= 1u << WT_ROLE_INTERSECT;
+    if (plan->binned) roles |= 1u << WT_ROLE_CLASSIFY;
+    return roles | (plan->binned ? wt_queues_bins(world) : 1u) << WT_ROLE_SHADE;
+}
+
+static recipe recipe_of(wt_role role, const wt_plan *plan) {
+    uint32_t shadow = plan->inline_shadows ? WT_MODE_SHADOW : 0;
+    uint32_t persistent = plan->persistent ? WT_MODE_PERSISTENT : 0;
+    switch (role) {
+    case WT_ROLE_GENERATE: return (recipe){"generate", false, false, 0};
+    case WT_ROLE_REFILL: return (recipe){"refill", false, true, 0};
+    case WT_ROLE_PRIMARY:
+        return (recipe){"advance", true, false,
+                        WT_MODE_GENERATE | WT_MODE_INTERSECT |
+                            (plan->tune[5] & 1 ? WT_MODE_SHADOW : shadow)};
+    case WT_ROLE_INTERSECT: return (recipe){"intersect", true, false, persistent};
+    case WT_ROLE_CLASSIFY: return (recipe){"classify", false, true, 0};
+    case WT_ROLE_SHADOW: return (recipe){"shadow", true, false, persistent};
+    case WT_ROLE_MEGAKERNEL:
+        return (recipe){"megakernel", true, false,
+                        (plan->wavefront ? 0 : WT_MODE_GENERATE) | persistent};
+    case WT_ROLE_ACCUMULATE: return (recipe){"accumulate", false, true, 0};
+    case WT_ROLE_FIRST_HIT: return (recipe){"first_hit", true, false, 0};
+    default: {
+        uint32_t mode = shadow | (plan->fused_bounce ? WT_MODE_INTERSECT : 0);
+        return (recipe){mode ? "advance" : "shade", mode != 0, false, mode};
+    }
+    }
+}
+
+static void specialise(wt_kernel_desc *desc, wt_role role, const recipe *r, const wt_plan *plan,
+                       const wt_world *world) {
+    uint32_t *constants = desc->constants;
+    constants[WT_CONSTANT_GROUP_SIZE] = plan->group_size;
+    if (r->general) return;
+    const wt_material_set *materials = &world->materials;
+    uint32_t bin = plan->binned && role >= WT_ROLE_SHADE ? role - WT_ROLE_SHADE : WT_NONE;
+    uint32_t features = materials->features, slots = materials->texture_slots;
+    // A shadow ray or a light sample may meet any material.
+    if (bin < WT_ARCHETYPE_COUNT && !r->traces && !(world->lights.features & WT_LIGHTS_TEXTURED)) {
+        features = materials->archetype_features[bin];
+        slots = materials->archetype_slots[bin];
+    }
+    constants[WT_CONSTANT_MATERIAL_FEATURES] = features;
+    constants[WT_CONSTANT_TEXTURE_SLOTS] = slots;
+    constants[WT_CONSTANT_LIGHT_FEATURES] = world->lights.features;
+    constants[WT_CONSTANT_SCENE_FEATURES] = plan->scene_features;
+    constants[WT_CONSTANT_MODE] = r->mode;
+    constants[WT_CONSTANT_BIN] = bin;
+    if (!r->traces) return;
+    // After the first segment no ray is a camera's, unless it came through thin glass.
+    if (role == WT_ROLE_INTERSECT && plan->fused_primary && !(features & WT_FEATURE_THIN_GLASS))
+        constants[WT_CONSTANT_SCENE_FEATURES] &= ~WT_SCENE_CULLED;
+    bool queue = role == WT_ROLE_INTERSECT || role == WT_ROLE_SHADOW;
+    constants[WT_CONSTANT_LEAF_PATIENCE] = queue ? plan->tune[0] : plan->tune[6];
+    constants[WT_CONSTANT_IDLE_LIMIT] = plan->tune[1] ? plan->tune[1] : 8;
+    constants[WT_CONSTANT_FETCH_SIZE] = plan->tune[2] ? plan->tune[2] : 64;
+    constants[WT_CONSTANT_EXPERIMENT] = plan->tune[7];
+}
+
+static wt_kernel_desc describe(wt_role role, const recipe *r, const wt_device *device,
+                               const wt_plan *plan, const wt_world *world) {
+    const char *variant = plan->traversal == WT_TRAVERSAL_QUERY      ? ".query"
+                          : plan->traversal == WT_TRAVERSAL_PIPELINE ? ".pipeline"
+                          : wt_device_get_traits(device).float16 && !(plan->tune[5] & 2)
+                              ? ".compute16"
+                              : ".compute";
+    char name[64];
+    snprintf(name, sizeof name, "%s%s", r->shader, r->traces ? variant : "");
+    wt_kernel_desc desc = {.shader = wt_shader_find(name)};
+    if (r->traces && plan->traversal == WT_TRAVERSAL_PIPELINE) {
+        desc.miss = wt_shader_find("miss");
+        desc.closest_hit = wt_shader_find("closest_hit");
+        uint32_t inspected = WT_SCENE_FILTERED | (role == WT_ROLE_SHADOW ? 0 : WT_SCENE_CULLED);
+        specialise(&desc, role, r, plan, world);
+        if (desc.constants[WT_CONSTANT_SCENE_FEATURES] & inspected)
+            desc.any_hit = wt_shader_find("any_hit");
+        if (plan->scene_features & WT_SCENE_SHAPES) desc.intersection = wt_shader_find("shape");
+    }
+    specialise(&desc, role, r, plan, world);
+    return desc;
+}
+
+wt_status wt_program_compile(wt_program *program, uint32_t roles, wt_device *device,
+                             const wt_plan *plan, const wt_world *world, wt_error *error) {
+    wt_kernel_desc descs[WT_ROLE_COUNT];
+    const wt_kernel *kernels[WT_ROLE_COUNT];
+    uint32_t count = 0;
+    for (wt_role role = 0; role < WT_ROLE_COUNT; role++) {
+        if (!(roles >> role & 1)) continue;
+        recipe r = recipe_of(role, plan);
+        descs[count] = describe(role, &r, device, plan, world);
+        program->roles[role] =
+            (wt_program_kernel){NULL, descs[count++].miss != NULL, r.mode & WT_MODE_PERSISTENT};
+    }
+    WT_TRY(wt_kernels_get(device, descs, count, kernels, error));
+    for (wt_role role = WT_ROLE_COUNT; role-- > 0;)
+        if (roles >> role & 1) program->roles[role].kernel = kernels[--count];
+    return WT_OK;
+}

@@ -1,0 +1,37 @@
+// The kernels that a plan runs, specialised to its scene.
+#ifndef WT_RENDER_PROGRAM_H
+#define WT_RENDER_PROGRAM_H
+
+#include "render/plan.h"
+
+typedef enum wt_role {
+    WT_ROLE_GENERATE,
+    WT_ROLE_REFILL,
+    WT_ROLE_PRIMARY,
+    WT_ROLE_INTERSECT,
+    WT_ROLE_CLASSIFY,
+    WT_ROLE_SHADOW,
+    WT_ROLE_MEGAKERNEL,
+    WT_ROLE_ACCUMULATE,
+    WT_ROLE_FIRST_HIT,
+    WT_ROLE_SHADE, // the only one, or the first of one for each bin
+    WT_ROLE_COUNT = WT_ROLE_SHADE + WT_BIN_COUNT
+} wt_role;
+
+typedef struct wt_program_kernel {
+    const wt_kernel *kernel; // null if the plan has no use for it
+    bool by_ray;             // launched by rays, not by workgroups
+    bool persistent;
+} wt_program_kernel;
+
+typedef struct wt_program {
+    wt_program_kernel roles[WT_ROLE_COUNT];
+} wt_program;
+
+// A bit for each role that rendering needs.
+uint32_t wt_program_roles(const wt_plan *plan, const wt_world *world);
+// Compiles those `roles`, and leaves the others as they are.
+wt_status wt_program_compile(wt_program *program, uint32_t roles, wt_device *device,
+                             const wt_plan *plan, const wt_world *world, wt_error *error);
+
+#endif

@@ -1,0 +1,191 @@
+// Creating a renderer and committing a scene to it.
+#include "render/renderer.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/transform.h"
+#include "scene/check.h"
+
+_Static_assert(sizeof(wt_gpu_root) <= WT_ROOT_BYTES, "the root outgrew its uniform buffer");
+_Static_assert(sizeof(wt_gpu_shading) == 64, "two shading records fill a cache line");
+
+wt_render_settings wt_render_defaults(void) {
+    return (wt_render_settings){.width = 1920,
+                                .height = 1080,
+                                .bounces = WT_MAX_BOUNCES,
+                                .roulette_start = 3,
+                                .merge_budget = 1000000};
+}
+
+const char *wt_stage_name(wt_stage stage) {
+    static const char *const names[WT_STAGE_COUNT] = {
+        "generate", "intersect", "classify", "shade", "shadow", "megakernel", "accumulate"};
+    return (unsigned)stage < WT_STAGE_COUNT ? names[stage] : "";
+}
+
+static wt_status create(wt_renderer *r, wt_error *error) {
+    const uint64_t bytes = WT_TALLY_COUNT * sizeof(wt_gpu_tally);
+    WT_TRY(wt_commands_create(r->device, &r->commands, error));
+    WT_TRY(wt_buffer_create(r->device, bytes, WT_MEMORY_DEVICE, "counters", &r->tallies, error));
+    for (wt_flight *flight = r->flights; flight < r->flights + WT_COUNT(r->flights); flight++) {
+        WT_TRY(wt_commands_create(r->device, &flight->commands, error));
+        WT_TRY(wt_buffer_create(r->device, bytes, WT_MEMORY_READBACK, "counters", &flight->tallies,
+                                error));
+    }
+    return WT_OK;
+}
+
+wt_status wt_renderer_create(wt_device *device, wt_renderer **renderer, wt_error *error) {
+    wt_renderer *made = *renderer = calloc(1, sizeof *made);
+    if (!made) return wt_fail_memory(error);
+    made->device = device;
+    wt_status status = create(made, error);
+    if (status == WT_OK) return WT_OK;
+    wt_renderer_destroy(made);
+    *renderer = NULL;
+    return status;
+}
+
+void wt_renderer_destroy(wt_renderer *renderer) {
+    if (!renderer) return;
+    wt_commands_destroy(renderer->commands);
+    for (size_t i = 0; i < WT_COUNT(renderer->flights); i++) {
+        wt_commands_destroy(renderer->flights[i].commands);
+        wt_buffer_release(&renderer->flights[i].tallies);
+    }
+    wt_buffer_release(&renderer->first_hits);
+    wt_buffer_release(&renderer->film);
+    wt_queues_release(&renderer->queues);
+    wt_world_release(&renderer->world);
+    wt_buffer_release(&renderer->tallies);
+    free(renderer);
+}
+
+static wt_status check_settings(const wt_render_settings *s, wt_error *error) {
+    if (!s->width || !s->height || s->width > WT_MAX_PICTURE_SIDE ||
+        s->height > WT_MAX_PICTURE_SIDE)
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
+                       "the picture is %ux%u, but each side must be from 1 to %d", s->width,
+                       s->height, WT_MAX_PICTURE_SIDE);
+    if (s->bounces > WT_MAX_BOUNCES)
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "%u bounces, but the most is %d",
+                       s->bounces, WT_MAX_BOUNCES);
+    if (!(s->indirect_clamp >= 0))
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the indirect clamp must not be negative");
+    if ((unsigned)s->traversal > WT_TRAVERSAL_COMPUTE ||
+        (unsigned)s->schedule > WT_SCHEDULE_MEGAKERNEL)
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the traversal or schedule is unknown");
+    return WT_OK;
+}
+
+static wt_gpu_camera place_camera(const wt_camera_desc *camera, const double origin[3],
+                                  uint32_t height) {
+    wt_transform frame = wt_transform_rigid(&camera->transform);
+    for (int i = 0; i < 3; i++) frame.m[i][3] -= origin[i];
+    double half_height = camera->projection == WT_PROJECTION_PERSPECTIVE
+                             ? tan(camera->vertical_fov_radians / 2.0)
+                             : camera->half_height;
+    return (wt_gpu_camera){.position = wt_transform_column(&frame, 3),
+                           .right = wt_transform_column(&frame, 0),
+                           .up = wt_transform_column(&frame, 1),
+                           .forward = wt_vec3_scale(wt_transform_column(&frame, 2), -1),
+                           .pixel_size = (float)(2 * half_height / height),
+                           .near_distance = camera->near_distance,
+                           .aperture_radius = camera->aperture_radius,
+                           .focus_distance = camera->focus_distance};
+}
+
+// Neighbouring seeds must not give one pixel its neighbour's numbers (MurmurHash3's finaliser).
+static uint32_t spread_seed(uint32_t seed) {
+    seed = (seed ^ seed >> 16) * 0x85ebca6bu;
+    seed = (seed ^ seed >> 13) * 0xc2b2ae35u;
+    return seed ^ seed >> 16;
+}
+
+typedef struct preparation {
+    wt_renderer *renderer;
+    const wt_camera_desc *camera;
+    wt_traversal traversal;
+} preparation;
+
+static wt_status clear_film(wt_renderer *r, wt_error *error) {
+    uint64_t bytes = (uint64_t)r->settings.width * r->settings.height * sizeof(wt_gpu_film_pixel);
+    wt_buffer_release(&r->first_hits);
+    if (r->film.bytes != bytes) {
+        wt_buffer_release(&r->film);
+        WT_TRY(wt_buffer_create(r->device, bytes, WT_MEMORY_DEVICE, "the film", &r->film, error));
+    }
+    WT_TRY(wt_commands_begin(r->commands, error));
+    wt_commands_fill(r->commands, &r->film, 0, bytes, 0);
+    WT_TRY(wt_commands_submit(r->commands, error));
+    return wt_commands_wait(r->commands, error);
+}
+
+// All that does not need the trees.
+static wt_status prepare(void *context, wt_error *error) {
+    const preparation *p = context;
+    wt_renderer *r = p->renderer;
+    const wt_render_settings *s = &r->settings;
+    r->plan = wt_plan_make(r->device, &r->world, p->camera, s, p->traversal);
+    r->tiles = wt_tiles_make(s->width, s->height, wt_plan_slots(&r->plan), s->macro_tiles);
+    WT_TRY(wt_queues_update(&r->queues, r->device, &r->plan, &r->world, &r->root, error));
+    WT_TRY(clear_film(r, error));
+    double start = wt_now_ms();
+    r->program = (wt_program){0};
+    WT_TRY(wt_program_compile(&r->program, wt_program_roles(&r->plan, &r->world), r->device,
+                              &r->plan, &r->world, error));
+    r->stats.compile_ms = wt_now_ms() - start;
+    return WT_OK;
+}
+
+wt_status wt_renderer_commit(wt_renderer *r, const wt_scene *scene, const wt_camera_desc *camera,
+                             const wt_render_settings *settings, wt_error *error) {
+    double start = wt_now_ms();
+    r->committed = false;
+    preparation p = {r, camera, WT_TRAVERSAL_AUTO};
+    WT_TRY(check_settings(settings, error));
+    WT_TRY(wt_check_camera(scene, camera, error));
+    WT_TRY(wt_plan_traversal(r->device, settings->traversal, &p.traversal, error));
+    r->settings = *settings;
+    r->stats = (wt_render_stats){.traversal = p.traversal};
+    r->next_tile = 0;
+    r->submission_slots = 0;
+    wt_world_options options = {p.traversal != WT_TRAVERSAL_COMPUTE, settings->light_tree,
+                                settings->merge_budget};
+    WT_TRY(
+        wt_world_update(&r->world, r->device, scene, options, (wt_world_hook){prepare, &p}, error));
+
+    wt_gpu_root *root = &r->root;
+    wt_world_fill_root(&r->world, root);
+    root->film = r->film.address;
+    root->tallies = r->tallies.address;
+    root->camera = place_camera(camera, r->world.origin, settings->height);
+    root->size = (wt_uvec2){settings->width, settings->height};
+    root->seed = spread_seed(settings->seed);
+    root->bounces = settings->bounces;
+    root->roulette_start = settings->roulette_start;
+    root->indirect_clamp = settings->indirect_clamp;
+
+    r->stats.schedule = r->plan.wavefront ? WT_SCHEDULE_WAVEFRONT : WT_SCHEDULE_MEGAKERNEL;
+    r->stats.queue_bytes = r->queues.arrays.bytes + 2 * r->queues.counters.bytes;
+    r->stats.build_ms = wt_now_ms() - start - r->stats.compile_ms;
+    r->committed = true;
+    return WT_OK;
+}
+
+wt_status wt_renderer_require_commit(const wt_renderer *renderer, wt_error *error) {
+    if (renderer->committed) return WT_OK;
+    return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the renderer has no committed scene");
+}
+
+wt_render_stats wt_renderer_stats(const wt_renderer *renderer) {
+    wt_render_stats stats = renderer->stats;
+    stats.gpu_bytes = wt_device_allocated_bytes(renderer->device);
+    for (wt_role role = 0; role < WT_ROLE_COUNT; role++) {
+        const wt_kernel *kernel = renderer->program.roles[role].kernel;
+        if (!kernel || role == WT_ROLE_FIRST_HIT) continue;
+        uint32_t *most = &stats.stage_registers[wt_schedule_stage(role)];
+        *most = WT_MAX(*most, wt_kernel_registers(kernel));
+    }
+    return stats;
+}

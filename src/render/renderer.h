@@ -1,0 +1,40 @@
+// The renderer's state, for the files that implement it.
+#ifndef WT_RENDER_RENDERER_H
+#define WT_RENDER_RENDERER_H
+
+#include "render/schedule.h"
+#include "render/tiles.h"
+
+// One of the submissions that may be in flight at once.
+typedef struct wt_flight {
+    wt_commands *commands;
+    wt_buffer tallies; // read back
+    wt_timeline timeline;
+    uint64_t slots; // 0 when nothing is in flight
+} wt_flight;
+
+struct wt_renderer {
+    wt_device *device;
+    wt_commands *commands; // for work outside the render loop
+    wt_flight flights[2];
+    wt_buffer tallies;
+
+    bool committed;
+    wt_render_settings settings;
+    wt_world world;
+    wt_plan plan;
+    wt_program program;
+    wt_queue_memory queues;
+    wt_tiles tiles;
+    wt_gpu_root root;
+    wt_buffer film;       // wt_gpu_film_pixel, row by row
+    wt_buffer first_hits; // normal and depth; made when first read
+
+    uint32_t next_tile;        // the tiles before it already have one sample more
+    uint64_t submission_slots; // as many as keep a submission short
+    wt_render_stats stats;
+};
+
+wt_status wt_renderer_require_commit(const wt_renderer *renderer, wt_error *error);
+
+#endif

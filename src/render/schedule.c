@@ -1,0 +1,130 @@
+#include "render/schedule.h"
+
+wt_stage wt_schedule_stage(wt_role role) {
+    switch (role) {
+    case WT_ROLE_GENERATE:
+    case WT_ROLE_REFILL:
+    case WT_ROLE_PRIMARY: return WT_STAGE_GENERATE;
+    case WT_ROLE_INTERSECT: return WT_STAGE_INTERSECT;
+    case WT_ROLE_CLASSIFY: return WT_STAGE_CLASSIFY;
+    case WT_ROLE_SHADOW: return WT_STAGE_SHADOW;
+    case WT_ROLE_MEGAKERNEL: return WT_STAGE_MEGAKERNEL;
+    case WT_ROLE_ACCUMULATE: return WT_STAGE_ACCUMULATE;
+    default: return WT_STAGE_SHADE;
+    }
+}
+
+uint32_t wt_schedule_timestamps(const wt_plan *plan) {
+    return (wt_plan_steps(plan) + 1) * WT_ROLE_COUNT;
+}
+
+static void time_stage(const wt_recorder *r, wt_role role) {
+    if (!r->timeline) return;
+    wt_commands_barrier(r->commands);
+    wt_commands_timestamp(r->commands);
+    r->timeline->stages[r->timeline->count++] = (uint8_t)wt_schedule_stage(role);
+}
+
+static uint32_t groups_for(const wt_recorder *r, uint32_t threads) {
+    return (uint32_t)wt_divide_up(threads, r->plan->group_size);
+}
+
+void wt_schedule_launch(const wt_recorder *r, wt_role role, uint32_t threads) {
+    const wt_program_kernel *k = &r->program->roles[role];
+    uint32_t size = k->by_ray ? threads : groups_for(r, threads);
+    if (k->persistent) size = WT_MIN(size, r->plan->persistent_groups);
+    wt_commands_launch(r->commands, k->kernel, size, 1);
+    time_stage(r, role);
+}
+
+// Launches a role, if the plan has it, over a queue whose length only the GPU knows.
+static void drain(const wt_recorder *r, wt_role role, uint32_t queue, uint32_t most) {
+    const wt_program_kernel *k = &r->program->roles[role];
+    if (!k->kernel) return;
+    if (k->persistent) {
+        wt_schedule_launch(r, role, most);
+        return;
+    }
+    size_t field = k->by_ray ? offsetof(wt_gpu_queue, count) : offsetof(wt_gpu_queue, groups);
+    wt_commands_launch_indirect(r->commands, k->kernel, &r->queues->counters,
+                                queue * sizeof(wt_gpu_queue) + field);
+    time_stage(r, role);
+}
+
+static void begin_step(const wt_recorder *r, wt_gpu_batch *batch, uint32_t step) {
+    batch->step = step;
+    wt_commands_push(r->commands, batch, sizeof *batch);
+}
+
+// One step takes every live path one segment on. The shadow rays that it queues are traced beside
+// the next step's rays, so that each kernel fills the other's last, half-empty wave.
+static void record_step(const wt_recorder *r, wt_gpu_batch *batch, uint32_t step) {
+    const wt_plan *plan = r->plan;
+    uint32_t queues = step * WT_QUEUES_PER_STEP, most = WT_MIN(batch->slot_count, plan->pool_size);
+    bool fresh = step <= plan->depth * (plan->rounds - 1);
+    bool pooled = step > 0 || !plan->fused_primary;
+    begin_step(r, batch, step);
+    if (fresh && step > 0) {
+        wt_schedule_launch(r, WT_ROLE_REFILL, 1);
+        wt_commands_barrier(r->commands);
+    }
+    if (fresh && !plan->fused_primary) {
+        drain(r, WT_ROLE_GENERATE, queues + WT_QUEUE_FRESH, most);
+        wt_commands_barrier(r->commands);
+    }
+    if (pooled) drain(r, WT_ROLE_INTERSECT, queues + WT_QUEUE_PATHS, most);
+    if (step > 0) {
+        begin_step(r, batch, step - 1);
+        drain(r, WT_ROLE_SHADOW, queues - WT_QUEUES_PER_STEP + WT_QUEUE_SHADOWS, most);
+        begin_step(r, batch, step);
+    }
+    if (pooled && !(plan->fused_bounce && plan->inline_shadows)) wt_commands_barrier(r->commands);
+    if (pooled && plan->binned) {
+        drain(r, WT_ROLE_CLASSIFY, queues + WT_QUEUE_PATHS, most);
+        wt_commands_barrier(r->commands);
+        for (uint32_t bin = 0; bin < WT_BIN_COUNT; bin++)
+            drain(r, WT_ROLE_SHADE + bin, queues + WT_QUEUE_ARCHETYPES + bin, most);
+    } else if (pooled) {
+        drain(r, WT_ROLE_SHADE, queues + WT_QUEUE_PATHS, most);
+    }
+    if (fresh) drain(r, WT_ROLE_PRIMARY, queues + WT_QUEUE_FRESH, most);
+    wt_commands_barrier(r->commands);
+}
+
+// A path leaves the pool within `depth` steps, so any `depth` steps start a poolful: that bounds
+// the steps with no readback.
+static void record_wavefront(const wt_recorder *r, wt_gpu_batch *batch) {
+    const wt_plan *plan = r->plan;
+    uint32_t rounds = (uint32_t)wt_divide_up(batch->slot_count, plan->pool_size);
+    uint32_t steps = plan->depth * rounds;
+    for (uint32_t step = 0; step < steps; step++) record_step(r, batch, step);
+    // Without a tail, the last step's paths have no bounce left and take no light sample.
+    if (!plan->tail) return;
+    drain(r, WT_ROLE_SHADOW, (steps - 1) * WT_QUEUES_PER_STEP + WT_QUEUE_SHADOWS,
+          batch->slot_count);
+    wt_commands_barrier(r->commands);
+    drain(r, WT_ROLE_MEGAKERNEL, wt_queues_parked(plan), batch->slot_count);
+    wt_commands_barrier(r->commands);
+}
+
+void wt_schedule_batch(const wt_recorder *r, wt_gpu_batch batch) {
+    // The first queue is the first step's fresh one.
+    uint32_t count = WT_MIN(batch.slot_count, r->plan->pool_size);
+    wt_gpu_queue fresh = {
+        .count = count, .count_yz = {1, 1}, .groups = groups_for(r, count), .groups_yz = {1, 1}};
+    const wt_buffer *counters = &r->queues->counters;
+    wt_commands_write(r->commands, counters, 0, &fresh, sizeof fresh);
+    wt_commands_copy(r->commands, &r->queues->blank, sizeof fresh, counters, sizeof fresh,
+                     counters->bytes - sizeof fresh);
+    wt_commands_barrier(r->commands);
+    if (r->plan->wavefront) {
+        record_wavefront(r, &batch);
+    } else {
+        begin_step(r, &batch, 0);
+        wt_schedule_launch(r, WT_ROLE_MEGAKERNEL, batch.slot_count);
+        wt_commands_barrier(r->commands);
+        if (batch.samples == 1) return; // it wrote the film itself
+    }
+    // This uses no queue, so the next batch's counters may be written meanwhile.
+    wt_schedule_launch(r, WT_ROLE_ACCUMULATE, batch.slot_count / batch.samples);
+}

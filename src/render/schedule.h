@@ -1,0 +1,29 @@
+// Recording one batch, as a wavefront or as a megakernel. The host reads nothing back meanwhile.
+#ifndef WT_RENDER_SCHEDULE_H
+#define WT_RENDER_SCHEDULE_H
+
+#include "render/program.h"
+#include "render/queues.h"
+
+// The stage that each timestamp of a recording closes.
+typedef struct wt_timeline {
+    uint32_t count;
+    uint8_t stages[WT_MAX_TIMESTAMPS];
+} wt_timeline;
+
+typedef struct wt_recorder {
+    wt_commands *commands;
+    const wt_plan *plan;
+    const wt_program *program;
+    const wt_queue_memory *queues;
+    wt_timeline *timeline; // null unless stages are timed
+} wt_recorder;
+
+wt_stage wt_schedule_stage(wt_role role);
+// The most timestamps that one batch takes.
+uint32_t wt_schedule_timestamps(const wt_plan *plan);
+void wt_schedule_batch(const wt_recorder *recorder, wt_gpu_batch batch);
+// Launches a kernel over `threads` threads.
+void wt_schedule_launch(const wt_recorder *recorder, wt_role role, uint32_t threads);
+
+#endif
