@@ -119,8 +119,11 @@ static bool group_corners(const work *w) {
     return allocated;
 }
 
+// The direction of `v` in the plane of a unit normal; zero if only rounding errors are left of it.
 static wt_vec3 flatten(wt_vec3 v, wt_vec3 normal) {
-    return wt_vec3_normalize(wt_vec3_sub(v, wt_vec3_scale(normal, wt_vec3_dot(v, normal))));
+    wt_vec3 flat = wt_vec3_sub(v, wt_vec3_scale(normal, wt_vec3_dot(v, normal)));
+    return wt_vec3_length(flat) > 1e-5f * wt_vec3_length(v) ? wt_vec3_normalize(flat)
+                                                            : (wt_vec3){0};
 }
 
 static wt_vec3 weighted_direction(const work *w, uint32_t corner) {
@@ -175,7 +178,8 @@ static bool sum_tangents(const work *w, const uint32_t *leaders) {
         *sum = wt_vec3_add(*sum, weighted_direction(w, c));
     }
     for (uint32_t v = 0; tangents && v < w->mesh->vertex_count; v++) {
-        wt_vec3 t = wt_vec3_normalize(sums[w->welded[leaders[v]]]);
+        wt_vec3 normal = wt_vec3_normalize(wt_vec3_load(w->mesh->normals + (size_t)v * 3));
+        wt_vec3 t = flatten(sums[w->welded[leaders[v]]], normal);
         tangents[v] = (wt_vec4){t.x, t.y, t.z, w->faces[leaders[v] / 3].sign < 0 ? -1 : 1};
     }
     free(sums);
@@ -188,6 +192,10 @@ static bool make_tangents(work *w, uint32_t uv_set) {
     w->uvs = mesh->uvs[uv_set];
     const struct meshopt_Stream streams[] = {
         {mesh->positions, 12, 12}, {mesh->normals, 12, 12}, {w->uvs, 8, 8}};
+    // The library compares bits, so -0 is made 0 first.
+    for (size_t s = 0; s < WT_COUNT(streams); s++)
+        for (size_t i = 0; i < mesh->vertex_count * streams[s].size / sizeof(float); i++)
+            ((float *)streams[s].data)[i] += 0.0f;
     meshopt_generateShadowIndexBufferMulti(w->welded, mesh->indices, w->corner_count,
                                            mesh->vertex_count, streams, WT_COUNT(streams));
     for (uint32_t f = 0; f < mesh->triangle_count; f++) w->faces[f] = measure_face(w, f * 3);
