@@ -223,7 +223,7 @@ static void a_medium_absorbs_and_disperses(void **state) {
     assert_near(lines[1].eta, 1.5, 1e-5);
     assert_near(0.5 / (lines[0].eta - lines[2].eta), 40, 0.05);
     wt_vec3 absorption = lines[0].fact.absorption;
-    assert_near(exp(-absorption.x), 0.5, 1e-6);
+    assert_near(expf(-absorption.x), 0.5, 1e-6);
     assert_true(absorption.y == 0 && isfinite(absorption.z) && absorption.z > 1e9);
 
     enum { STEPS = 240 };

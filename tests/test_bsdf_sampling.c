@@ -128,7 +128,8 @@ static void draws_follow_the_pdf(void **state) {
             passed &= follows_pdf(bsdf_colored(kind, roughnesses[r]));
     }
     // Deltas beside a diffuse lobe.
-    passed &= follows_pdf(bsdf_lossless(1, 0)) & follows_pdf(bsdf_lossless(9, 0));
+    passed &= follows_pdf(bsdf_lossless(1, 0));
+    passed &= follows_pdf(bsdf_lossless(9, 0));
     assert_true(passed);
 }
 

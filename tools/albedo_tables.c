@@ -29,10 +29,13 @@ typedef struct vec3 {
 // Sets `x` to where `coordinate`, an expression that rises with `x`, reaches `target`. The search
 // is geometric, because the answers span many powers of ten.
 #define SOLVE(x, lowest, highest, coordinate, target)                                              \
-    for (float low = (lowest), high = (highest), step = 0; step < 28; step++) {                    \
-        (x) = sqrtf(low * high);                                                                   \
-        *((coordinate) < (target) ? &low : &high) = (x);                                           \
-    }
+    do {                                                                                           \
+        float low = (lowest), high = (highest);                                                    \
+        for (int step = 0; step < 28; step++) {                                                    \
+            (x) = sqrtf(low * high);                                                               \
+            *((coordinate) < (target) ? &low : &high) = (x);                                       \
+        }                                                                                          \
+    } while (0)
 
 // A Fibonacci lattice over half of the azimuths' circle, or all of it. It is denser towards u = 1,
 // where the steep facets are that lose light.
@@ -74,7 +77,7 @@ static vec2 integrate_ggx(float column, vec2 alpha, float along, float eta) {
     SOLVE(cosine, 1e-5f * seen_alpha, 1,
           eta == 0 ? wt_albedo_column(cosine, seen_alpha)
                    : wt_albedo_glass_column(cosine, seen_alpha, eta),
-          column)
+          column);
     vec3 wo = view(cosine, along);
     vec2 sum = {0, 0};
     for (const struct point *p = points; p < points + POINTS; p++) {
@@ -98,8 +101,8 @@ static vec2 integrate_ggx(float column, vec2 alpha, float along, float eta) {
 static vec2 integrate_sheen(float column, float row) {
     enum { STEPS = 48 };
     float cosine = 1, roughness = 1, sum = 0;
-    SOLVE(cosine, 1e-6f, 1, wt_albedo_sheen_column(cosine), column)
-    SOLVE(roughness, WT_SHEEN_MIN_ROUGHNESS, 1, wt_albedo_sheen_row(roughness), row)
+    SOLVE(cosine, 1e-6f, 1, wt_albedo_sheen_column(cosine), column);
+    SOLVE(roughness, WT_SHEEN_MIN_ROUGHNESS, 1, wt_albedo_sheen_row(roughness), row);
     vec3 wo = view(cosine, 1);
     for (int i = 0; i < STEPS; i++)
         for (int j = 0; j < STEPS; j++) {
@@ -126,10 +129,10 @@ static vec2 integrate(unsigned slice, float column, float row) {
         aspect *= aspect;
         alpha.y *= aspect;
         SOLVE(along, 1e-7f, 1, wt_albedo_azimuth(along, aspect),
-              fraction(slice, WT_ALBEDO_AZIMUTHS))
+              fraction(slice, WT_ALBEDO_AZIMUTHS));
     } else if (slice >= WT_ALBEDO_GLASS) {
         slice -= WT_ALBEDO_GLASS;
-        SOLVE(eta, 1.001f, 1000, wt_albedo_index(eta), fraction(slice, WT_ALBEDO_INDICES))
+        SOLVE(eta, 1.001f, 1000, wt_albedo_index(eta), fraction(slice, WT_ALBEDO_INDICES));
         if (slice >= WT_ALBEDO_INDICES) eta = 1 / eta;
     }
     return integrate_ggx(column, alpha, along, eta);
