@@ -99,6 +99,7 @@ static void separate_maps_are_packed(void **state) {
         "map_Pr grey.tga\nmap_Pm -imfchan r color.tga\nmap_Bump -bm 2 normal.tga\nmap_Ke grey.tga");
     assert_memory_equal(pixel_of(m, WT_TEXTURE_METALLIC_ROUGHNESS) + 1, "\62\12", 2);
     assert_int_equal(pixel_of(m, WT_TEXTURE_NORMAL)[2], 255);
+    assert_non_null(model_mesh(0)->tangents);
     assert_floats(((float[]){m->roughness, m->metallic, m->normal_scale, m->emission[0]}), 1, 1, 2,
                   1);
     assert_int_equal(

@@ -1,11 +1,10 @@
 // Importing Wavefront OBJ: a mesh for each object's share of each material.
 #include "base/error.h"
 #include "base/parallel.h"
+#include "io/gltf/geometry.h"
 #include "io/obj/material.h"
 #include "io/obj/smooth.h"
 #include "io/obj/weld.h"
-
-#include <string.h>
 
 typedef struct part {
     uint32_t object, material; // `material` indexes `uses`
@@ -122,7 +121,12 @@ static wt_status finish_part(void *context, size_t index, wt_error *error) {
     desc.name = p->object == WT_NO_NAME ? "default" : a->obj.objects.list.items[p->object];
     desc.vertex_count = (uint32_t)p->weld.keys.count;
     desc.triangle_count = (uint32_t)p->triangles;
-    return wt_mesh_adopt(&desc, &p->mesh, error);
+    WT_TRY(wt_mesh_adopt(&desc, &p->mesh, error));
+    // Normal maps are baked against the same tangents, whatever format carries them.
+    const wt_material_desc *material =
+        wt_scene_get_material(a->obj.import->scene, a->uses[p->material].id);
+    bool mapped = desc.uvs[0] && material->textures[WT_TEXTURE_NORMAL].image.generation;
+    return mapped ? wt_gltf_add_tangents(&p->mesh, 0, error) : WT_OK;
 }
 
 static wt_status assemble(assembly *a, wt_error *error) {
