@@ -27,3 +27,7 @@ foreach(source ${tests})
 endforeach()
 
 add_subdirectory(layout)
+
+# A benchmark, here because it shares the tests' walk of the tree.
+add_executable(bench_tree ${PROJECT_SOURCE_DIR}/bench/tree.c)
+target_link_libraries(bench_tree PRIVATE test_support)

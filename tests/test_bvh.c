@@ -1,231 +1,49 @@
 // The host's tree builder, against brute force and the promises of interop/bvh.h.
-#include "accel/bvh.h"
-#include "base/memory.h"
-#include "base/transform.h"
 #include "support/test.h"
-#include "support/tree_walk.h"
+#include "support/tree_fixture.h"
 
+#include <sched.h>
 #include <string.h>
 
-enum { OPAQUE, FILTERED, MOST_INSTANCES = 64 }; // the first two instances own the merged triangles
-
-typedef struct fixture {
-    WT_ARRAY(wt_gpu_triangle) triangles;
-    wt_prototype prototypes[4];
-    wt_gpu_instance instances[MOST_INSTANCES];
-    wt_accel_instance placed[MOST_INSTANCES];
-    wt_accel_input input;
-    wt_bvh bvh;
-    tree_node *nodes;
-    uint32_t *uses; // the leaves that hold each triangle
-    uint64_t seed;
-} fixture;
-
-static int set_up(void **state) {
-    fixture *f = *state = wt_allocate_zeroed(1, sizeof *f);
-    if (!f) return -1;
-    f->instances[OPAQUE].flags = WT_INSTANCE_MERGED | WT_INSTANCE_CULLED;
-    f->instances[FILTERED].flags = WT_INSTANCE_MERGED | WT_INSTANCE_FILTERED;
-    f->input = (wt_accel_input){
-        .prototypes = f->prototypes, .instances = f->instances, .placed = f->placed};
-    f->seed = 1;
-    return 0;
-}
-
-static int tear_down(void **state) {
-    fixture *f = *state;
-    wt_bvh_release(&f->bvh);
-    free(f->triangles.items);
-    free(f->nodes);
-    free(f->uses);
-    free(f);
-    return 0;
-}
-
-static wt_vec3 random_vector(fixture *f, float size) {
-    wt_vec3 v;
-    for (int axis = 0; axis < 3; axis++) v.at[axis] = size * (float)(2 * test_random(&f->seed) - 1);
-    return v;
-}
-
-// An owner of WT_NONE adds to the newest prototype.
-static void add(fixture *f, uint32_t owner, wt_vec3 a, wt_vec3 b, wt_vec3 c) {
-    assert_true(wt_array_push(&f->triangles, (wt_gpu_triangle){a, owner, b, 0, c, 0}));
-    f->input.triangles = f->triangles.items;
-    if (owner == WT_NONE)
-        f->prototypes[f->input.prototype_count - 1].triangle_count++;
-    else
-        ++*(owner == OPAQUE ? &f->input.opaque_count : &f->input.filtered_count);
-}
-
-static void start_prototype(fixture *f, bool filtered) {
-    f->prototypes[f->input.prototype_count++] =
-        (wt_prototype){(uint32_t)f->triangles.count, 0, filtered};
-}
-
-// Small bent quads, crossed by long slivers that ask to be split.
-static void add_soup(fixture *f, uint32_t owner, int quads) {
-    for (int i = 0; i < quads; i++) {
-        wt_vec3 a = random_vector(f, 1), c = wt_vec3_add(a, random_vector(f, i % 16 ? 0.1f : 2));
-        add(f, owner, a, wt_vec3_add(a, random_vector(f, 0.05f)), c);
-        add(f, owner, c, wt_vec3_add(c, random_vector(f, 0.05f)), a);
-    }
-}
-
-static void place(fixture *f, uint32_t prototype, uint32_t flags, const wt_transform *to_world) {
-    uint32_t index = FILTERED + 1 + f->input.placed_count;
-    wt_transform to_object;
-    assert_true(wt_transform_invert(to_world, &to_object));
-    f->instances[index].flags = flags;
-    for (int row = 0; row < 3; row++) {
-        f->instances[index].to_world[row] = wt_transform_row(to_world, row);
-        f->instances[index].to_object[row] = wt_transform_row(&to_object, row);
-    }
-    f->placed[f->input.placed_count++] = (wt_accel_instance){index, prototype};
-}
-
-static bool same(wt_vec3 a, wt_vec3 b) {
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
-static void count_use(fixture *f, const wt_gpu_leaf *leaf, uint32_t index, wt_vec3 b, wt_vec3 c) {
-    const wt_gpu_triangle *t = &f->triangles.items[index];
-    wt_vec3 p[3] = {t->p0, t->p1, t->p2};
-    bool wound = false;
-    for (int i = 0; i < 3; i++)
-        wound |= same(p[i], leaf->p0) && same(p[(i + 1) % 3], b) && same(p[(i + 2) % 3], c);
-    assert_true(wound);
-    assert_int_equal(leaf->instance, t->instance);
-    assert_int_equal(leaf->flags, t->instance == OPAQUE     ? WT_LEAF_CULLED
-                                  : t->instance == FILTERED ? WT_LEAF_FILTERED
-                                                            : 0);
-    f->uses[index]++;
-}
-
-static uint32_t depth_below(const fixture *f, uint32_t index) {
-    assert_true(index < f->bvh.node_count);
-    const tree_node *node = &f->nodes[index];
-    assert_true(isnormal(node->frame.inverse_radius));
-    assert_int_equal(node->links.node_mask & node->links.leaf_mask, 0);
-    for (int k = 0; k < 48; k++) assert_true(fabsf(node->planes[k / 6][k % 3][k % 2]) <= 1);
-    uint32_t deepest = 0;
-    for (int i = 0; i < __builtin_popcount(node->links.node_mask); i++) {
-        uint32_t depth = depth_below(f, node->links.first_node + (uint32_t)i);
-        deepest = WT_MAX(deepest, depth);
-    }
-    return 1 + deepest;
-}
-
-// Builds, and checks what holds for every tree.
-static void build(fixture *f) {
-    assert_ok(wt_bvh_build(&f->input, &f->bvh, &test_error));
-    f->nodes = tree_decode_all(&f->bvh);
-    f->uses = wt_allocate_zeroed(f->triangles.count, sizeof *f->uses);
-    uint32_t deepest = 0;
-    for (wt_gpu_leaf *leaf = f->bvh.leaves; leaf < f->bvh.leaves + f->bvh.leaf_count; leaf++) {
-        if (leaf->flags & WT_LEAF_INSTANCE) {
-            uint32_t depth = leaf->first == WT_NONE ? 0 : depth_below(f, leaf->first);
-            deepest = WT_MAX(deepest, depth);
-            continue;
-        }
-        count_use(f, leaf, leaf->first, leaf->p1, leaf->p2);
-        if (leaf->second == WT_NONE)
-            assert_true(same(leaf->p3, leaf->p0));
-        else
-            count_use(f, leaf, leaf->second, leaf->p2, leaf->p3);
-    }
-    assert_int_equal(f->bvh.depth, depth_below(f, 0) + deepest);
-    assert_true(f->bvh.depth <= WT_BVH_MAX_DEPTH);
-}
-
-static wt_vec3 apply(const wt_vec4 rows[3], wt_vec3 v, float w) {
-    wt_vec3 result;
-    for (int i = 0; i < 3; i++)
-        result.at[i] = rows[i].x * v.x + rows[i].y * v.y + rows[i].z * v.z + rows[i].w * w;
-    return result;
-}
-
-typedef struct answer {
-    double nearest;
-    bool blocked;
-    uint32_t crossings;
-} answer;
-
-static void try_all(const fixture *f, wt_prototype range, wt_vec3 origin, wt_vec3 direction,
-                    answer *result) {
-    for (uint32_t i = 0; i < range.triangle_count; i++) {
-        const wt_gpu_triangle *t = &f->triangles.items[range.first_triangle + i];
-        double distance = tree_meet(origin, direction, t->p0, t->p1, t->p2);
-        if (isinf(distance)) continue;
-        result->nearest = WT_MIN(result->nearest, distance);
-        result->crossings += range.filtered;
-        result->blocked |= !range.filtered;
-    }
-}
-
-// Returns whether the ray hits.
-static bool check_ray(const fixture *f, wt_vec3 origin, wt_vec3 direction) {
-    const wt_accel_input *in = &f->input;
-    answer truth = {INFINITY, false, 0};
-    try_all(f, (wt_prototype){0, in->opaque_count, false}, origin, direction, &truth);
-    try_all(f, (wt_prototype){in->opaque_count, in->filtered_count, true}, origin, direction,
-            &truth);
-    for (uint32_t i = 0; i < in->placed_count; i++) {
-        const wt_vec4 *rows = f->instances[f->placed[i].instance].to_object;
-        try_all(f, f->prototypes[f->placed[i].prototype], apply(rows, origin, 1),
-                apply(rows, direction, 0), &truth);
-    }
-    tree_ray ray = {.origin = origin, .direction = direction, .distance = INFINITY};
-    tree_ray shadow = ray;
-    shadow.any = true;
-    tree_walk(f->nodes, f->bvh.leaves, &ray);
-    tree_walk(f->nodes, f->bvh.leaves, &shadow);
-    assert_int_equal(ray.triangle == WT_NONE, isinf(truth.nearest) != 0);
-    if (ray.triangle != WT_NONE) assert_near(ray.distance / truth.nearest, 1, 1e-6);
-    assert_int_equal(shadow.triangle != WT_NONE, truth.blocked);
-    if (!truth.blocked) assert_int_equal(shadow.crossings, truth.crossings);
-    return ray.triangle != WT_NONE;
-}
-
-static void check_random_rays(fixture *f, int count) {
+static void check_random_rays(tree_fixture *f, int count) {
     int hits = 0;
     for (int i = 0; i < count; i++) {
-        wt_vec3 origin = random_vector(f, 1);
-        hits += check_ray(f, origin, random_vector(f, 1));
+        wt_vec3 origin = tree_random_vector(f, 1);
+        hits += tree_check_ray(f, origin, tree_random_vector(f, 1));
     }
     assert_true(hits > count / 8);
 }
 
 // Aims at each merged triangle from as far away as it is large.
-static void check_aimed_rays(fixture *f, uint32_t stride) {
+static void check_aimed_rays(tree_fixture *f, uint32_t stride) {
     uint32_t hits = 0, count = 0;
     for (uint32_t i = 0; i < f->input.opaque_count; i += stride, count++) {
         wt_gpu_triangle t = f->triangles.items[i];
         wt_vec3 middle = wt_vec3_scale(wt_vec3_add(wt_vec3_add(t.p0, t.p1), t.p2), 1 / 3.0f);
-        wt_vec3 step = random_vector(f, wt_vec3_length(wt_vec3_sub(t.p1, t.p0)));
-        hits += check_ray(f, wt_vec3_sub(middle, step), step);
+        wt_vec3 step = tree_random_vector(f, wt_vec3_length(wt_vec3_sub(t.p1, t.p0)));
+        hits += tree_check_ray(f, wt_vec3_sub(middle, step), step);
     }
     assert_true(hits > count / 2);
 }
 
 static void an_empty_world_is_a_childless_root(void **state) {
-    fixture *f = *state;
+    tree_fixture *f = *state;
     wt_transform identity = wt_transform_identity();
-    start_prototype(f, false);
-    place(f, 0, 0, &identity);
-    build(f);
+    tree_start_prototype(f, false);
+    tree_place(f, 0, 0, &identity);
+    tree_build(f);
     assert_int_equal(f->bvh.node_count, 1);
     assert_int_equal(f->bvh.leaf_count, 0);
     assert_int_equal(f->nodes->links.node_mask | f->nodes->links.leaf_mask, 0);
 }
 
 static void only_collapsed_triangles_are_dropped(void **state) {
-    fixture *f = *state;
+    tree_fixture *f = *state;
     wt_vec3 a = {{0, 0, 0}}, b = {{1, 0, 0}}, c = {{2, 0, 0}};
-    add(f, OPAQUE, a, a, a);
-    add(f, OPAQUE, a, b, a);
-    add(f, OPAQUE, a, b, c);
-    build(f);
+    tree_add(f, TREE_OPAQUE, a, a, a);
+    tree_add(f, TREE_OPAQUE, a, b, a);
+    tree_add(f, TREE_OPAQUE, a, b, c);
+    tree_build(f);
     assert_int_equal(f->bvh.leaf_count, 1);
     assert_int_equal(f->uses[2], 1);
 }
@@ -233,27 +51,27 @@ static void only_collapsed_triangles_are_dropped(void **state) {
 // In any order and from any corner, but not across windings or instances.
 static void the_halves_of_squares_pair_up(void **state) {
     enum { SQUARES = 90 };
-    fixture *f = *state;
+    tree_fixture *f = *state;
     for (int i = 0; i < 2 * SQUARES; i++) {
         int square = i % SQUARES, half = i / SQUARES, turn = half ? square / 3 : square;
         float x = 2 * (float)square;
         wt_vec3 p[3] = {{{x, 0, 0}}, {{x + 1, 1, half ? -0.0f : 0}}, {{x, 1, 0}}};
         if (half) p[2] = p[0], p[0] = wt_vec3_make(x + 1, 0, 0);
         int way = half && square == 0 ? 2 : 1;
-        add(f, i == 2 * SQUARES - 1 ? FILTERED : OPAQUE, p[turn % 3], p[(turn + way) % 3],
-            p[(turn + 2 * way) % 3]);
+        tree_add(f, i == 2 * SQUARES - 1 ? TREE_FILTERED : TREE_OPAQUE, p[turn % 3],
+                 p[(turn + way) % 3], p[(turn + 2 * way) % 3]);
     }
-    build(f);
+    tree_build(f);
     int pairs = 0;
     for (uint32_t i = 0; i < f->bvh.leaf_count; i++) pairs += f->bvh.leaves[i].second != WT_NONE;
     assert_int_equal(pairs, SQUARES - 2);
 }
 
 static void rays_agree_with_brute_force(void **state) {
-    fixture *f = *state;
-    add_soup(f, OPAQUE, 2500);
-    add_soup(f, FILTERED, 500);
-    build(f);
+    tree_fixture *f = *state;
+    tree_add_soup(f, TREE_OPAQUE, 2500);
+    tree_add_soup(f, TREE_FILTERED, 500);
+    tree_build(f);
     uint32_t most = 0;
     for (uint32_t i = 0; i < f->triangles.count; i++) {
         assert_true(i < f->input.opaque_count ? f->uses[i] >= 1 : f->uses[i] == 1);
@@ -264,21 +82,98 @@ static void rays_agree_with_brute_force(void **state) {
     check_aimed_rays(f, 16);
 }
 
+// Whether boxes that all hold `point`, with `margin` to spare, lead to a leaf of the triangle.
+static bool covers(const tree_fixture *f, uint32_t index, uint32_t triangle, const double point[3],
+                   double margin) {
+    const tree_node *node = &f->nodes[index];
+    wt_gpu_node_links next = node->links;
+    for (int slot = 0; slot < 8; slot++) {
+        bool inside = true;
+        for (int axis = 0; axis < 3; axis++) {
+            double offset = point[axis] - node->frame.center.at[axis],
+                   scale = node->frame.inverse_radius;
+            inside &= node->planes[slot][axis][0] <= (offset - margin) * scale &&
+                      node->planes[slot][axis][1] >= (offset + margin) * scale;
+        }
+        if (next.leaf_mask >> slot & 1) {
+            const wt_gpu_leaf *leaf = &f->bvh.leaves[next.first_leaf++];
+            if (inside && (leaf->first == triangle || leaf->second == triangle)) return true;
+        } else if (next.node_mask >> slot & 1) {
+            if (inside && covers(f, next.first_node, triangle, point, margin)) return true;
+            next.first_node++;
+        }
+    }
+    return false;
+}
+
+// Far from the origin, where an ulp is much more than a half's rounding.
+static void the_pieces_of_a_triangle_cover_it(void **state) {
+    enum { STEPS = 24 };
+    tree_fixture *f = *state;
+    tree_add_soup(f, TREE_OPAQUE, 600);
+    wt_vec3 shift = {{10000, -300, 0}};
+    for (wt_gpu_triangle *t = f->triangles.items; t < f->triangles.items + f->triangles.count; t++)
+        *t = (wt_gpu_triangle){wt_vec3_add(t->p0, shift), TREE_OPAQUE,
+                               wt_vec3_add(t->p1, shift), 0,
+                               wt_vec3_add(t->p2, shift), 0};
+    tree_build(f);
+    for (uint32_t i = 0; i < f->triangles.count; i++) {
+        wt_gpu_triangle t = f->triangles.items[i];
+        wt_box box = wt_box_grow(wt_box_grow((wt_box){t.p0, t.p0}, t.p1), t.p2);
+        double margin = 0x1p-21 * wt_vec3_largest(wt_box_size(box)), point[3];
+        for (int u = 0; u <= STEPS; u++)
+            for (int v = 0, w = STEPS - u; w >= 0; v++, w--) {
+                for (int k = 0; k < 3; k++)
+                    point[k] =
+                        ((double)u * t.p0.at[k] + (double)v * t.p1.at[k] + (double)w * t.p2.at[k]) /
+                        STEPS;
+                assert_true(covers(f, 0, i, point, margin));
+            }
+    }
+}
+
+static void add_cube(tree_fixture *f, wt_vec3 center, float radius) {
+    for (int face = 0; face < 6; face++) {
+        wt_vec3 p[4] = {center, center, center, center};
+        for (int i = 0; i < 4; i++) {
+            p[i].at[face / 2] += face % 2 ? radius : -radius;
+            p[i].at[(face / 2 + 1) % 3] += i / 2 ? radius : -radius;
+            p[i].at[(face / 2 + 2) % 3] += i % 3 ? radius : -radius;
+        }
+        tree_add(f, TREE_OPAQUE, p[0], p[1], p[2]);
+        tree_add(f, TREE_OPAQUE, p[0], p[2], p[3]);
+    }
+}
+
+// The best tree is known: six walls, and a node for each of the two cubes within.
+static void a_room_keeps_its_walls_in_the_root(void **state) {
+    tree_fixture *f = *state;
+    add_cube(f, wt_vec3_make(0, 0, 0), 1);
+    add_cube(f, wt_vec3_make(0.4f, -0.7f, 0.3f), 0.25f);
+    add_cube(f, wt_vec3_make(-0.4f, -0.6f, -0.3f), 0.3f);
+    tree_build(f);
+    assert_int_equal(f->bvh.node_count, 3);
+    assert_int_equal(f->bvh.leaf_count, 18);
+    assert_int_equal(__builtin_popcount(f->nodes->links.leaf_mask), 6);
+    for (int i = 0; i < 6; i++)
+        assert_true(f->bvh.leaves[f->nodes->links.first_leaf + i].first < 12);
+}
+
 static void instances_agree_with_brute_force(void **state) {
-    fixture *f = *state;
-    add_soup(f, OPAQUE, 200);
+    tree_fixture *f = *state;
+    tree_add_soup(f, TREE_OPAQUE, 200);
     const int quads[4] = {1, 9, 100, 200};
     for (int i = 0; i < 4; i++) {
-        start_prototype(f, i == 3);
-        add_soup(f, WT_NONE, quads[i]);
+        tree_start_prototype(f, i == 3);
+        tree_add_soup(f, WT_NONE, quads[i]);
     }
     for (uint32_t i = 0; i < 40; i++) {
         wt_transform to_world;
         for (int k = 0; k < 12; k++) to_world.m[k / 4][k % 4] = test_random(&f->seed) - 0.5;
-        place(f, i % 4, i % 4 == 3 ? WT_INSTANCE_FILTERED : 0, &to_world);
+        tree_place(f, i % 4, i % 4 == 3 ? WT_INSTANCE_FILTERED : 0, &to_world);
     }
-    build(f);
-    uint32_t leaves[MOST_INSTANCES] = {0};
+    tree_build(f);
+    uint32_t leaves[TREE_INSTANCES] = {0};
     for (uint32_t i = 0; i < f->bvh.leaf_count; i++)
         if (f->bvh.leaves[i].flags & WT_LEAF_INSTANCE) leaves[f->bvh.leaves[i].instance]++;
     for (uint32_t i = 0; i < 40; i++) assert_int_equal(leaves[f->placed[i].instance], 1);
@@ -289,12 +184,12 @@ static void instances_agree_with_brute_force(void **state) {
 
 // A sphere stretched to 2 x 1 x 1, and a disk of the same outline, both turned by 45 degrees.
 static void shapes_get_tight_boxes(void **state) {
-    fixture *f = *state;
+    tree_fixture *f = *state;
     double c = sqrt(0.5);
     wt_transform to_world = {{{2 * c, -c, 0, 3}, {2 * c, c, 0, 0}, {0, 0, 1, 0}}};
-    place(f, WT_NONE, WT_INSTANCE_SPHERE, &to_world);
-    place(f, WT_NONE, WT_INSTANCE_DISK | WT_INSTANCE_CULLED, &to_world);
-    build(f);
+    tree_place(f, WT_NONE, WT_INSTANCE_SPHERE, &to_world);
+    tree_place(f, WT_NONE, WT_INSTANCE_DISK | WT_INSTANCE_CULLED, &to_world);
+    tree_build(f);
     const wt_gpu_leaf *leaf = f->bvh.leaves;
     for (int slot = 0; slot < 8; slot++) {
         if (!(f->nodes->links.leaf_mask >> slot & 1)) continue;
@@ -310,48 +205,56 @@ static void shapes_get_tight_boxes(void **state) {
 }
 
 // Each triangle is a fixed ratio larger and farther out than the last, so the best tree is a chain.
-static void add_chain(fixture *f, uint32_t owner) {
-    for (float size = 1e-17f; size < 1e16f; size *= 1.02f) {
-        wt_vec3 a = random_vector(f, size), b = random_vector(f, size);
-        add(f, owner, a, b, random_vector(f, size));
+static void add_chain(tree_fixture *f, uint32_t owner) {
+    for (int i = 0; i < 3800; i++) {
+        float size = (float)(1e-17 * pow(1.02, i));
+        wt_vec3 a = tree_random_vector(f, size), b = tree_random_vector(f, size);
+        tree_add(f, owner, a, b, tree_random_vector(f, size));
     }
 }
 
 static void chains_keep_to_the_depth_limit(void **state) {
-    fixture *f = *state;
+    tree_fixture *f = *state;
     wt_transform tiny = {{{1e-30, 0, 0, 0}, {0, 1e-30, 0, 0}, {0, 0, 1e-30, 0}}};
-    add_chain(f, OPAQUE);
-    start_prototype(f, false);
+    add_chain(f, TREE_OPAQUE);
+    tree_start_prototype(f, false);
     add_chain(f, WT_NONE);
-    place(f, 0, 0, &tiny);
-    build(f);
+    tree_place(f, 0, 0, &tiny);
+    tree_build(f);
     assert_int_equal(f->bvh.depth, WT_BVH_MAX_DEPTH);
     for (size_t i = 0; i < f->triangles.count; i++) assert_true(f->uses[i] > 0);
 }
 
 static void every_scale_is_found(void **state) {
-    fixture *f = *state;
-    add_chain(f, OPAQUE);
-    build(f);
+    tree_fixture *f = *state;
+    add_chain(f, TREE_OPAQUE);
+    tree_build(f);
     check_aimed_rays(f, 7);
 }
 
 static void copies_and_specks_are_bounded(void **state) {
-    fixture *f = *state;
+    tree_fixture *f = *state;
     for (int i = 0; i < 8000; i++) {
         float size = i % 2 ? 1 : 1e-40f;
-        add(f, OPAQUE, wt_vec3_make(size, 0, 0), wt_vec3_make(0, size, 0),
-            wt_vec3_make(0, 0, size));
+        tree_add(f, TREE_OPAQUE, wt_vec3_make(size, 0, 0), wt_vec3_make(0, size, 0),
+                 wt_vec3_make(0, 0, size));
     }
-    build(f);
+    tree_build(f);
     assert_true(f->bvh.leaf_count <= 3 * 8000);
-    assert_true(check_ray(f, wt_vec3_make(1, 1, 1), wt_vec3_make(-1, -1.1f, -1.2f)));
+    assert_true(tree_check_ray(f, wt_vec3_make(1, 1, 1), wt_vec3_make(-1, -1.1f, -1.2f)));
 }
 
-static void builds_repeat_byte_for_byte(void **state) {
-    fixture *f = *state;
-    add_soup(f, OPAQUE, 20000);
-    build(f);
+// Runs first, while the thread pool has no workers yet.
+static void one_core_and_all_give_the_same_bytes(void **state) {
+    tree_fixture *f = *state;
+    tree_add_soup(f, TREE_OPAQUE, 20000);
+    cpu_set_t all, one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
+    assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+    tree_build(f);
+    assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
     for (int i = 0; i < 2; i++) {
         wt_bvh again;
         assert_ok(wt_bvh_build(&f->input, &again, &test_error));
@@ -364,8 +267,8 @@ static void builds_repeat_byte_for_byte(void **state) {
 }
 
 static void a_vertex_out_of_range_is_refused(void **state) {
-    fixture *f = *state;
-    add_soup(f, OPAQUE, 2);
+    tree_fixture *f = *state;
+    tree_add_soup(f, TREE_OPAQUE, 2);
     const float values[] = {-1e30f, INFINITY};
     for (size_t i = 0; i < WT_COUNT(values); i++) {
         f->triangles.items[2].p1.y = values[i];
@@ -374,15 +277,22 @@ static void a_vertex_out_of_range_is_refused(void **state) {
     }
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+#define TEST(name) cmocka_unit_test_setup_teardown(name, tree_set_up, tree_tear_down)
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(an_empty_world_is_a_childless_root), TEST(only_collapsed_triangles_are_dropped),
-        TEST(the_halves_of_squares_pair_up),      TEST(rays_agree_with_brute_force),
-        TEST(instances_agree_with_brute_force),   TEST(shapes_get_tight_boxes),
-        TEST(chains_keep_to_the_depth_limit),     TEST(every_scale_is_found),
-        TEST(copies_and_specks_are_bounded),      TEST(builds_repeat_byte_for_byte),
+        TEST(one_core_and_all_give_the_same_bytes),
+        TEST(an_empty_world_is_a_childless_root),
+        TEST(only_collapsed_triangles_are_dropped),
+        TEST(the_halves_of_squares_pair_up),
+        TEST(rays_agree_with_brute_force),
+        TEST(the_pieces_of_a_triangle_cover_it),
+        TEST(a_room_keeps_its_walls_in_the_root),
+        TEST(instances_agree_with_brute_force),
+        TEST(shapes_get_tight_boxes),
+        TEST(chains_keep_to_the_depth_limit),
+        TEST(every_scale_is_found),
+        TEST(copies_and_specks_are_bounded),
         TEST(a_vertex_out_of_range_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

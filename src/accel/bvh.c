@@ -51,7 +51,9 @@ static wt_status finish_tree(wt_bvh_tree *tree, uint32_t max_depth, wt_error *er
     bool built = wt_bvh_split(tree);
     free(tree->pieces);
     tree->pieces = NULL;
-    return built && wt_bvh_collapse(tree, max_depth) ? WT_OK : wt_fail_memory(error);
+    return built && wt_bvh_reinsert(tree) && wt_bvh_collapse(tree, max_depth)
+               ? WT_OK
+               : wt_fail_memory(error);
 }
 
 static wt_status build_prototype(void *context, size_t index, wt_error *error) {

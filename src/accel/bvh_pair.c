@@ -3,7 +3,6 @@
 
 #include "base/parallel.h"
 
-#include <float.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -31,7 +30,6 @@ typedef struct run {
 typedef struct pairing {
     wt_bvh_tree *tree;
     uint32_t first_triangle;
-    bool whole;
     uint32_t *counts; // of each run's items
     atomic_bool failed;
 } pairing;
@@ -144,7 +142,7 @@ static void pair_run(void *context, size_t begin, size_t end) {
     for (uint32_t t = 0; t < r->count; t++) {
         uint32_t edge = r->partners[t], partner = edge / 3, instance = r->triangles[t].instance;
         if (partner < t || is_collapsed(&r->triangles[t])) continue;
-        wt_bvh_item item = {.first = first + t, .second = WT_NONE, .whole = job->whole};
+        wt_bvh_item item = {.first = first + t, .second = WT_NONE};
         wt_box box = r->boxes[t];
         if (edge != NO_EDGE) {
             item.second = first + partner;
@@ -162,13 +160,14 @@ static void pair_run(void *context, size_t begin, size_t end) {
 
 bool wt_bvh_pair(wt_bvh_tree *tree, uint32_t first_triangle, uint32_t count, bool whole) {
     size_t run_count = wt_divide_up(count, RUN), start = tree->item_count;
-    pairing job = {tree, first_triangle, whole, wt_allocate(run_count, sizeof *job.counts), false};
+    pairing job = {tree, first_triangle, wt_allocate(run_count, sizeof *job.counts), false};
     if (!job.counts) return false;
     wt_parallel_for(count, RUN, pair_run, &job);
     for (size_t r = 0; r < run_count && !job.failed; r++)
         for (size_t i = start + r * RUN; i < start + r * RUN + job.counts[r]; i++) {
             tree->items[tree->item_count] = tree->items[i];
-            tree->pieces[tree->item_count] = (wt_bvh_piece){tree->pieces[i].box, tree->item_count};
+            tree->pieces[tree->item_count] =
+                (wt_bvh_piece){tree->pieces[i].box, tree->item_count, whole};
             tree->item_count++;
         }
     free(job.counts);
@@ -181,14 +180,4 @@ void wt_bvh_item_corners(const wt_bvh_tree *tree, const wt_bvh_item *item, wt_ve
         corners[i] = corner_of(&triangles[item->first], item->corner + i);
     corners[3] =
         item->second == WT_NONE ? corners[0] : corner_of(&triangles[item->second], item->apex);
-}
-
-wt_box wt_bvh_pad(wt_box box, wt_box whole) {
-    float margin = 0x1p-21f * wt_vec3_largest(wt_box_size(whole)) + FLT_MIN;
-    for (int axis = 0; axis < 3; axis++) {
-        // One and a half ulps or more, so that a whole one is left after rounding.
-        box.lower.at[axis] -= margin + 0x1.8p-23f * fabsf(box.lower.at[axis]);
-        box.upper.at[axis] += margin + 0x1.8p-23f * fabsf(box.upper.at[axis]);
-    }
-    return box;
 }

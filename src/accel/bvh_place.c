@@ -102,7 +102,7 @@ static void bound_instances(void *context, size_t begin, size_t end) {
             const wt_bvh_tree *tree = &job->prototypes[placed.prototype];
             bound_subtree(tree, tree->root, job->levels, instance->to_world, &box);
         }
-        job->world->pieces[i] = (wt_bvh_piece){pad_for_transform(instance, box), (uint32_t)i};
+        job->world->pieces[i] = (wt_bvh_piece){pad_for_transform(instance, box), (uint32_t)i, true};
     }
 }
 
@@ -114,7 +114,7 @@ void wt_bvh_place(wt_bvh_tree *world, const wt_bvh_tree *prototypes) {
         if (placed.prototype != WT_NONE && prototypes[placed.prototype].leaf_count == 0) continue;
         uint8_t flags = WT_LEAF_INSTANCE | wt_bvh_leaf_flags(&input->instances[placed.instance]);
         world->items[world->item_count + count++] =
-            (wt_bvh_item){.first = i, .second = WT_NONE, .flags = flags, .whole = true};
+            (wt_bvh_item){.first = i, .second = WT_NONE, .flags = flags};
     }
     placing job = {world, prototypes, MOST_LEVELS};
     while (job.levels > LEAST_LEVELS && (uint64_t)count << job.levels > BOX_BUDGET) job.levels--;

@@ -3,6 +3,7 @@
 #define WT_ACCEL_BVH_TREE_H
 
 #include "accel/bvh.h"
+#include "accel/bvh_lanes.h"
 #include "base/memory.h"
 
 #define WT_BVH_WIDTH 8
@@ -14,13 +15,13 @@ typedef struct wt_bvh_item {
     uint8_t corner;  // of `first`, that becomes p0
     uint8_t apex;    // the corner of `second` that becomes p3
     uint8_t flags;   // WT_LEAF_*
-    bool whole;      // must be in the tree exactly once
 } wt_bvh_item;
 
 // An item, or the part of it that lies in `box`.
 typedef struct wt_bvh_piece {
     wt_box box;
     uint32_t item;
+    bool whole; // must be in the tree exactly once
 } wt_bvh_piece;
 
 typedef struct wt_binary_node {
@@ -42,8 +43,8 @@ typedef struct wt_bvh_tree {
     wt_bvh_item *items;
     wt_bvh_piece *pieces; // one for each item, until the binary tree is built
     uint32_t item_count;
-    wt_binary_node *binary; // 2 * leaf_count - 1 of them
-    uint32_t root, leaf_count;
+    wt_binary_node *binary; // those with a leaf_count of 0 are not in use
+    uint32_t binary_count, root, leaf_count;
     WT_ARRAY(wt_wide_node) wide; // level by level
     uint32_t depth;
     uint32_t first_node, first_leaf; // in the arrays that all trees share
@@ -57,6 +58,8 @@ bool wt_bvh_pair(wt_bvh_tree *tree, uint32_t first_triangle, uint32_t count, boo
 void wt_bvh_place(wt_bvh_tree *world, const wt_bvh_tree *prototypes);
 // Builds the binary tree over at least one item.
 bool wt_bvh_split(wt_bvh_tree *tree);
+// Rearranges it to have less area.
+bool wt_bvh_reinsert(wt_bvh_tree *tree);
 // Builds the wide tree, of at most `max_depth` levels; 11 are enough for any tree.
 bool wt_bvh_collapse(wt_bvh_tree *tree, uint32_t max_depth);
 // Writes the tree at its place in `bvh`.
@@ -67,8 +70,10 @@ void wt_bvh_assign_slots(const wt_binary_node *binary, wt_wide_node *node, uint3
 
 // p0 to p3 of an item that holds triangles.
 void wt_bvh_item_corners(const wt_bvh_tree *tree, const wt_bvh_item *item, wt_vec3 corners[4]);
-// `box` with room for the rounding of the traversal's test against an item of bounds `whole`.
-wt_box wt_bvh_pad(wt_box box, wt_box whole);
+// Encloses the part of such an item that lies in `box`. It may be empty.
+wt_box wt_bvh_clip(const wt_bvh_tree *tree, uint32_t item, wt_box box);
+// The piece's box, with room for the rounding of the traversal's test against its whole item.
+wt_box wt_bvh_pad(const wt_bvh_tree *tree, const wt_bvh_piece *piece);
 
 static inline uint8_t wt_bvh_leaf_flags(const wt_gpu_instance *instance) {
     return (instance->flags & WT_INSTANCE_FILTERED ? WT_LEAF_FILTERED : 0) |
