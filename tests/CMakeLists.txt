@@ -13,9 +13,6 @@ set(WT_SHARED_DIRECTORY ${PROJECT_SOURCE_DIR}/../shared CACHE PATH "Outside samp
 target_compile_definitions(test_support PUBLIC WT_SHARED_DIRECTORY="${WT_SHARED_DIRECTORY}")
 
 file(GLOB tests CONFIGURE_DEPENDS test_*.c)
-if(NOT WT_CAN_RENDER)
-    list(FILTER tests EXCLUDE REGEX "/test_(cli_.*|display|options).c")
-endif()
 foreach(source ${tests})
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
