@@ -14,7 +14,6 @@ dependencies:
   - vulkan-memory-allocator=3.3
   - mesa-lavapipe=26.2
   # Core
-  - embree=4.4
   - jansson=2.15
   - openexr=3.4
   - libpng
