@@ -38,7 +38,8 @@ all: configure
 
 demo: all
 	@cmake --build build -j $(JOBS) --target 'demo_scene'
-	build/bin/wavetrace render build/examples/demo.gltf -o build/demo.png --size 800x450 --spp 128
+	build/bin/wavetrace render build/examples/demo.gltf -o build/demo.png \
+	    --size 640x360 --spp 128 --indirect-clamp 4
 
 everything: configure
 	@cmake --build build -j '$(JOBS)'

@@ -139,6 +139,15 @@ static int add_material(const char *name, point color, double metallic, double r
     return append(materials, material);
 }
 
+static int add_lamp(const char *name, point color, double strength) {
+    int lamp = add_material(name, (point){0}, 0, 1, "{}");
+    json_object_update_new(json_array_get(materials, lamp),
+                           json_pack("{so s{s{sf}}}", "emissiveFactor", triple(color), "extensions",
+                                     "KHR_materials_emissive_strength", "emissiveStrength",
+                                     strength));
+    return lamp;
+}
+
 // Tilts about X, then turns about Y; both in degrees.
 static json_t *add_node(const char *name, point at, double scale, double tilt, double turn) {
     double x = tilt * M_PI / 360, y = turn * M_PI / 360;
@@ -169,9 +178,8 @@ static void compose(void) {
                              "{\"extensions\": {"
                              "\"KHR_materials_transmission\": {\"transmissionFactor\": 1},"
                              "\"KHR_materials_volume\": {\"thicknessFactor\": 1}}}");
-    int lamp = add_material("lamp", (point){0}, 0, 1,
-                            "{\"emissiveFactor\": [1, 0.95, 0.88], \"extensions\": {"
-                            "\"KHR_materials_emissive_strength\": {\"emissiveStrength\": 7}}}");
+    int sun = add_lamp("warm lamp", (point){1, 0.95, 0.88}, 6.5);
+    int sky = add_lamp("cool lamp", (point){0.8, 0.9, 1}, 1.1);
     json_t *flat = tessellate(square, 1, 1), *sphere = tessellate(ball, 64, 32);
     json_t *drum = tessellate(podium, 96, 8), *wall = tessellate(reeds, 500, 1);
     json_t *tube = tessellate(knot, 24, 240), *pot = tessellate(vase, 112, 48);
@@ -179,16 +187,17 @@ static void compose(void) {
     place(flat, plaster, add_node("floor", (point){0, 0, 3}, 5, -90, 0));
     place(wall, teal, add_node("back wall", (point){0, 0, -1.1}, 1, 0, 0));
     place(flat, clay, add_node("side wall", (point){1.75, 2, 0.5}, 2, 0, -90));
-    place(flat, lamp, add_node("window", (point){-2.7, 2.7, 1.9}, 1.25, 35, 118));
+    place(flat, sun, add_node("key light", (point){-3, 2.8, 1.9}, 1.5, 33, 118));
+    place(flat, sky, add_node("fill light", (point){0.8, 3.6, 4.2}, 2.4, 50, 185));
     place(drum, plaster, add_node("middle podium", (point){0.05, 0.3, -0.1}, 0.62, 0, 0));
     place(drum, clay, add_node("left podium", (point){-0.95, 0.13, 0.35}, 0.5, 0, 0));
     place(drum, plaster, add_node("right podium", (point){1.13, 0.52, -0.45}, 0.36, 0, 0));
     place(tube, gold, add_node("knot", (point){0.05, 0.3, -0.1}, 0.165, 0, -8));
     place(pot, glaze, add_node("vase", (point){1.13, 0.52, -0.45}, 0.95, 0, 0));
     place(sphere, glass, add_node("glass ball", (point){-0.95, 0.13, 0.35}, 0.33, 0, 0));
-    place(sphere, steel, add_node("steel ball", (point){0.85, 0, 0.65}, 0.2, 0, 0));
+    place(sphere, steel, add_node("steel ball", (point){0.95, 0, 0.55}, 0.2, 0, 0));
     place(sphere, coral, add_node("coral ball", (point){-0.25, 0, 0.9}, 0.1, 0, 0));
-    place(sphere, glass, add_node("marble", (point){0.3, 0, 1}, 0.08, 0, 0));
+    place(sphere, glass, add_node("marble", (point){0.25, 0, 0.85}, 0.08, 0, 0));
     json_object_set_new(add_node("camera", (point){-0.6, 1.25, 4.9}, 1, -8, -7.5), "camera",
                         json_integer(0));
     json_t *shapes[] = {flat, sphere, drum, wall, tube, pot};
