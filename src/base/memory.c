@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { HUGE_PAGE = 2 << 20 };
 
@@ -29,6 +30,12 @@ void *wt_duplicate(const void *items, size_t count, size_t size) {
     void *copy = wt_allocate(count, size);
     if (copy && count) memcpy(copy, items, count * size);
     return copy;
+}
+
+void wt_discard(void *bytes, size_t size) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)bytes % page;
+    if (size >= skipped + page)
+        madvise((char *)bytes + skipped, (size - skipped) / page * page, MADV_DONTNEED);
 }
 
 bool wt_array_grow(void *items, size_t *capacity, size_t needed, size_t size) {

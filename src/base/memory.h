@@ -14,6 +14,9 @@ void *wt_allocate(size_t count, size_t size);
 void *wt_allocate_zeroed(size_t count, size_t size);
 // A copy of `count` items, or null on failure.
 void *wt_duplicate(const void *items, size_t count, size_t size);
+// Gives the whole pages of a range back to the system, which free does not do for small blocks. The
+// range stays allocated, and its contents are lost.
+void wt_discard(void *bytes, size_t size);
 
 // A growable array. Start it zeroed and end it with free(array.items).
 #define WT_ARRAY(type)                                                                             \

@@ -21,12 +21,13 @@ typedef struct assembly {
     wt_mtl_use *uses;    // by the number of the material's name; one more for faces with none
 } assembly;
 
-static wt_status add_run(assembly *a, wt_name_table *known, uint32_t index, wt_error *error) {
+static wt_status add_run(assembly *a, wt_weld *known, uint32_t index, wt_error *error) {
     const wt_obj_run *run = &a->obj.runs.items[index];
     uint32_t material =
         run->material == WT_NO_NAME ? (uint32_t)a->obj.materials.list.count : run->material;
-    uint32_t key[2] = {run->object, material}, number;
-    WT_TRY(wt_name_table_add(known, WT_NAME_OF(key), &number, error));
+    uint32_t number;
+    if (!wt_weld_add(known, run->object + material * 40503, run->object, material, &number))
+        return wt_fail_memory(error);
     if (number >= WT_MAX_INSTANCES)
         return wt_fail(error, WT_ERROR_LIMIT, "it has more than %d objects", WT_MAX_INSTANCES);
     if (number == a->parts.count) {
@@ -52,11 +53,11 @@ static wt_status find_parts(assembly *a, wt_error *error) {
     a->uses = wt_allocate_zeroed(materials + 1, sizeof *a->uses);
     if (!a->next_runs || !a->uses) return wt_fail_memory(error);
     for (size_t i = 0; i < materials; i++) a->uses[i].name = a->obj.materials.list.items[i];
-    wt_name_table known = {0};
-    wt_status status = WT_OK;
+    wt_weld known;
+    wt_status status = wt_weld_start(&known, a->obj.runs.count) ? WT_OK : wt_fail_memory(error);
     for (uint32_t i = 0; i < a->obj.runs.count && status == WT_OK; i++)
         status = add_run(a, &known, i, error);
-    wt_name_table_release(&known);
+    wt_weld_release(&known);
     return status;
 }
 
@@ -77,6 +78,7 @@ static wt_status weld_part(void *context, size_t index, wt_error *error) {
             if (!wt_weld_add(&p->weld, *corner, wt_obj_index(obj, corner, WT_OBJ_UVS),
                              wt_obj_index(obj, corner, WT_OBJ_NORMALS), out++))
                 return wt_fail_memory(error);
+        wt_discard(run->corners, 3 * run->triangles * obj->stride * sizeof *corner);
     }
     free(p->weld.buckets);
     p->weld.buckets = NULL;
@@ -118,7 +120,7 @@ static wt_status finish_part(void *context, size_t index, wt_error *error) {
     const assembly *a = context;
     part *p = &a->parts.items[index];
     wt_mesh_desc desc = p->mesh.desc;
-    desc.name = p->object == WT_NO_NAME ? "default" : a->obj.objects.list.items[p->object];
+    desc.name = p->object == WT_NO_NAME ? "default" : a->obj.objects.items[p->object];
     desc.vertex_count = (uint32_t)p->weld.keys.count;
     desc.triangle_count = (uint32_t)p->triangles;
     WT_TRY(wt_mesh_adopt(&desc, &p->mesh, error));
@@ -150,8 +152,7 @@ wt_status wt_import_obj(wt_import *import, wt_error *error) {
     wt_status status = assemble(&a, error);
     for (size_t i = 0; i < a.parts.count; i++) {
         wt_mesh_release(&a.parts.items[i].mesh);
-        free(a.parts.items[i].weld.buckets);
-        free(a.parts.items[i].weld.keys.items);
+        wt_weld_release(&a.parts.items[i].weld);
     }
     free(a.parts.items);
     free(a.next_runs);

@@ -123,6 +123,7 @@ static void gather_piece(void *context, size_t index, size_t end) {
         for (size_t i = p->streams[s].count;
              s == WT_OBJ_COLORS && i < p->streams[WT_OBJ_POSITIONS].count / 3 * 4; i++)
             out[i] = NAN;
+        wt_discard(p->streams[s].items, p->streams[s].count * sizeof *out);
         free(p->streams[s].items);
         p->streams[s].items = NULL;
     }
@@ -252,12 +253,25 @@ static wt_status second_pass(void *context, size_t index, wt_error *error) {
     return status == WT_OK ? wt_model_finish_piece(obj->import, p->text, error) : status;
 }
 
+// Objects can be as many as faces, so they are told apart by a 64-bit hash (FNV-1a) and not kept in
+// a table. At worst two of them would share a mesh.
+static wt_status name_object(wt_obj *obj, change *c, uint32_t *number, wt_error *error) {
+    uint64_t hash = 0xCBF29CE484222325;
+    for (const char *at = c->text; *at; at++) hash = (hash ^ (uint8_t)*at) * 0x100000001B3;
+    if (!wt_weld_add(&obj->object_hashes, (uint32_t)hash, (uint32_t)(hash >> 32), 0, number))
+        return wt_fail_memory(error);
+    if (*number < obj->objects.count) return WT_OK;
+    if (!wt_array_push(&obj->objects, c->text)) return wt_fail_memory(error);
+    c->text = NULL;
+    return WT_OK;
+}
+
 // Groups stand for objects only in a file that has no "o".
-static wt_status apply(wt_obj *obj, const change *c, change_kind naming, wt_obj_run *state,
+static wt_status apply(wt_obj *obj, change *c, change_kind naming, wt_obj_run *state,
                        wt_error *error) {
     wt_text text = {c->text, c->text + strlen(c->text)};
     uint32_t library;
-    if (c->kind == naming) return wt_name_table_add(&obj->objects, text, &state->object, error);
+    if (c->kind == naming) return name_object(obj, c, &state->object, error);
     if (c->kind == MATERIAL)
         return wt_name_table_add(&obj->materials, text, &state->material, error);
     if (c->kind == LIBRARY && *c->text)
@@ -268,8 +282,12 @@ static wt_status apply(wt_obj *obj, const change *c, change_kind naming, wt_obj_
 
 static wt_status make_runs(wt_obj *obj, wt_error *error) {
     change_kind naming = GROUP;
-    for (size_t i = 0; i < obj->pieces.count; i++)
+    size_t changes = 0;
+    for (size_t i = 0; i < obj->pieces.count; i++) {
         if (obj->pieces.items[i].has_objects) naming = OBJECT;
+        changes += obj->pieces.items[i].changes.count;
+    }
+    if (!wt_weld_start(&obj->object_hashes, changes)) return wt_fail_memory(error);
     wt_obj_run state = {.object = WT_NO_NAME, .material = WT_NO_NAME};
     uint64_t triangles = 0;
     for (const piece *p = obj->pieces.items; p < obj->pieces.items + obj->pieces.count; p++) {
@@ -333,7 +351,9 @@ void wt_obj_release(wt_obj *obj) {
     free(obj->pieces.items);
     free(obj->runs.items);
     for (wt_obj_stream s = 0; s < WT_OBJ_STREAM_COUNT; s++) free(obj->streams[s].values);
-    wt_name_table_release(&obj->objects);
+    for (size_t i = 0; i < obj->objects.count; i++) free(obj->objects.items[i]);
+    free(obj->objects.items);
+    wt_weld_release(&obj->object_hashes);
     wt_name_table_release(&obj->materials);
     wt_name_table_release(&obj->libraries);
 }

@@ -4,6 +4,7 @@
 
 #include "io/mesh/model.h"
 #include "io/obj/name_table.h"
+#include "io/obj/weld.h"
 
 // A corner has an index for each of the first three. Colours go with the positions.
 typedef enum wt_obj_stream {
@@ -38,7 +39,9 @@ typedef struct wt_obj {
     // Corners leave out the streams that the file lacks. A slot is 0 for those, and for positions.
     size_t stride, slots[3];
     WT_ARRAY(wt_obj_run) runs;
-    wt_name_table objects, materials, libraries;
+    WT_ARRAY(char *) objects;
+    wt_weld object_hashes;
+    wt_name_table materials, libraries;
     WT_ARRAY(struct wt_obj_piece) pieces; // own the corners
 } wt_obj;
 

@@ -61,8 +61,7 @@ wt_status wt_obj_smooth(wt_obj *obj, wt_error *error) {
     for (size_t i = 0; i < obj->runs.count && complete; i++)
         if (obj->runs.items[i].smoothing)
             complete = smooth_run(obj, &obj->runs.items[i], &weld, &sums);
-    free(weld.buckets);
-    free(weld.keys.items);
+    wt_weld_release(&weld);
     wt_status status = complete ? append_normals(obj, &sums, error) : wt_fail_memory(error);
     free(sums.items);
     return status;

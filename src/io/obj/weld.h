@@ -1,4 +1,5 @@
-// Numbering the distinct triples of indices that corners use.
+// Numbering distinct triples of integers, such as the indices of a corner, where a repeat is
+// harmless.
 #ifndef WT_IO_OBJ_WELD_H
 #define WT_IO_OBJ_WELD_H
 
@@ -6,7 +7,7 @@
 #include "wavetrace/status.h"
 
 typedef struct wt_weld_key {
-    uint32_t indices[3]; // the first is a position's
+    uint32_t indices[3]; // the first chooses the bucket
     uint32_t older;      // the previous key of its bucket, from 1; 0 if none
 } wt_weld_key;
 
@@ -42,6 +43,12 @@ static inline bool wt_weld_add(wt_weld *weld, uint32_t position, uint32_t second
         return false;
     *bucket = *number + 1;
     return true;
+}
+
+static inline void wt_weld_release(wt_weld *weld) {
+    free(weld->buckets);
+    free(weld->keys.items);
+    *weld = (wt_weld){0};
 }
 
 #endif
