@@ -65,7 +65,7 @@ def make_parts() -> list[tuple[Array, Json]]:
         count = LAMPS // len(LAMP_COLORS)
         centers = random.uniform((-half, 2, -half), (half, 3, half), (count, 3))
         lamp = matte(0) | {"emissiveFactor": color}
-        lamp["extensions"]["KHR_materials_emissive_strength"] = {"emissiveStrength": 1500}
+        lamp["extensions"]["KHR_materials_emissive_strength"] = {"emissiveStrength": 400}
         parts.append((copies(octahedron(), centers, random.uniform(0.02, 0.08, (count, 1))), lamp))
     return parts
 
@@ -114,7 +114,7 @@ def measure(scene: Path, options: argparse.Namespace) -> Json:
     times = scene.with_name("times.json")
     command = [options.wavetrace, "bench", str(scene), *frame, "--spp", str(options.spp)]
     command += ["--traversal", "auto", "--schedule", "auto", "--runs", "5", "--warm-up", "0.5"]
-    run([*command, "--sweep", "light-tree=on;light-tree=off", "--json", str(times)])
+    run([*command, "--light-tree", "on", "--sweep", "light-tree=off", "--json", str(times)])
     timed = json.loads(times.read_text())
     reference = render("on", options.reference_spp, 1)
     report: Json = {"device": timed["device"], "reference_mean": reference.mean()}

@@ -4,11 +4,12 @@
 #include "base/memory.h"
 #include "base/transform.h"
 
+enum { SIZE = 32, HALF = SIZE / 2 };
 static const double ALBEDO = 0.5;
 
 // A matte floor in the XY plane, under direct light.
 static test_stage begin_floor(void) {
-    test_stage stage = test_stage_begin(8);
+    test_stage stage = test_stage_begin(SIZE);
     stage.settings.bounces = 1;
     test_add(&stage, test_square(&stage), test_lambert((float)ALBEDO),
              test_place(wt_vec3_make(0, 0, 0), wt_vec3_make(20, 20, 1)));
@@ -18,7 +19,7 @@ static test_stage begin_floor(void) {
 // The irradiance at (x, y, 0) is `expected` within 1 %.
 static void check_floor(test_stage *stage, float x, float y, double expected) {
     test_look(stage, wt_vec3_make(x, y - 0.1f, 0.1f), wt_vec3_make(x, y, 0), 0.5);
-    assert_near(test_render_mean(stage, 128) * WT_PI / ALBEDO, expected, 0.01 * expected);
+    assert_near(test_render_mean(stage, 16) * WT_PI / ALBEDO, expected, 0.01 * expected);
 }
 
 // Two metres above the origin, shining down.
@@ -203,23 +204,23 @@ static test_stage begin_gallery(void) {
 
 static double quarter_mean(const wt_image *image, uint32_t quarter) {
     double sum = 0;
-    for (uint32_t i = 0; i < 16; i++)
-        sum += test_pixel(image, quarter % 2 * 4 + i % 4, quarter / 2 * 4 + i / 4)[1];
-    return sum / 16;
+    for (uint32_t i = 0; i < HALF * HALF; i++)
+        sum += test_pixel(image, quarter % 2 * HALF + i % HALF, quarter / 2 * HALF + i / HALF)[1];
+    return sum / (HALF * HALF);
 }
 
 static void every_estimator_gives_one_picture(void **state) {
     (void)state;
     test_stage stage = begin_gallery();
     stage.settings.estimator = WT_ESTIMATOR_BSDF;
-    wt_image reference = test_render(&stage, 8192);
+    wt_image reference = test_render(&stage, 256);
     const int cases[][2] = {{WT_ESTIMATOR_MIS, WT_SWITCH_ON},
                             {WT_ESTIMATOR_LIGHT, WT_SWITCH_ON},
                             {WT_ESTIMATOR_MIS, WT_SWITCH_OFF}};
     for (size_t i = 0; i < WT_COUNT(cases); i++) {
         stage.settings.estimator = (wt_estimator)cases[i][0];
         stage.settings.light_tree = (wt_switch)cases[i][1];
-        wt_image image = test_render(&stage, 8192);
+        wt_image image = test_render(&stage, 256);
         assert_near(test_mean(&image, -1), test_mean(&reference, -1),
                     0.01 * test_mean(&reference, -1));
         for (uint32_t quarter = 0; quarter < 4; quarter++) {
