@@ -133,6 +133,7 @@ static void faults_name_the_record(void **state) {
         {"ply\nelement a 999999999999\nend_header\n", "no element \"vertex\""},
         {HEAD "property half w\n", "line 7: \"half\" is not a type"},
         {HEAD "element face -1\n", "no valid count"},
+        {HEAD "element\u00A0face 1\n", "line 7: \"element\u00A0face\" is no keyword"},
         {"solid\n", "no PLY file"},
     };
     for (size_t i = 0; i < WT_COUNT(cases); i++)

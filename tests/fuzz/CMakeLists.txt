@@ -1,5 +1,12 @@
 # Each fuzz_*.c is one libFuzzer program. They link an instrumented copy of the loading code, so
 # nothing else has to be built.
+if(NOT WT_FUZZ)
+    # Ordinary builds only compile them, so that they keep up with the code and the linters see them.
+    file(GLOB all CONFIGURE_DEPENDS *.c)
+    add_library(fuzz_objects OBJECT ${all})
+    target_link_libraries(fuzz_objects PRIVATE wavetrace_objects)
+    return()
+endif()
 if(NOT CMAKE_C_COMPILER_ID MATCHES Clang)
     message(FATAL_ERROR "WT_FUZZ needs Clang")
 endif()

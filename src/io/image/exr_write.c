@@ -43,6 +43,7 @@ static int compare_names(const void *a, const void *b) {
 
 static wt_status list_channels(writing *file, const wt_image_output *picture, wt_error *error) {
     static const char *const usual[] = {"", "Y", "YA", "RGB", "RGBA"};
+    if (!wt_array_reserve(&file->channels, 4)) return wt_fail_memory(error);
     for (uint32_t i = 0; i < picture->layer_count; i++) {
         const wt_image_layer *layer = &picture->layers[i];
         const char *name = layer->name ? layer->name : "";
@@ -58,7 +59,7 @@ static wt_status list_channels(writing *file, const wt_image_output *picture, wt
         }
     }
     channel *channels = file->channels.items;
-    if (channels) qsort(channels, file->channels.count, sizeof *channels, compare_names);
+    qsort(channels, file->channels.count, sizeof *channels, compare_names);
     for (size_t i = 1; i < file->channels.count; i++)
         if (!compare_names(&channels[i - 1], &channels[i]))
             return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "two channels are named \"%s\"",

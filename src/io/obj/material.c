@@ -119,7 +119,8 @@ static wt_status list_images(converter *c, const wt_mtl_material *m, wt_error *e
 
 static wt_texture texture_of(const converter *c, const wt_mtl_material *m, wt_mtl_slot slot) {
     const wt_mtl_map *map = &m->maps[slot];
-    if (!map->reference) return (wt_texture){.transform = {{1, 0, 0}, {0, 1, 0}}};
+    if (!map->reference || !c->images.items)
+        return (wt_texture){.transform = {{1, 0, 0}, {0, 1, 0}}};
     uint32_t key[2] = {m->file, map->reference};
     wt_wrap wrap = map->clamp ? WT_WRAP_CLAMP : WT_WRAP_REPEAT;
     // The file's V runs upwards.

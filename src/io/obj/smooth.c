@@ -25,7 +25,7 @@ static bool smooth_run(const wt_obj *obj, const wt_obj_run *run, wt_weld *weld,
             uint32_t *normal = triangle + k * stride + obj->slots[WT_OBJ_NORMALS], number;
             if (*normal != WT_OBJ_ABSENT) continue;
             if (!wt_weld_add(weld, triangle[k * stride], run->smoothing, 0, &number)) return false;
-            if (number == sums->count && !wt_array_push(sums, wt_vec3_make(0, 0, 0))) return false;
+            if (number >= sums->count && !wt_array_push(sums, wt_vec3_make(0, 0, 0))) return false;
             wt_vec3 p[3];
             for (size_t i = 0; i < 3; i++)
                 p[i] = wt_vec3_load(positions + 3 * (size_t)triangle[(k + i) % 3 * stride]);
@@ -57,7 +57,8 @@ wt_status wt_obj_smooth(wt_obj *obj, wt_error *error) {
     if (!obj->slots[WT_OBJ_NORMALS]) return WT_OK;
     wt_weld weld;
     normal_array sums = {0};
-    bool complete = wt_weld_start(&weld, obj->streams[WT_OBJ_POSITIONS].count);
+    bool complete =
+        wt_weld_start(&weld, obj->streams[WT_OBJ_POSITIONS].count) && wt_array_reserve(&sums, 1);
     for (size_t i = 0; i < obj->runs.count && complete; i++)
         if (obj->runs.items[i].smoothing)
             complete = smooth_run(obj, &obj->runs.items[i], &weld, &sums);

@@ -31,7 +31,8 @@ static inline bool wt_weld_add(wt_weld *weld, uint32_t position, uint32_t second
                                uint32_t *number) {
     enum { MAX_STEPS = 16 };
     uint32_t *bucket = &weld->buckets[position & weld->mask];
-    for (uint32_t link = *bucket, steps = 0; link && steps < MAX_STEPS; steps++) {
+    for (uint32_t link = *bucket, steps = 0; link && weld->keys.items && steps < MAX_STEPS;
+         steps++) {
         const wt_weld_key *key = &weld->keys.items[link - 1];
         *number = link - 1;
         if (key->indices[0] == position && key->indices[1] == second && key->indices[2] == third)

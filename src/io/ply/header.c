@@ -93,6 +93,16 @@ static wt_status set_encoding(wt_ply_header *header, wt_text line, wt_error *err
                    WT_TEXT_QUOTE(word));
 }
 
+// Old exporters write remarks with no keyword, so other lines are skipped; but not a keyword that a
+// no-break space or the like has spoilt.
+static wt_status check_other(wt_text word, wt_error *error) {
+    for (const char *at = word.at; at < word.end; at++)
+        if (*at & 0x80)
+            return wt_fail(error, WT_ERROR_INVALID_DATA, "\"%.*s\" is no keyword: it is not ASCII",
+                           WT_TEXT_QUOTE(word));
+    return WT_OK;
+}
+
 wt_status wt_ply_take_header(const wt_file *file, wt_text *text, wt_ply_header *header,
                              wt_error *error) {
     enum { MAX_HEADER_BYTES = 1 << 20 };
@@ -105,12 +115,11 @@ wt_status wt_ply_take_header(const wt_file *file, wt_text *text, wt_ply_header *
                            MAX_HEADER_BYTES);
         wt_text line = wt_text_take_line(text), word = wt_text_take_word(&line);
         if (wt_text_is(word, "end_header")) return WT_OK;
-        // Any other line, such as obj_info, says nothing about the data.
         wt_status status = wt_text_is(word, "property")  ? add_property(header, line, error)
                            : wt_text_is(word, "element") ? add_element(header, line, error)
                            : wt_text_is(word, "comment") ? add_comment(header, line, error)
                            : wt_text_is(word, "format")  ? set_encoding(header, line, error)
-                                                         : WT_OK;
+                                                         : check_other(word, error);
         WT_TRY(wt_model_line_context(file, word.at, status, error));
     }
     return wt_fail(error, WT_ERROR_INVALID_DATA,

@@ -193,8 +193,9 @@ static wt_status read_faces(void *context, size_t index, wt_error *error) {
 
 // Zeroed room for `count` four-byte values if `wanted`, else null.
 static void *allocate_if(bool wanted, size_t count, bool *complete) {
-    void *values = wanted ? wt_allocate_zeroed(count, 4) : NULL;
-    *complete &= values || !wanted;
+    if (!wanted) return NULL;
+    void *values = wt_allocate_zeroed(count, 4);
+    if (!values) *complete = false;
     return values;
 }
 
@@ -254,11 +255,10 @@ static wt_status add_unshared(const ply *file, size_t texture, uint32_t triangle
         size_t corner = 3 * (size_t)triangle + i % 3, vertex = file->indices[corner];
         indices[i] = (uint32_t)i;
         memcpy(positions + 3 * i, file->positions + 3 * vertex, 12);
-        if (normals) memcpy(normals + 3 * i, file->normals + 3 * vertex, 12);
-        if (uvs)
-            memcpy(uvs + 2 * i, file->uvs ? file->uvs + 2 * vertex : file->corner_uvs + 2 * corner,
-                   8);
-        if (colors) memcpy(colors + 4 * i, file->face_colors + 4 * (size_t)triangle, 16);
+        if (file->normals) memcpy(normals + 3 * i, file->normals + 3 * vertex, 12);
+        if (file->uvs) memcpy(uvs + 2 * i, file->uvs + 2 * vertex, 8);
+        if (file->corner_uvs) memcpy(uvs + 2 * i, file->corner_uvs + 2 * corner, 8);
+        if (file->face_colors) memcpy(colors + 4 * i, file->face_colors + 4 * (size_t)triangle, 16);
         if (i % 3 == 2) triangle = next[triangle];
     }
     mesh.desc.name = "mesh";
