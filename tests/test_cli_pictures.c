@@ -75,7 +75,7 @@ static void a_scene_with_no_camera_is_framed_whole(void **state) {
         patch p = find_lamp(picture);
         assert_true(p.left > 0 && p.right + 1 < picture->width);
         assert_true(p.top > 0 && p.bottom + 1 < picture->height);
-        assert_true(p.right - p.left > 0.6 * picture->width);
+        assert_true(p.right - p.left > 0.8 * picture->width);
     }
 }
 
@@ -135,6 +135,12 @@ static void a_sequence_has_a_file_for_each_frame(void **state) {
     assert_int_equal(find_lamp(program_picture("f_0001.pfm")).left, 32);
     assert_int_equal(find_lamp(program_picture("f_0003.pfm")).left, 40);
     assert_int_equal(find_lamp(render("--size 64x16 --time 0.5")).left, 36);
+
+    // With no camera, one view holds the square from the first frame to the last.
+    program_write_scene("a.gltf", PROGRAM_LAMP, SLIDE);
+    program_run(0, "render a.gltf -o #.pfm --size 64x32 --spp 4 --frames 0:1 --fps 1 --env none");
+    patch first = find_lamp(program_picture("0.pfm")), last = find_lamp(program_picture("1.pfm"));
+    assert_true(first.left > 0 && first.right < last.left && last.right < 63 && last.area > 0);
 }
 
 // The square slides away from a lamp of 50,000 candela, so it darkens under one exposure.

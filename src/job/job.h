@@ -22,6 +22,13 @@ bool wt_parse_numbers(const char *text, const char *separators, double *numbers,
 // Sets the environment that the options ask for, or the studio for a model.
 wt_status wt_job_light(wt_job *job, wt_error *error);
 
+// Places `camera` to see the whole scene while it looks at `target`. With `centred`, the target is
+// moved to bring the scene to the middle of the picture.
+void wt_frame_whole(const wt_job *job, double aspect, bool centred, double target[3],
+                    wt_camera_desc *camera);
+// What an orthographic camera needs to see the whole scene from where it stands.
+float wt_frame_half_height(const wt_job *job, const wt_camera_desc *camera, double aspect);
+
 typedef struct wt_path {
     char text[PATH_MAX];
 } wt_path;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum { DEFAULT_LONG_SIDE = 1920 };
-static const double FRAME_FILL = 0.92; // of the picture that a framed scene's bounds may take
+static const float FRAMING_FOV_RADIANS = (float)(28 * WT_PI / 180); // long enough not to distort
 
 static const char *name_of(const wt_camera_desc *camera) {
     return camera->name ? camera->name : "";
@@ -31,51 +31,6 @@ static uint32_t side(double pixels) {
     return (uint32_t)WT_MAX(round(pixels), 1);
 }
 
-// The distance of `point` from `origin` along one of a rigid transform's axes.
-static double along(const wt_transform *t, int axis, const double point[3],
-                    const double origin[3]) {
-    double sum = 0;
-    for (int i = 0; i < 3; i++) sum += t->m[i][axis] * (point[i] - origin[i]);
-    return sum;
-}
-
-// What it takes to see all of the bounds with the target in the middle of the picture.
-typedef struct fit {
-    double distance;    // from the target, for a perspective camera
-    double half_height; // for an orthographic one
-} fit;
-
-static fit fit_bounds(const wt_scene_extent *extent, const wt_camera_desc *camera,
-                      const double target[3], double aspect) {
-    wt_transform axes = wt_transform_rigid(&camera->transform);
-    double slope = tan(0.5 * camera->vertical_fov_radians);
-    fit result = {0, 0};
-    for (int corner = 0; corner < 8; corner++) {
-        double point[3];
-        for (int i = 0; i < 3; i++)
-            point[i] = corner >> i & 1 ? extent->upper[i] : extent->lower[i];
-        double height = fmax(fabs(along(&axes, 0, point, target)) / aspect,
-                             fabs(along(&axes, 1, point, target))) /
-                        FRAME_FILL;
-        result.half_height = fmax(result.half_height, height);
-        result.distance = fmax(result.distance, along(&axes, 2, point, target) + height / slope);
-    }
-    return result.half_height > 0 ? result : (fit){1, 1};
-}
-
-// A three-quarter view from the front, turned towards the face of a flat model.
-static void frame_whole(const wt_scene_extent *extent, const double target[3], double aspect,
-                        wt_camera_desc *camera) {
-    double size[3];
-    for (int i = 0; i < 3; i++) size[i] = extent->upper[i] - extent->lower[i];
-    double azimuth = (size[0] < 0.2 * fmin(size[1], size[2]) ? 65 : 25) * (WT_PI / 180);
-    double elevation = (size[1] < 0.2 * fmin(size[0], size[2]) ? 50 : 15) * (WT_PI / 180);
-    double back[3] = {sin(azimuth) * cos(elevation), sin(elevation), cos(azimuth) * cos(elevation)};
-    camera->transform = wt_transform_look_at(back, (double[3]){0});
-    double distance = fit_bounds(extent, camera, target, aspect).distance;
-    for (int i = 0; i < 3; i++) camera->transform.m[i][3] = target[i] + distance * back[i];
-}
-
 static void set_projection(const wt_options *options, wt_camera_desc *camera) {
     if (!isnan(options->fov_degrees)) {
         camera->projection = WT_PROJECTION_PERSPECTIVE;
@@ -88,8 +43,8 @@ static void set_projection(const wt_options *options, wt_camera_desc *camera) {
 static void set_lens(const wt_options *options, const double target[3], wt_camera_desc *camera) {
     if (!isnan(options->aperture_radius)) {
         wt_transform axes = wt_transform_rigid(&camera->transform);
-        double position[3] = {axes.m[0][3], axes.m[1][3], axes.m[2][3]};
-        double depth = along(&axes, 2, position, target);
+        double depth = 0;
+        for (int i = 0; i < 3; i++) depth += axes.m[i][2] * (axes.m[i][3] - target[i]);
         if (camera->aperture_radius == 0 && depth > 0) camera->focus_distance = (float)depth;
         camera->aperture_radius = (float)options->aperture_radius;
     }
@@ -106,6 +61,8 @@ wt_status wt_job_view(wt_job *job, const wt_options *options, wt_camera_desc *ca
                                 "%s", job->path));
     bool from_file = options->camera || (scene->cameras.count > 0 && !has_from);
     *camera = from_file ? scene->cameras.items[index] : wt_camera_defaults();
+    bool framed = !from_file && !has_from;
+    if (framed) camera->vertical_fov_radians = FRAMING_FOV_RADIANS;
     bool had_height = camera->projection == WT_PROJECTION_ORTHOGRAPHIC;
     set_projection(options, camera);
 
@@ -124,27 +81,31 @@ wt_status wt_job_view(wt_job *job, const wt_options *options, wt_camera_desc *ca
         target[i] =
             has_at ? options->look_at[i] : (job->extent.lower[i] + job->extent.upper[i]) / 2;
     }
-    if (!from_file && !has_from)
-        frame_whole(&job->extent, target, aspect, camera);
+    if (framed)
+        wt_frame_whole(job, aspect, !has_at, target, camera);
     else if (has_from || has_at)
         camera->transform = wt_transform_look_at(from, target);
 
     if (!isnan(options->view_height))
         camera->half_height = (float)(options->view_height / 2);
     else if (options->orthographic && !had_height)
-        camera->half_height = (float)fit_bounds(&job->extent, camera, target, aspect).half_height;
+        camera->half_height = wt_frame_half_height(job, camera, aspect);
     set_lens(options, target, camera);
 
     wt_log log =
         job->view_told || options->camera || has_from ? (wt_log){0} : job->options.load.log;
     job->view_told = true;
+    bool parallel = camera->projection == WT_PROJECTION_ORTHOGRAPHIC;
     if (from_file)
         wt_log_write(log, WT_LOG_NOTICE, "using the file's camera 0 \"%s\", of %zu",
                      name_of(camera), scene->cameras.count);
     else
-        wt_log_write(log, WT_LOG_NOTICE,
-                     "no camera: framing the whole scene (--look-from %g,%g,%g --look-at %g,%g,%g)",
-                     camera->transform.m[0][3], camera->transform.m[1][3],
-                     camera->transform.m[2][3], target[0], target[1], target[2]);
+        wt_log_write(
+            log, WT_LOG_NOTICE,
+            "no camera: framing the whole scene "
+            "(--look-from %g,%g,%g --look-at %g,%g,%g %s %g)",
+            camera->transform.m[0][3], camera->transform.m[1][3], camera->transform.m[2][3],
+            target[0], target[1], target[2], parallel ? "--view-height" : "--fov",
+            parallel ? 2.0 * camera->half_height : camera->vertical_fov_radians * (180 / WT_PI));
     return WT_OK;
 }
