@@ -87,6 +87,10 @@ static wt_status measure(bench *b, const wt_options *options, const wt_camera_de
     row->fastest_ms = b->frames[0].render_ms;
     row->slowest_ms = b->frames[runs - 1].render_ms;
 
+    for (wt_stage stage = 0; stage < WT_STAGE_COUNT; stage++)
+        row->registers[stage] =
+            options->registers ? wt_renderer_registers(b->s->renderer, stage) : 0;
+
     settings.profile = true;
     uint32_t profiled = runs < PROFILED_FRAMES ? runs : PROFILED_FRAMES;
     status = film_mean(b->s->renderer, &row->mean, error);

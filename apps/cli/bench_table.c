@@ -43,6 +43,13 @@ void print_table_row(const bench_row *row) {
         else
             printf(" %*s", stage_width(stage), "-");
     printf("%s%s\n", *row->variant ? "  " : "", row->variant);
+    bool any = false;
+    for (wt_stage stage = 0; stage < WT_STAGE_COUNT; stage++) {
+        if (!row->registers[stage]) continue;
+        printf("%s %s %u", any ? "," : "  registers:", wt_stage_name(stage), row->registers[stage]);
+        any = true;
+    }
+    if (any) printf("\n");
     fflush(stdout);
 }
 
@@ -61,6 +68,12 @@ json_t *json_bench_row(const bench_row *row) {
     };
     json_t *object = json_fields(fields, COUNT(fields));
     json_object_update_new(object, json_render_stats(stats));
+    json_t *registers = json_object();
+    for (wt_stage stage = 0; stage < WT_STAGE_COUNT; stage++)
+        if (row->registers[stage])
+            json_object_set_new(registers, wt_stage_name(stage),
+                                json_integer(row->registers[stage]));
+    json_object_set_new(object, "registers", registers);
     return object;
 }
 

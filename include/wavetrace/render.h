@@ -106,7 +106,6 @@ typedef struct wt_render_stats {
     double compile_ms;               // host time for pipelines
     double render_ms;                // GPU time, from the first ray to the accumulated film
     double stage_ms[WT_STAGE_COUNT]; // GPU time by stage; zero without `profile`
-    uint32_t stage_registers[WT_STAGE_COUNT]; // of its largest kernel; 0 if the driver does not say
     uint64_t queue_bytes;
     uint64_t gpu_bytes; // all that the device has allocated, queues too
 } wt_render_stats;
@@ -130,5 +129,9 @@ WT_API wt_status wt_renderer_read(wt_renderer *renderer, wt_aov aov, wt_image *i
                                   wt_error *error);
 
 WT_API wt_render_stats wt_renderer_stats(const wt_renderer *renderer);
+
+// Registers a thread in the stage's largest kernel; 0 if it has none or the driver does not say.
+// Slow: the driver compiles the kernels again.
+WT_API uint32_t wt_renderer_registers(const wt_renderer *renderer, wt_stage stage);
 
 #endif

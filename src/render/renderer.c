@@ -181,11 +181,16 @@ wt_status wt_renderer_require_commit(const wt_renderer *renderer, wt_error *erro
 wt_render_stats wt_renderer_stats(const wt_renderer *renderer) {
     wt_render_stats stats = renderer->stats;
     stats.gpu_bytes = wt_device_allocated_bytes(renderer->device);
-    for (wt_role role = 0; role < WT_ROLE_COUNT; role++) {
-        const wt_kernel *kernel = renderer->program.roles[role].kernel;
-        if (!kernel || role == WT_ROLE_FIRST_HIT) continue;
-        uint32_t *most = &stats.stage_registers[wt_schedule_stage(role)];
-        *most = WT_MAX(*most, wt_kernel_registers(kernel));
-    }
     return stats;
+}
+
+uint32_t wt_renderer_registers(const wt_renderer *renderer, wt_stage stage) {
+    uint32_t most = 0;
+    for (wt_role role = 0; renderer->committed && role < WT_ROLE_COUNT; role++) {
+        const wt_kernel *kernel = renderer->program.roles[role].kernel;
+        if (!kernel || role == WT_ROLE_FIRST_HIT || wt_schedule_stage(role) != stage) continue;
+        uint32_t registers = wt_kernel_registers(kernel);
+        most = WT_MAX(most, registers);
+    }
+    return most;
 }
