@@ -23,7 +23,8 @@ struct wt_bsdf {
 
     uint flags;
     vec3 wo, geometric_normal, interpolated_normal;
-    bool rounded;     // diffuse light arrives down to the interpolated normal's horizon
+    bool rounded; // light arrives down to the interpolated normal's horizon
+    bool broad; // no lobe is too sharp to do without MIS there; otherwise only the diffuse one does
     wt_layers layers; // with shares that sum to 1
     wt_ggx base, coat;
     float eta; // 1 unless the surface bounds a solid
@@ -120,11 +121,12 @@ wt_bsdf wt_bsdf_make(wt_surface s, wt_normals n, vec3 wo, float eta) {
                         (p.coat > 0.0 && !wt_ggx_is_smooth(b.coat)) ||
                         (p.through > 0.0 && wt_bsdf_is_frosted(b));
     b.rounded = !b.transmits && dot(n.interpolated, n.geometric) > 0.85;
+    b.broad = wt_ggx_is_broad(b.base) && (p.coat == 0.0 || wt_ggx_is_broad(b.coat));
     return b;
 }
 
 // Whether `below`, a direction under the triangle's plane, is above the curved surface that the
-// triangle stands for. Diffuse light from there keeps shadow terminators from showing facets.
+// triangle stands for. Light from there keeps shadow terminators from showing facets.
 bool wt_bsdf_sees_around(wt_bsdf b, vec3 below) {
     return b.rounded && dot(b.interpolated_normal, below) > 0.0;
 }
@@ -153,11 +155,11 @@ vec3 wt_bsdf_glass_reflectance(wt_bsdf b, float cosine) {
 
 vec4 wt_bsdf_diffuse_lobes(wt_bsdf b, vec3 wi, vec3 mirrored, bool above) {
     vec2 cosines = vec2(dot(b.normal, wi), dot(b.normal, mirrored)) * (1.0 / WT_PI);
-    if (above) {
-        float folded = wt_bsdf_sees_around(b, mirrored) ? 0.0 : max(cosines.y, 0.0);
+    if (above || wt_bsdf_sees_around(b, wi)) {
+        float folded = !above || wt_bsdf_sees_around(b, mirrored) ? 0.0 : max(cosines.y, 0.0);
         return vec4(b.layers.diffuse, b.layers.shares.diffuse) * (max(cosines.x, 0.0) + folded);
     }
-    if (wt_bsdf_sees_around(b, wi)) return vec4(b.layers.diffuse * max(cosines.x, 0.0), 0.0);
+
     if (!wt_flags_have(b.flags, WT_FEATURE_DIFFUSE_TRANSMISSION)) return vec4(0.0);
     return vec4(b.layers.diffuse_through / (b.eta * b.eta), b.layers.shares.diffuse_through) *
            (max(-cosines.x, 0.0) + max(-cosines.y, 0.0));
@@ -212,22 +214,29 @@ vec4 wt_bsdf_coating_lobes(wt_bsdf b, vec3 wi) {
     return sum;
 }
 
-// f times |cos| of the lobes that are no deltas. `pdf` is wt_bsdf_draw's, per solid angle. It is 0
-// just under a rounded triangle's plane, from where only a light sample can bring light.
-vec3 wt_bsdf_eval(wt_bsdf b, vec3 wi, out float pdf) {
+vec4 wt_bsdf_all_lobes(wt_bsdf b, vec3 wi) {
     bool above = dot(b.geometric_normal, wi) > 0.0;
     vec3 mirrored = wt_mirror(wi, b.geometric_normal);
     vec4 sum = wt_bsdf_diffuse_lobes(b, wi, mirrored, above);
-    if (wt_flags_have(b.flags, WT_FEATURE_SPECULAR)) {
-        bool coated = above && wt_flags_have(b.flags, WT_FEATURE_CLEARCOAT | WT_FEATURE_SHEEN);
-        bool again = coated || (dot(b.base.normal, mirrored) > 0.0) == above;
-        [[dont_unroll]] for (vec3 d = wi;; d = mirrored, again = false) {
-            sum += wt_bsdf_base_lobes(b, d, above);
-            if (coated) sum += wt_bsdf_coating_lobes(b, d);
-            if (!again) break;
-        }
+    if (!wt_flags_have(b.flags, WT_FEATURE_SPECULAR)) return sum;
+
+    bool around = b.broad && wt_bsdf_sees_around(b, above ? mirrored : wi);
+    above = above || around;
+    bool coated = above && wt_flags_have(b.flags, WT_FEATURE_CLEARCOAT | WT_FEATURE_SHEEN);
+    bool again = !around && (coated || (dot(b.base.normal, mirrored) > 0.0) == above);
+    [[dont_unroll]] for (vec3 d = wi;; d = mirrored, again = false) {
+        sum += wt_bsdf_base_lobes(b, d, above);
+        if (coated) sum += wt_bsdf_coating_lobes(b, d);
+        if (!again) break;
     }
-    pdf = sum.a;
+    return sum;
+}
+
+// f times |cos| of the lobes that are no deltas. `pdf` is wt_bsdf_draw's, per solid angle. It is 0
+// just under a rounded triangle's plane, from where only a light sample can bring light.
+vec3 wt_bsdf_eval(wt_bsdf b, vec3 wi, out float pdf) {
+    vec4 sum = wt_bsdf_all_lobes(b, wi);
+    pdf = b.rounded && dot(b.geometric_normal, wi) <= 0.0 ? 0.0 : sum.a;
     return sum.rgb;
 }
 

@@ -9,7 +9,7 @@ const uint WT_LOBE_TRANSMIT = 2u; // crosses the geometric surface
 const uint WT_LOBE_DIFFUSE = 4u;
 const uint WT_LOBE_PASSTHROUGH = 8u; // straight through smooth thin glass; the two first are set
 
-// The pdf of a diffuse sample that was mirrored up from where wt_bsdf_sees_around. Light samples
+// The pdf of a sample that was mirrored up from where wt_bsdf_sees_around. Light samples
 // already count the lights there, so MIS must leave this one only the indirect light.
 const float WT_PDF_INDIRECT_ONLY = 1e-7;
 
@@ -98,12 +98,17 @@ wt_bsdf_sample wt_bsdf_draw(wt_bsdf b, vec3 u) {
             h = frame * wt_ggx_visible_normal(wo, g.alpha, bound, u.x, circle);
             if (dot(b.wo, h) <= 0.0) h = g.normal; // rounding, at the very edge of the domain
         }
+        if (glass && delta && !wt_indices_match(b.eta)) {
+            // A turned normal would refract rays into orbits of total reflection that never end.
+            h = b.normal;
+            b.wo = wt_above(b.wo, h);
+        }
         s = wt_bsdf_scatter(b, lobe, h, within);
     } else {
         // Sheen is brightest near the horizon, so it is sampled uniformly.
         float sin2 = lobe == WT_CHOSE_SHEEN ? u.x * (2.0 - u.x) : u.x;
-        s = wt_bsdf_sample(frame * vec3(sqrt(sin2) * circle, sqrt(1.0 - sin2)), b.layers.diffuse,
-                           b.layers.shares.diffuse, WT_LOBE_DIFFUSE, 1.0);
+        s = wt_bsdf_sample(frame * vec3(sqrt(sin2) * circle, sqrt(1.0 - sin2)), vec3(0.0), 0.0,
+                           WT_LOBE_DIFFUSE, 1.0);
         if (lobe == WT_CHOSE_DIFFUSE_THROUGH) {
             s.direction = -s.direction;
             s.flags |= WT_LOBE_TRANSMIT;
@@ -112,11 +117,16 @@ wt_bsdf_sample wt_bsdf_draw(wt_bsdf b, vec3 u) {
 
     bool crosses = (s.flags & WT_LOBE_TRANSMIT) != 0u, around = false;
     bool lost = !b.scatters || (!delta && (dot(s.direction, g.normal) < 0.0) != crosses);
-    if ((dot(s.direction, b.geometric_normal) < 0.0) != crosses) {
-        around = lobe == WT_CHOSE_DIFFUSE && wt_bsdf_sees_around(b, s.direction);
-        s.direction = wt_mirror(s.direction, b.geometric_normal);
+    vec3 drawn = s.direction;
+    if ((dot(drawn, b.geometric_normal) < 0.0) != crosses) {
+        around = !delta && (lobe == WT_CHOSE_DIFFUSE || b.broad) && wt_bsdf_sees_around(b, drawn);
+        s.direction = wt_mirror(drawn, b.geometric_normal);
     }
-    if (!delta && !around) s.weight = wt_bsdf_eval(b, s.direction, s.pdf);
+    if (!delta) {
+        vec4 lobes = wt_bsdf_all_lobes(b, around ? drawn : s.direction);
+        s.weight = lobes.rgb;
+        s.pdf = lobes.a;
+    }
     float height = dot(s.direction, b.geometric_normal);
     lost = lost || !((crosses ? -height : height) > 0.0) || !(s.pdf > 1e-20);
     s.weight = lost ? vec3(0.0) : s.weight / s.pdf;

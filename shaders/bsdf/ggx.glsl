@@ -15,6 +15,10 @@ bool wt_ggx_is_smooth(wt_ggx g) {
     return g.alpha.x < WT_SMOOTH_ALPHA;
 }
 
+bool wt_ggx_is_broad(wt_ggx g) {
+    return g.alpha.y > 0.15;
+}
+
 bool wt_ggx_is_anisotropic(wt_ggx g) {
     return wt_materials_have(WT_FEATURE_ANISOTROPY) && g.alpha.x > g.alpha.y;
 }

@@ -96,8 +96,12 @@ void wt_layers_add_metal(inout wt_layers l, float weight, wt_surface s, float co
 }
 
 // An interface between equal indices bends no ray, however rough it is.
+bool wt_indices_match(float eta) {
+    return abs(eta - 1.0) < 1e-3;
+}
+
 bool wt_glass_is_smooth(float alpha, float eta) {
-    return alpha < WT_SMOOTH_ALPHA || abs(eta - 1.0) < 1e-3;
+    return alpha < WT_SMOOTH_ALPHA || wt_indices_match(eta);
 }
 
 // Tinted facets reflect a + b F, so their albedo blends those for an F of 0, of Fresnel's and of 1.

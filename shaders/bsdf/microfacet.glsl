@@ -100,7 +100,7 @@ float wt_index_contrast(float eta) {
     return max(eta - 1.0f, 1.0f - eta) / (eta + 1.0f);
 }
 
-// The same for `eta` and its inverse. Its 0 is where wt_glass_is_smooth takes over.
+// The same for `eta` and its inverse. Its 0 is where wt_indices_match takes over.
 float wt_albedo_index(float eta) {
     return max(sqrt(sqrt(wt_index_contrast(eta))) - 0.149f, 0.0f) / 0.851f;
 }

@@ -214,7 +214,9 @@ wt_contact wt_contact_at(wt_gpu_hit hit, vec3 origin, vec3 direction, float spre
 
 // Where a ray starts that leaves `s` towards `direction`, through the surface or not.
 vec3 wt_contact_spawn(wt_contact s, vec3 direction, bool through) {
-    return s.position + s.point.geometric_normal * (through ? -s.offset : s.offset);
+    // Only a light sample dips under the facet without crossing it, to see around a terminator.
+    float lift = dot(direction, s.point.geometric_normal) < 0.0 ? s.bulge : 0.0;
+    return s.position + s.point.geometric_normal * (through ? -s.offset : s.offset + lift);
 }
 
 #endif
