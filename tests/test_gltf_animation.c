@@ -66,7 +66,7 @@ static void rival_animations_are_alternatives(void **state) {
             0, "translation", 3, "STEP") "},{" CHANNEL(0, "scale", 2, "STEP") "}]"));
     assert_corner(0, 1, 4, 2, 2);
     gltf_options.animation = "Run";
-    assert_ok(gltf_open("scene.gltf"));
+    assert_ok(gltf_open("scene.glb"));
     assert_corner(0, 1, 6, 5, 5);
 }
 

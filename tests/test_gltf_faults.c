@@ -121,7 +121,7 @@ static void what_is_left_out_is_said_once_and_fails_under_strict(void **state) {
     assert_ignored(4, "extension X_%s?");
     assert_int_equal(wt_scene_count(gltf_scene).instances, 2);
     gltf_options.strict = true;
-    assert_fails(gltf_open("scene.gltf"), WT_ERROR_UNSUPPORTED, "--strict forbids ignoring lines");
+    assert_fails(gltf_open("scene.glb"), WT_ERROR_UNSUPPORTED, "--strict forbids ignoring lines");
 }
 
 // Each of these claims gigabytes. The process's peak memory shows that none was decoded.
@@ -158,8 +158,8 @@ static void small_files_that_claim_much_are_refused_unread(void **state) {
     char deep[5001] = "";
     assert_fails(gltf_load("'extras':%s", (char *)memset(deep, '[', sizeof deep - 1)),
                  WT_ERROR_LIMIT, "nests deeper");
-    assert_int_equal(truncate("scene.gltf", (off_t)33 << 30), 0);
-    assert_fails(gltf_open("scene.gltf"), WT_ERROR_LIMIT, "32 GiB");
+    assert_int_equal(truncate("scene.glb", (off_t)33 << 30), 0);
+    assert_fails(gltf_open("scene.glb"), WT_ERROR_LIMIT, "32 GiB");
     gltf_view("", 0,
               "'extensions':{'EXT_meshopt_compression':{'buffer':0,'byteLength':4,'byteStride':256,"
               "'count':1e9}}");

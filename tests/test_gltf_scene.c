@@ -42,12 +42,12 @@ static void a_scene_is_chosen_by_default_name_or_index(void **state) {
     const char *cases[][2] = {{NULL, "b"}, {"Day", "a"}, {"2", "c"}, {"0", "c"}};
     for (int i = 0; i < 4; i++) {
         gltf_options.scene = cases[i][0];
-        assert_ok(gltf_open("scene.gltf"));
+        assert_ok(gltf_open("scene.glb"));
         assert_int_equal(wt_scene_count(gltf_scene).instances, 1);
         assert_string_equal(gltf_instance(0)->name, cases[i][1]);
     }
     gltf_options.scene = "Night";
-    assert_fails(gltf_open("scene.gltf"), WT_ERROR_NOT_FOUND,
+    assert_fails(gltf_open("scene.glb"), WT_ERROR_NOT_FOUND,
                  "no scene \"Night\"; the file has 0 \"Day\"");
 }
 
@@ -123,10 +123,10 @@ static void a_variant_swaps_materials_and_only_its_images_are_read(void **state)
         "variants':[0]}]}}}]}]"));
     assert_string_equal(gltf_material(0)->name, "plain");
     gltf_options.variant = "Red";
-    assert_ok(gltf_open("scene.gltf"));
+    assert_ok(gltf_open("scene.glb"));
     assert_string_equal(gltf_material(0)->name, "red");
     gltf_options.variant = "Lost";
-    assert_fails(gltf_open("scene.gltf"), WT_ERROR_NOT_FOUND, "lost.png");
+    assert_fails(gltf_open("scene.glb"), WT_ERROR_NOT_FOUND, "lost.png");
 }
 
 // Texture slot N gets the offset N, so that no two can be mixed up unseen.

@@ -53,6 +53,8 @@ typedef struct wt_mesh_desc {
     const float *tangents;            // 4 a vertex, as in glTF; null follows the UVs, face by face
     const float *uvs[WT_MAX_UV_SETS]; // 2 a vertex
     const float *colors;              // 4 a vertex, linear; multiplies the base colour
+    // The tangents were computed from the UVs, so a texture's transform turns them too.
+    bool tangents_follow_uvs;
 } wt_mesh_desc;
 
 // One placement of a mesh. A mirroring transform keeps the outside outside.

@@ -149,7 +149,7 @@ void wt_contact_on_triangle(inout wt_contact s, wt_gpu_hit hit, vec3 origin, vec
                           weights;
         s.point.bitangent = cross(s.point.normal, s.point.tangent) *
                             ((head.w & WT_TRIANGLE_FLIP_BITANGENT) != 0u ? -1.0 : 1.0);
-        s.point.authored_tangents = true;
+        s.point.authored_tangents = (head.w & WT_TRIANGLE_UV_TANGENTS) == 0u;
     }
 }
 

@@ -19,7 +19,7 @@ struct wt_point {
     // Set only if wt_material_needs_tangents: glTF's tangent and bitangent, negated on the back.
     // They are of any length, perhaps zero, and need not be perpendicular to `normal`.
     vec3 tangent, bitangent;
-    bool authored_tangents; // false if they are dp/du and -dp/dv of the triangle's UV set 0
+    bool authored_tangents; // false if they follow dp/du and -dp/dv of the untransformed UVs
 };
 
 #endif

@@ -20,6 +20,7 @@ WT_READ_BUFFER(wt_triangles, wt_gpu_triangle, 16);
 #define WT_TRIANGLE_TANGENTS 2u       // without it tangents follow the UVs
 #define WT_TRIANGLE_FLIP_BITANGENT 4u // glTF's tangent.w is -1
 #define WT_TRIANGLE_SWAPPED 8u        // corners 1 and 2 are the mesh's 2 and 1
+#define WT_TRIANGLE_UV_TANGENTS 16u   // the stored tangents were computed from the UVs
 
 // The rest of one triangle, 64 bytes. A hit with no texture reads only the first 16.
 WT_STRUCT(wt_gpu_shading) {

@@ -68,7 +68,8 @@ static void bake_triangle(const source *s, uint32_t index, wt_baked *baked) {
                    sizeof(wt_vec4));
     }
     shading.flags |= (normals ? WT_TRIANGLE_NORMALS : 0) | (tangents ? WT_TRIANGLE_TANGENTS : 0) |
-                     (s->mirrored ? WT_TRIANGLE_SWAPPED : 0);
+                     (s->mirrored ? WT_TRIANGLE_SWAPPED : 0) |
+                     (mesh->tangents_follow_uvs ? WT_TRIANGLE_UV_TANGENTS : 0);
     size_t at = (size_t)s->instance->first_triangle + index;
     baked->triangles[at] =
         (wt_gpu_triangle){.p0 = points[0], .instance = s->owner, .p1 = points[1], .p2 = points[2]};

@@ -144,9 +144,9 @@ wt_status gltf_load(const char *format, ...) {
     va_start(arguments, format);
     append_list(&members, format, arguments);
     va_end(arguments);
-    gltf_write("scene.gltf", members.items);
+    gltf_write("scene.glb", members.items);
     free(members.items);
-    return gltf_open("scene.gltf");
+    return gltf_open("scene.glb");
 }
 
 const wt_instance_desc *gltf_instance(uint32_t index) {

@@ -42,7 +42,7 @@ void gltf_write_json(const char *path, const char *json);
 void gltf_write_pixel(const char *path, uint8_t code);
 
 wt_status gltf_open(const char *path);
-// Writes and opens scene.gltf.
+// Writes and opens scene.glb.
 __attribute__((format(printf, 1, 2))) wt_status gltf_load(const char *format, ...);
 
 const wt_instance_desc *gltf_instance(uint32_t index);

@@ -184,6 +184,7 @@ static bool sum_tangents(const work *w, const uint32_t *leaders) {
     }
     free(sums);
     w->mesh->tangents = (const float *)tangents;
+    w->mesh->tangents_follow_uvs = true;
     return tangents;
 }
 
