@@ -274,6 +274,9 @@ static void the_terminator_follows_the_smooth_normal(void **state) {
         assert_near(r.value.x, wt_vec3_dot(site.normal, wi) / WT_PI, 1e-6);
         assert_near(r.pdf, i < 0 ? 0 : r.value.x, 1e-6);
     }
+    wt_material_desc metal = bsdf_lossless(2, 0.7f);
+    float above = read_at(metal, site, bsdf_direction(1e-3, 0)).value.x;
+    assert_near(read_at(metal, site, bsdf_direction(-1e-3, 0)).value.x / above, 1, 0.01);
 }
 
 int main(void) {
