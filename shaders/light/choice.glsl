@@ -21,17 +21,26 @@ uint wt_light_seed(vec3 u) {
 
 // An estimate of the irradiance that a cluster gives, which is zero only if that is. It follows
 // Conty Estevez and Kulla (2018), but takes the mean of the emitters' cosines where they take a
-// bound, and uses the cone only to cull. The factors on the radius gave the least variance over
-// fields of lamps, clouds of triangles and windows.
+// bound, and uses the cone only to cull. The constants gave the least variance on floors and walls
+// among fields of lamps, clouds of triangles and windows.
 float wt_cluster_importance(wt_gpu_light_cluster cluster, vec3 position, vec3 normal) {
     vec3 v = position - cluster.center;
     float squared = dot(v, v) + 1e-30, ahead = dot(cluster.axis, v);
-    float nearness = inversesqrt(squared + 0.3 * wt_square(cluster.radius));
+    float softened = squared + 0.12 * dot(cluster.extent, cluster.extent);
+    float nearness = inversesqrt(softened);
+
     // E[max(x, 0)] is about (mean + sqrt(mean^2 + 0.75 variance)) / 2.
-    float mean = (ahead + 0.5 * min(cluster.depth, cluster.radius)) * nearness;
-    float emitted = max(mean + sqrt(mean * mean + cluster.blur), 0.02);
-    float received = wt_light_welcome((0.25 * cluster.radius - dot(normal, v)) * nearness +
-                                      wt_light_openness(normal));
+    float mean = min((ahead + 0.2 * cluster.depth) * nearness, 1.0);
+    float blur = max(0.25 - 0.25 * dot(cluster.axis, cluster.axis), 0.0);
+    float emitted = max(mean + sqrt(mean * mean + blur), 0.02);
+
+    // Of a wide layer of lights, the nearest give nearly all, so the cosine is taken towards them.
+    vec3 gap = max(abs(v) - cluster.extent, 0.0);
+    float thickness = dot(abs(normal), cluster.extent);
+    float cosine = (0.8 * thickness - dot(normal, v)) *
+                   inversesqrt(dot(gap, gap) + 3.0 * thickness * thickness + 1e-4 * softened);
+    float received = wt_light_welcome(clamp(cosine + wt_light_openness(normal), -1.0, 1.0));
+
     bool reaches = ahead + cluster.spread * sqrt(squared) + cluster.depth > 0.0;
     return reaches ? cluster.weight * nearness * nearness * emitted * received : 0.0;
 }
@@ -40,18 +49,22 @@ vec2 wt_unpack_bfloats(uint pair) {
     return uintBitsToFloat(uvec2(pair << 16, pair & 0xffff0000u));
 }
 
+wt_gpu_light_cluster wt_unpack_child(wt_gpu_light_child child) {
+    ivec3 steps = ivec3(child.axis) << ivec3(22, 12, 2) >> 22;
+    vec2 z_depth = wt_unpack_bfloats(child.extent_z_depth);
+    vec2 weight_spread = wt_unpack_bfloats(child.weight_spread);
+    return wt_gpu_light_cluster(child.center, child.link, vec3(steps) * (1.0 / WT_LIGHT_AXIS_STEPS),
+                                weight_spread.y,
+                                vec3(wt_unpack_bfloats(child.extent_xy), z_depth.x), z_depth.y,
+                                weight_spread.x, uint[3](0u, 0u, 0u));
+}
+
 // The importance of a node's children, and their links.
 vec4 wt_node_importance(uint node, vec3 position, vec3 normal, out uvec4 links) {
     vec4 importance;
     [[unroll]] for (uint i = 0u; i < 4u; i++) {
         wt_gpu_light_child child = wt_root.lights.children.at[4u * node + i];
-        vec4 cone = vec4(unpackHalf2x16(child.axis_xy), unpackHalf2x16(child.axis_z_spread));
-        vec4 rest =
-            vec4(wt_unpack_bfloats(child.depth_radius), wt_unpack_bfloats(child.weight_blur));
-        importance[i] =
-            wt_cluster_importance(wt_gpu_light_cluster(child.center, child.link, cone.xyz, cone.w,
-                                                       rest.x, rest.y, rest.z, rest.w),
-                                  position, normal);
+        importance[i] = wt_cluster_importance(wt_unpack_child(child), position, normal);
         links[i] = child.link;
     }
     return importance;

@@ -74,20 +74,22 @@ WT_STRUCT(wt_gpu_light_cluster) {
     wt_u32 link;
     wt_vec3 axis; // the mean normal, so shorter the more they differ
     wt_f32 spread;
+    wt_vec3 extent; // half the sides of a box about `center` that the lights roughly fill
     wt_f32 depth;
-    wt_f32 radius; // of a disk that is as spread out as the lights
     wt_f32 weight; // a share of the scene's peak intensities; 0 for no child
-    wt_f32 blur;   // (1 - |axis|^2) / 4
+    wt_u32 pad0[3];
 };
 
-// The same in 32 bytes, so that a node's four are one cache line. The first named is the low half.
+#define WT_LIGHT_AXIS_STEPS 511
+
+// The same in 32 bytes, so that a node's four are one cache line. The first named is lowest.
 WT_STRUCT(wt_gpu_light_child) {
     wt_vec3 center;
     wt_u32 link;
-    wt_u32 axis_xy;       // halves
-    wt_u32 axis_z_spread; // halves
-    wt_u32 depth_radius;  // bfloat16
-    wt_u32 weight_blur;   // bfloat16
+    wt_u32 axis;      // three signed 10-bit counts of 1 / WT_LIGHT_AXIS_STEPS
+    wt_u32 extent_xy; // this and the next two are pairs of bfloat16
+    wt_u32 extent_z_depth;
+    wt_u32 weight_spread;
 };
 WT_READ_BUFFER(wt_light_children, wt_gpu_light_child, 16);
 

@@ -4,7 +4,6 @@
 #include "base/parallel.h"
 #include "render/light_texture.h"
 
-#include <meshoptimizer.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -16,13 +15,13 @@ enum {
 };
 
 // How much a difference in normals counts, against one in position of the cluster's own size.
-static const double NORMAL_WEIGHT = 0.5;
+static const double NORMAL_WEIGHT = 0.35;
 
 typedef struct item {
-    float at[AXES];  // the normal is zero for a light that shines all round
-    float weight;    // peak intensity, or four times the mean if it shines all round
-    float variance;  // of its own points
-    float cos_limit; // no light leaves at a lower cosine to the normal
+    float at[AXES];    // the normal is zero for a light that shines all round
+    float weight;      // peak intensity, or four times the mean if it shines all round
+    wt_vec3 variances; // of its own points
+    float cos_limit;   // no light leaves at a lower cosine to the normal
     uint32_t light;
 } item;
 
@@ -44,19 +43,25 @@ typedef struct builder {
     double total_weight;
 } builder;
 
+static wt_vec3 product(wt_vec3 a, wt_vec3 b) {
+    return wt_vec3_make(a.x * b.x, a.y * b.y, a.z * b.z);
+}
+
 static item make_item(const wt_gpu_light *light, float power, uint32_t index) {
     item made = {.weight = power, .light = index};
     wt_vec3 center = light->position, normal = light->z, x = light->x, y = light->y;
-    float squares = wt_vec3_dot(x, x) + wt_vec3_dot(y, y);
+    wt_vec3 squares = wt_vec3_add(product(x, x), product(y, y));
     bool all_round = light->flags & WT_EMITTER_TWO_SIDED;
-    if (light->flags & WT_LIGHTS_POLYGONS) {
-        bool four = light->flags & WT_EMITTER_PARALLELOGRAM;
-        center = wt_vec3_add(center, wt_vec3_scale(wt_vec3_add(x, y), four ? 0.5f : 1.0f / 3));
-        made.variance = four ? squares / 12 : (squares - wt_vec3_dot(x, y)) / 18;
+    if (light->flags & WT_EMITTER_PARALLELOGRAM) {
+        center = wt_vec3_add(center, wt_vec3_scale(wt_vec3_add(x, y), 0.5f));
+        made.variances = wt_vec3_scale(squares, 1.0f / 12);
+    } else if (light->flags & WT_LIGHTS_POLYGONS) {
+        center = wt_vec3_add(center, wt_vec3_scale(wt_vec3_add(x, y), 1.0f / 3));
+        made.variances = wt_vec3_scale(wt_vec3_sub(squares, product(x, y)), 1.0f / 18);
     } else if (light->flags & WT_LIGHTS_DISKS) {
-        made.variance = squares / 4;
+        made.variances = wt_vec3_scale(squares, 0.25f);
     } else if (light->flags & WT_LIGHTS_SPHERES) {
-        made.variance = (squares + wt_vec3_dot(normal, normal)) / 3;
+        made.variances = wt_vec3_scale(wt_vec3_add(squares, product(normal, normal)), 1.0f / 3);
         all_round = true;
     } else if (light->cos_outer < 0) {
         all_round = true;
@@ -161,17 +166,13 @@ static uint32_t split(range whole, uint32_t most, uint32_t level, range *parts) 
     return count;
 }
 
-static float round_to_half(float value) {
-    return meshopt_dequantizeHalf(meshopt_quantizeHalf(value));
-}
-
 static wt_gpu_light_cluster make_cluster(const builder *b, const range *r) {
     wt_gpu_light_cluster c = {.spread = -INFINITY, .depth = -INFINITY};
     for (int i = 0; i < 3; i++) {
         c.center.at[i] = (float)r->means[i];
-        c.axis.at[i] = round_to_half((float)r->means[3 + i]);
+        c.axis.at[i] = roundf((float)r->means[3 + i] * WT_LIGHT_AXIS_STEPS) / WT_LIGHT_AXIS_STEPS;
     }
-    double own_variance = 0;
+    double own[3] = {0};
     for (const item *it = r->items; it < r->items + r->count; it++) {
         wt_vec3 normal = wt_vec3_load(it->at + 3), in = wt_vec3_sub(c.center, wt_vec3_load(it->at));
         float spread = wt_vec3_length(wt_vec3_sub(normal, c.axis)) - it->cos_limit;
@@ -179,22 +180,16 @@ static wt_gpu_light_cluster make_cluster(const builder *b, const range *r) {
         if (it->cos_limit > 0) depth += it->cos_limit * wt_vec3_length(in);
         c.spread = WT_MAX(c.spread, spread);
         c.depth = WT_MAX(c.depth, depth);
-        own_variance += (double)it->weight * it->variance;
+        for (int i = 0; i < 3; i++) own[i] += (double)it->weight * it->variances.at[i];
     }
-    c.radius = (float)WT_MIN(sqrt(2 * (position_variance(r) + own_variance / r->weight)), 1e18);
-    // Rounding must never cull: that of the spread to a half, and that of the centres.
-    c.spread += fabsf(c.spread) * 0x1p-10f + 1e-4f;
-    c.depth += 1e-6f * (wt_vec3_length(c.center) + c.radius) + 1e-20f;
+    // An even spread over [-e, e] has the variance e^2 / 3.
+    for (int i = 0; i < 3; i++)
+        c.extent.at[i] = (float)fmin(sqrt(3 * (r->variances[i] + own[i] / r->weight)), 1e18);
+    // Rounding must never cull.
+    c.spread += 1e-5f;
+    c.depth += 1e-6f * (wt_vec3_length(c.center) + wt_vec3_length(c.extent)) + 1e-20f;
     c.weight = (float)WT_MAX(r->weight / b->total_weight, 1e-20);
-    c.blur = (float)WT_MAX(1 - r->means[3] * r->means[3] - r->means[4] * r->means[4] -
-                               r->means[5] * r->means[5],
-                           0) /
-             4;
     return c;
-}
-
-static uint32_t pack_halves(float low, float high) {
-    return meshopt_quantizeHalf(low) | (uint32_t)meshopt_quantizeHalf(high) << 16;
 }
 
 // Rounds towards plus infinity.
@@ -205,12 +200,15 @@ static uint32_t to_bfloat(float value) {
 }
 
 static wt_gpu_light_child pack_cluster(wt_gpu_light_cluster c) {
+    uint32_t axis = 0;
+    for (int i = 0; i < 3; i++)
+        axis |= ((uint32_t)lroundf(c.axis.at[i] * WT_LIGHT_AXIS_STEPS) & 1023) << 10 * i;
     return (wt_gpu_light_child){c.center,
                                 c.link,
-                                pack_halves(c.axis.x, c.axis.y),
-                                pack_halves(c.axis.z, c.spread),
-                                to_bfloat(c.depth) | to_bfloat(c.radius) << 16,
-                                to_bfloat(c.weight) | to_bfloat(c.blur) << 16};
+                                axis,
+                                to_bfloat(c.extent.x) | to_bfloat(c.extent.y) << 16,
+                                to_bfloat(c.extent.z) | to_bfloat(c.depth) << 16,
+                                to_bfloat(c.weight) | to_bfloat(c.spread) << 16};
 }
 
 typedef struct node_job {
