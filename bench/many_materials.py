@@ -165,7 +165,7 @@ def costly(family: str, textures: dict[str, list[Json]], random: np.random.Gener
     volume = {"thicknessFactor": 1, "attenuationDistance": 0.5, "attenuationColor": color(0.5)}
     glass = {"transmission": {"transmissionFactor": 1}, "volume": volume}
     glass["ior"] = {"ior": random.uniform(1.4, 2)}
-    extensions: dict[str, Json] = {
+    families: dict[str, Json] = {
         "paint": {"clearcoat": coat},
         "cloth": {"sheen": sheen},
         "film": {"iridescence": film},
@@ -175,8 +175,8 @@ def costly(family: str, textures: dict[str, list[Json]], random: np.random.Gener
         "leaf": {"diffuse_transmission": textured("diffuseTransmission", "data", 0.6)},
         "layered": {"clearcoat": coat, "sheen": sheen, "iridescence": film, "anisotropy": grain},
         "plastic": {"specular": textured("specularColor", "color", color(0.5))},
-    }[family]
-    return material(base, **extensions) | {"name": family, "normalTexture": pick("normal")}
+    }
+    return material(base, **families[family]) | {"name": family, "normalTexture": pick("normal")}
 
 
 def add_room(builder: Builder) -> None:

@@ -143,12 +143,15 @@ static void run_variant(bench *b, const char *scene, const variant *v) {
         }
 }
 
-// Enables the ray-tracing extensions only if some row may use them.
+// Enables an extension only if some row may use it.
 static void open_device(session *s, const variant *variants, size_t count) {
-    bool only_compute = true;
-    for (size_t i = 0; i < count; i++)
+    bool only_compute = true, generated = false;
+    for (size_t i = 0; i < count; i++) {
+        generated |= variants[i].options.render.dgc_execset;
         only_compute &= variants[i].options.traversals == 1u << WT_TRAVERSAL_COMPUTE;
-    session_open_device(s, only_compute ? WT_TRAVERSAL_COMPUTE : WT_TRAVERSAL_AUTO, !only_compute);
+    }
+    session_open_device(s, only_compute ? WT_TRAVERSAL_COMPUTE : WT_TRAVERSAL_AUTO, !only_compute,
+                        generated);
 }
 
 static wt_status run_scenes(bench *b, const variant *variants, size_t count, wt_error *error) {

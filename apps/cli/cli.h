@@ -48,7 +48,8 @@ const char *choice_name(const char *name, uint32_t value);
 void print_help(const command *c);
 
 // session.c. Opens the device and a renderer on another thread.
-void session_open_device(session *s, wt_traversal traversal, bool all_traversals);
+void session_open_device(session *s, wt_traversal traversal, bool all_traversals,
+                         bool generated_commands);
 wt_status session_await_device(session *s, wt_error *error);
 // Replaces the job with that of `path`.
 wt_status session_load(session *s, const char *path, wt_error *error);

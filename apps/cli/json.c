@@ -36,6 +36,7 @@ json_t *json_render_stats(const wt_render_stats *stats) {
     const json_field fields[] = {
         {"traversal", json_text(choice_name("traversal", stats->traversal))},
         {"schedule", json_text(choice_name("schedule", stats->schedule))},
+        {"generated_commands", json_boolean(stats->generated_commands)},
         {"spp", json_integer(stats->samples)},
         {"rays", json_integer((json_int_t)stats->rays)},
         {"build_ms", json_real(stats->build_ms)},

@@ -25,7 +25,7 @@ int run_render(session *s) {
     const wt_options *options = &s->options;
     double start = now_seconds();
     wt_error error;
-    session_open_device(s, options->render.traversal, false);
+    session_open_device(s, options->render.traversal, false, options->render.dgc_execset);
     if (session_load(s, s->scenes[0], &error) != WT_OK || session_await_device(s, &error) != WT_OK)
         return console_fail(&error);
 

@@ -8,11 +8,13 @@ static void *open_device(void *argument) {
     return NULL;
 }
 
-void session_open_device(session *s, wt_traversal traversal, bool all_traversals) {
+void session_open_device(session *s, wt_traversal traversal, bool all_traversals,
+                         bool generated_commands) {
     s->device_desc = wt_device_defaults();
     s->device_desc.select = s->options.device;
     s->device_desc.traversal = traversal;
     s->device_desc.all_traversals = all_traversals;
+    s->device_desc.generated_commands = generated_commands;
     s->device_desc.validation = s->options.validation;
     s->device_desc.log = console_log(s->options.quiet);
     s->opening = pthread_create(&s->opener, NULL, open_device, s) == 0;

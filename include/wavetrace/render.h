@@ -23,6 +23,7 @@ typedef enum wt_sort {
     WT_SORT_NONE,     // one shade kernel for every material
     WT_SORT_MATERIAL, // a queue and a kernel for each archetype
     WT_SORT_MORTON,   // the same, each queue ordered by the hit's position
+    WT_SORT_ID,       // the same, each queue ordered by the hit's material
 } wt_sort;
 
 // Which of the light's two estimators run. All three converge to one picture, except that
@@ -71,6 +72,10 @@ typedef struct wt_render_settings {
     wt_switch inline_shadows; // shade kernels trace their own shadow rays
     wt_switch refill;         // new paths take the room of those that end
     wt_switch persistent;     // a lane that has finished its ray or path takes the next
+    wt_switch merge_cheap;    // with sorting, cheap archetypes and misses share one kernel
+    bool octant_queues;       // rays are traced in the order of their directions' octants
+    bool sort_origins;        // the same, each octant ordered by the ray's origin
+    bool dgc_execset;         // device-generated commands launch the archetypes' kernels
     uint32_t wavefront_depth; // segments before the megakernel takes a path over; 0 is a rule
     uint32_t merge_budget;    // triangles that copies of shared meshes may add to the world's tree
     uint32_t tune[8];
@@ -99,6 +104,7 @@ WT_API const char *wt_stage_name(wt_stage stage);
 typedef struct wt_render_stats {
     wt_traversal traversal;          // never auto
     wt_schedule schedule;            // never auto
+    bool generated_commands;         // they launch the shade kernels; else indirect dispatch does
     uint32_t samples;                // in every pixel
     uint64_t rays;                   // counted on the GPU: closest-hit and shadow rays
     uint64_t invalid_samples;        // overflowed single precision, and were counted as black

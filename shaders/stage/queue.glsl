@@ -2,6 +2,7 @@
 #ifndef WT_STAGE_QUEUE_GLSL
 #define WT_STAGE_QUEUE_GLSL
 
+#include "stage/octants.glsl"
 #include "stage/path.glsl"
 
 layout(constant_id = WT_CONSTANT_MODE) const uint WT_MODE = 0u;
@@ -80,6 +81,8 @@ wt_ray wt_pool_load_ray(uint pool, uint index) {
 // Appending is also the compaction: only paths that go on are stored, side by side.
 void wt_pool_append(uint pool, uint queue, wt_path path) {
     uint index = wt_queue_append(queue);
+    if (wt_mode_has(WT_MODE_OCTANTS) && pool != WT_POOL_PARKED)
+        wt_octant_append(queue, path.direction, index);
     wt_pool_at(pool, origins, index) = wt_gpu_path_origin(path.origin, path.slot);
     wt_pool_at(pool, directions, index) = wt_gpu_path_direction(path.direction, path.state);
     wt_pool_at(pool, weights, index) = wt_gpu_path_weight(path.throughput, path.pdf);

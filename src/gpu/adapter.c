@@ -10,7 +10,7 @@
 
 // The optional extensions, by what they are for.
 typedef struct extension_set {
-    bool query, pipeline, statistics, nvidia_cores, amd_cores;
+    bool query, pipeline, statistics, generated, nvidia_cores, amd_cores;
 } extension_set;
 
 typedef struct feature_chain {
@@ -22,6 +22,8 @@ typedef struct feature_chain {
     VkPhysicalDeviceRayQueryFeaturesKHR query;
     VkPhysicalDeviceRayTracingPipelineFeaturesKHR pipeline;
     VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics;
+    VkPhysicalDeviceMaintenance5FeaturesKHR maintenance5;
+    VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT generated;
 } feature_chain;
 
 #define REQUIRED(version, name)                                                                    \
@@ -72,6 +74,10 @@ static void start_features(feature_chain *chain, extension_set with) {
     if (with.pipeline) LINK(chain, &chain->pipeline, RAY_TRACING_PIPELINE_FEATURES_KHR);
     if (with.statistics)
         LINK(chain, &chain->statistics, PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR);
+    if (with.generated) {
+        LINK(chain, &chain->maintenance5, MAINTENANCE_5_FEATURES_KHR);
+        LINK(chain, &chain->generated, DEVICE_GENERATED_COMMANDS_FEATURES_EXT);
+    }
 }
 
 static wt_status find_extensions(VkPhysicalDevice handle, extension_set *has, wt_error *error) {
@@ -80,14 +86,18 @@ static wt_status find_extensions(VkPhysicalDevice handle, extension_set *has, wt
     VkExtensionProperties *list = wt_allocate(count, sizeof *list);
     if (!list) return wt_fail_memory(error);
     VkResult result = vkEnumerateDeviceExtensionProperties(handle, NULL, &count, list);
+    bool maintenance5 = false;
     for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++) {
         const char *name = list[i].extensionName;
         has->query |= !strcmp(name, VK_KHR_RAY_QUERY_EXTENSION_NAME);
         has->pipeline |= !strcmp(name, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME);
         has->statistics |= !strcmp(name, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
+        has->generated |= !strcmp(name, VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME);
+        maintenance5 |= !strcmp(name, VK_KHR_MAINTENANCE_5_EXTENSION_NAME);
         has->nvidia_cores |= !strcmp(name, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME);
         has->amd_cores |= !strcmp(name, VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME);
     }
+    has->generated &= maintenance5; // for its 64-bit flags
     free(list);
     return wt_vk_check(result, "list extensions", error);
 }
@@ -127,6 +137,8 @@ static void read_features(wt_adapter *adapter, extension_set has) {
     adapter->has_int16 = chain.core.features.shaderInt16;
     adapter->has_storage16 = chain.v11.storageBuffer16BitAccess;
     adapter->has_statistics = chain.statistics.pipelineExecutableInfo;
+    adapter->has_generated =
+        chain.generated.deviceGeneratedCommands && chain.maintenance5.maintenance5;
     adapter->info.has_query = chain.accel.accelerationStructure && chain.query.rayQuery;
     adapter->info.has_pipeline = chain.accel.accelerationStructure &&
                                  chain.pipeline.rayTracingPipeline &&
@@ -155,16 +167,22 @@ static void read_properties(wt_adapter *adapter, extension_set has) {
     VkPhysicalDeviceVulkan13Properties v13 = {0};
     VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia = {0};
     VkPhysicalDeviceShaderCorePropertiesAMD amd = {0};
+    VkPhysicalDeviceDeviceGeneratedCommandsPropertiesEXT generated = {0};
     LINK(&all, &v11, VULKAN_1_1_PROPERTIES);
     LINK(&all, &v12, VULKAN_1_2_PROPERTIES);
     LINK(&all, &v13, VULKAN_1_3_PROPERTIES);
     if (has.query || has.pipeline)
         LINK(&all, &adapter->accel, ACCELERATION_STRUCTURE_PROPERTIES_KHR);
     if (has.pipeline) LINK(&all, &adapter->ray_pipeline, RAY_TRACING_PIPELINE_PROPERTIES_KHR);
+    if (has.generated) LINK(&all, &generated, DEVICE_GENERATED_COMMANDS_PROPERTIES_EXT);
     if (has.nvidia_cores) LINK(&all, &nvidia, SHADER_SM_BUILTINS_PROPERTIES_NV);
     if (has.amd_cores) LINK(&all, &amd, SHADER_CORE_PROPERTIES_AMD);
     vkGetPhysicalDeviceProperties2(adapter->handle, &all);
     adapter->accel.pNext = adapter->ray_pipeline.pNext = NULL;
+    if (!(generated.supportedIndirectCommandsShaderStages &
+          generated.supportedIndirectCommandsShaderStagesPipelineBinding &
+          VK_SHADER_STAGE_COMPUTE_BIT))
+        adapter->has_generated = false;
 
     wt_device_info *info = &adapter->info;
     snprintf(info->driver, sizeof info->driver, "%.100s %.150s", v12.driverName, v12.driverInfo);
@@ -216,12 +234,14 @@ wt_status wt_adapter_describe(VkInstance instance, VkPhysicalDevice handle, wt_a
     return WT_OK;
 }
 
-wt_status wt_adapter_open(const wt_adapter *adapter, bool query, bool pipeline, VkDevice *device,
+wt_status wt_adapter_open(const wt_adapter *adapter, wt_device_traits traits, VkDevice *device,
                           wt_error *error) {
+    bool query = traits.query, pipeline = traits.pipeline;
     feature_chain chain;
     start_features(&chain, (extension_set){.query = query,
                                            .pipeline = pipeline,
-                                           .statistics = adapter->has_statistics});
+                                           .statistics = adapter->has_statistics,
+                                           .generated = traits.generated});
     for (size_t i = 0; i < WT_COUNT(required_features); i++) *required_feature(&chain, i) = VK_TRUE;
     chain.core.features.shaderInt16 = adapter->has_int16;
     chain.v11.storageBuffer16BitAccess = adapter->has_storage16;
@@ -231,8 +251,9 @@ wt_status wt_adapter_open(const wt_adapter *adapter, bool query, bool pipeline, 
     chain.pipeline.rayTracingPipeline = chain.pipeline.rayTracingPipelineTraceRaysIndirect =
         VK_TRUE;
     chain.statistics.pipelineExecutableInfo = VK_TRUE;
+    chain.maintenance5.maintenance5 = chain.generated.deviceGeneratedCommands = VK_TRUE;
 
-    const char *extensions[5];
+    const char *extensions[7];
     uint32_t count = 0;
     if (query || pipeline) {
         extensions[count++] = VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME;
@@ -242,6 +263,10 @@ wt_status wt_adapter_open(const wt_adapter *adapter, bool query, bool pipeline, 
     if (pipeline) extensions[count++] = VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME;
     if (adapter->has_statistics)
         extensions[count++] = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
+    if (traits.generated) {
+        extensions[count++] = VK_KHR_MAINTENANCE_5_EXTENSION_NAME;
+        extensions[count++] = VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME;
+    }
 
     float priority = 1;
     VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,

@@ -2,6 +2,7 @@
 #ifndef WT_GPU_ADAPTER_H
 #define WT_GPU_ADAPTER_H
 
+#include "gpu/commands.h"
 #include "gpu/result.h"
 #include "wavetrace/device.h"
 
@@ -16,14 +17,14 @@ typedef struct wt_adapter {
     uint32_t queue_family, timestamp_bits;
     uint32_t resident_threads, max_textures;
     uint64_t largest_buffer_bytes;
-    bool has_float16, has_int16, has_storage16, has_statistics;
+    bool has_float16, has_int16, has_storage16, has_statistics, has_generated;
 } wt_adapter;
 
 wt_status wt_adapter_describe(VkInstance instance, VkPhysicalDevice handle, wt_adapter *adapter,
                               wt_error *error);
 
-// Opens a logical device with one queue, and with ray queries and ray-tracing pipelines if asked.
-wt_status wt_adapter_open(const wt_adapter *adapter, bool query, bool pipeline, VkDevice *device,
+// Opens a logical device with one queue, and with the extensions that `traits` asks for.
+wt_status wt_adapter_open(const wt_adapter *adapter, wt_device_traits traits, VkDevice *device,
                           wt_error *error);
 
 #endif

@@ -45,6 +45,29 @@ wt_status wt_allocation_context(const wt_device *device, wt_status status, const
         mebibytes(device->adapter.info.memory_bytes), device->adapter.info.name);
 }
 
+static wt_status allocate(wt_device *device, const VkBufferCreateInfo *info,
+                          const VmaAllocationCreateInfo *where, uint64_t alignment, uint64_t bytes,
+                          const char *purpose, wt_buffer *buffer, wt_error *error) {
+    VkBuffer handle;
+    VmaAllocation allocation;
+    VmaAllocationInfo placed;
+    VkResult result = vmaCreateBufferWithAlignment(device->allocator, info, where, alignment,
+                                                   &handle, &allocation, &placed);
+    if (result != VK_SUCCESS)
+        return wt_allocation_context(device, wt_vk_check(result, "allocate a buffer", error),
+                                     purpose, bytes, error);
+    VkBufferDeviceAddressInfo address = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                         .buffer = handle};
+    *buffer = (wt_buffer){
+        .device = device,
+        .handle = handle,
+        .allocation = allocation,
+        .address = vkGetBufferDeviceAddress(device->handle, &address),
+        .bytes = bytes,
+        .mapped = where->flags & VMA_ALLOCATION_CREATE_MAPPED_BIT ? placed.pMappedData : NULL};
+    return WT_OK;
+}
+
 wt_status wt_buffer_create(wt_device *device, uint64_t bytes, wt_memory memory, const char *purpose,
                            wt_buffer *buffer, wt_error *error) {
     *buffer = (wt_buffer){0};
@@ -58,23 +81,26 @@ wt_status wt_buffer_create(wt_device *device, uint64_t bytes, wt_memory memory, 
                                .size = WT_MIN(padded, largest),
                                .usage = every_usage(device)};
     VmaAllocationCreateInfo where = placement(memory);
-    VkBuffer handle;
-    VmaAllocation allocation;
-    VmaAllocationInfo placed;
-    VkResult result = vmaCreateBufferWithAlignment(
-        device->allocator, &info, &where, ADDRESS_ALIGNMENT, &handle, &allocation, &placed);
-    if (result != VK_SUCCESS)
-        return wt_allocation_context(device, wt_vk_check(result, "allocate a buffer", error),
-                                     purpose, bytes, error);
-    VkBufferDeviceAddressInfo address = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
-                                         .buffer = handle};
-    *buffer = (wt_buffer){.device = device,
-                          .handle = handle,
-                          .allocation = allocation,
-                          .address = vkGetBufferDeviceAddress(device->handle, &address),
-                          .bytes = bytes,
-                          .mapped = memory == WT_MEMORY_DEVICE ? NULL : placed.pMappedData};
-    return WT_OK;
+    return allocate(device, &info, &where, ADDRESS_ALIGNMENT, bytes, purpose, buffer, error);
+}
+
+wt_status wt_buffer_create_preprocess(wt_device *device, VkMemoryRequirements needs,
+                                      wt_buffer *buffer, wt_error *error) {
+    *buffer = (wt_buffer){0};
+    VkBufferUsageFlags2CreateInfoKHR usage = {
+        .sType = VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR,
+        .usage = VK_BUFFER_USAGE_2_PREPROCESS_BUFFER_BIT_EXT |
+                 VK_BUFFER_USAGE_2_INDIRECT_BUFFER_BIT_KHR |
+                 VK_BUFFER_USAGE_2_SHADER_DEVICE_ADDRESS_BIT_KHR};
+    // Vulkan now ignores the narrow flags, but the allocator reads them.
+    VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                               .pNext = &usage,
+                               .size = needs.size,
+                               .usage = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT};
+    VmaAllocationCreateInfo where = {.preferredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT,
+                                     .memoryTypeBits = needs.memoryTypeBits};
+    return allocate(device, &info, &where, WT_MAX(needs.alignment, ADDRESS_ALIGNMENT), needs.size,
+                    "generated commands", buffer, error);
 }
 
 static wt_status stage_contents(const wt_buffer *buffer, const char *data, wt_error *error) {

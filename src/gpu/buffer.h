@@ -26,6 +26,9 @@ typedef struct wt_buffer {
 // may be 0. A failure says what (`purpose`, such as "triangles") needed how much.
 wt_status wt_buffer_create(wt_device *device, uint64_t bytes, wt_memory memory, const char *purpose,
                            wt_buffer *buffer, wt_error *error);
+// The driver's scratch memory for device-generated commands, which serves no other use.
+wt_status wt_buffer_create_preprocess(wt_device *device, VkMemoryRequirements needs,
+                                      wt_buffer *buffer, wt_error *error);
 // A device buffer that holds a copy of `data`, which may be freed on return. Commands submitted
 // later see it.
 wt_status wt_buffer_upload(wt_device *device, const void *data, uint64_t bytes, const char *purpose,

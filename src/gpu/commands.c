@@ -167,8 +167,9 @@ void wt_commands_push(wt_commands *commands, const void *constants, size_t bytes
                        commands->device->shader_stages, 0, (uint32_t)bytes, constants);
 }
 
-static void bind_kernel(wt_commands *commands, const wt_kernel *kernel) {
-    if (commands->bound == kernel->pipeline) return;
+void wt_commands_bind_kernel(wt_commands *commands, const wt_kernel *kernel) {
+    if (!kernel) commands->bound = VK_NULL_HANDLE;
+    if (!kernel || commands->bound == kernel->pipeline) return;
     commands->bound = kernel->pipeline;
     vkCmdBindPipeline(commands->handle,
                       kernel->traces_rays ? VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR
@@ -193,7 +194,7 @@ void wt_commands_launch(wt_commands *commands, const wt_kernel *kernel, uint32_t
                      kernel->desc.shader->name, x, y, device->adapter.info.name);
         return;
     }
-    bind_kernel(commands, kernel);
+    wt_commands_bind_kernel(commands, kernel);
     if (kernel->traces_rays)
         device->vkCmdTraceRaysKHR(commands->handle, &kernel->raygen, &kernel->miss, &kernel->hit,
                                   &(VkStridedDeviceAddressRegionKHR){0}, x, y, 1);
@@ -203,7 +204,7 @@ void wt_commands_launch(wt_commands *commands, const wt_kernel *kernel, uint32_t
 
 void wt_commands_launch_indirect(wt_commands *commands, const wt_kernel *kernel,
                                  const wt_buffer *buffer, uint64_t offset) {
-    bind_kernel(commands, kernel);
+    wt_commands_bind_kernel(commands, kernel);
     if (kernel->traces_rays)
         commands->device->vkCmdTraceRaysIndirectKHR(
             commands->handle, &kernel->raygen, &kernel->miss, &kernel->hit,

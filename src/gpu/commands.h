@@ -24,6 +24,8 @@ VkCommandBuffer wt_commands_handle(const wt_commands *commands);
 void wt_commands_bind(wt_commands *commands, const wt_bindings *bindings, const void *root,
                       size_t bytes);
 void wt_commands_push(wt_commands *commands, const void *constants, size_t bytes);
+// Launches do this themselves. Null notes that something else has changed what is bound.
+void wt_commands_bind_kernel(wt_commands *commands, const wt_kernel *kernel);
 // The size is in workgroups for a compute kernel and in rays for a ray-tracing one.
 void wt_commands_launch(wt_commands *commands, const wt_kernel *kernel, uint32_t x, uint32_t y);
 // The same, with x, y and z as three uint32_t in `buffer`.
@@ -53,6 +55,7 @@ wt_status wt_commands_times(wt_commands *commands, uint32_t count, double *ms, w
 typedef struct wt_device_traits {
     bool float16;         // shaderFloat16 is enabled
     bool query, pipeline; // these traversals are enabled
+    bool generated;       // so are device-generated commands, with execution sets
     bool unified_memory;
     uint32_t resident_threads; // how many the device runs at once, or a generous guess
     uint64_t largest_buffer_bytes;

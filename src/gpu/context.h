@@ -23,6 +23,13 @@
     X(vkGetRayTracingShaderGroupHandlesKHR)                                                        \
     X(vkCmdTraceRaysKHR)                                                                           \
     X(vkCmdTraceRaysIndirectKHR)                                                                   \
+    X(vkCreateIndirectExecutionSetEXT)                                                             \
+    X(vkUpdateIndirectExecutionSetPipelineEXT)                                                     \
+    X(vkDestroyIndirectExecutionSetEXT)                                                            \
+    X(vkCreateIndirectCommandsLayoutEXT)                                                           \
+    X(vkDestroyIndirectCommandsLayoutEXT)                                                          \
+    X(vkGetGeneratedCommandsMemoryRequirementsEXT)                                                 \
+    X(vkCmdExecuteGeneratedCommandsEXT)                                                            \
     X(vkGetPipelineExecutablePropertiesKHR)                                                        \
     X(vkGetPipelineExecutableStatisticsKHR)
 

@@ -28,6 +28,7 @@ static wt_status choose_traits(wt_device *device, const wt_device_desc *desc, wt
         .float16 = adapter->has_float16,
         .query = query || (desc->all_traversals && info->has_query),
         .pipeline = pipeline || (desc->all_traversals && info->has_pipeline),
+        .generated = desc->generated_commands && adapter->has_generated,
         .unified_memory = info->type == WT_DEVICE_INTEGRATED || info->type == WT_DEVICE_CPU,
         .resident_threads = adapter->resident_threads,
         .largest_buffer_bytes = adapter->largest_buffer_bytes};
@@ -86,8 +87,7 @@ static wt_status create_layout(wt_device *device, wt_error *error) {
 
 static wt_status open_device(wt_device *device, const wt_device_desc *desc, wt_error *error) {
     WT_TRY(choose_traits(device, desc, error));
-    WT_TRY(wt_adapter_open(&device->adapter, device->traits.query, device->traits.pipeline,
-                           &device->handle, error));
+    WT_TRY(wt_adapter_open(&device->adapter, device->traits, &device->handle, error));
     vkGetDeviceQueue(device->handle, device->adapter.queue_family, 0, &device->queue);
 #define LOAD_FUNCTION(name) device->name = (PFN_##name)vkGetDeviceProcAddr(device->handle, #name);
     WT_EXTENSION_FUNCTIONS(LOAD_FUNCTION)

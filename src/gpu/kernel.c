@@ -31,7 +31,8 @@ static wt_kernel_desc canonical(const wt_kernel_desc *desc) {
 static bool same_kernel(const wt_kernel_desc *a, const wt_kernel_desc *b) {
     for (int i = 0; i < WT_KERNEL_SHADERS; i++)
         if (wt_kernel_shader(a, i) != wt_kernel_shader(b, i)) return false;
-    return memcmp(a->constants, b->constants, sizeof a->constants) == 0;
+    return a->selectable == b->selectable &&
+           memcmp(a->constants, b->constants, sizeof a->constants) == 0;
 }
 
 static const wt_kernel *find_kernel(wt_device *device, const wt_kernel_desc *desc) {

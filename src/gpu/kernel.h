@@ -27,6 +27,7 @@ typedef struct wt_kernel_desc {
     const wt_shader *shader;
     const wt_shader *miss, *closest_hit, *any_hit, *intersection; // null for a compute shader
     uint32_t constants[WT_MAX_CONSTANTS];                         // by constant_id
+    bool selectable; // a compute kernel for gpu/generated.h
 } wt_kernel_desc;
 
 // Compiles, on all cores, the kernels that the device does not have yet. The device owns them.

@@ -47,17 +47,23 @@ static wt_status load_stages(const wt_kernel *kernel, stage_list *list, wt_error
     return WT_OK;
 }
 
-static VkResult link_compute(const wt_device *device, const stage_list *list, VkPipelineCache cache,
+static VkResult link_compute(const wt_kernel *kernel, const stage_list *list, VkPipelineCache cache,
                              VkPipelineCreateFlags flags, VkPipeline *pipeline) {
+    const wt_device *device = kernel->device;
+    VkPipelineCreateFlags2CreateInfoKHR selectable = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_CREATE_FLAGS_2_CREATE_INFO_KHR,
+        .flags = flags | VK_PIPELINE_CREATE_2_INDIRECT_BINDABLE_BIT_EXT};
     VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                        .pNext = kernel->desc.selectable ? &selectable : NULL,
                                         .flags = flags,
                                         .stage = list->stages[0],
                                         .layout = device->pipeline_layout};
     return vkCreateComputePipelines(device->handle, cache, 1, &info, NULL, pipeline);
 }
 
-static VkResult link_rays(const wt_device *device, const stage_list *list, VkPipelineCache cache,
+static VkResult link_rays(const wt_kernel *kernel, const stage_list *list, VkPipelineCache cache,
                           VkPipelineCreateFlags flags, VkPipeline *pipeline) {
+    const wt_device *device = kernel->device;
     const uint32_t unused = VK_SHADER_UNUSED_KHR, *index_of = list->index_of;
     VkRayTracingShaderGroupCreateInfoKHR groups[GROUP_COUNT];
     for (int i = 0; i < GROUP_COUNT; i++) {
@@ -91,9 +97,9 @@ static wt_status compile(const wt_kernel *kernel, VkPipelineCache cache,
     stage_list list = {0};
     wt_status status = load_stages(kernel, &list, error);
     if (status == WT_OK)
-        status = wt_vk_check((kernel->traces_rays ? link_rays : link_compute)(
-                                 kernel->device, &list, cache, flags, pipeline),
-                             "compile it", error);
+        status = wt_vk_check(
+            (kernel->traces_rays ? link_rays : link_compute)(kernel, &list, cache, flags, pipeline),
+            "compile it", error);
     for (uint32_t i = 0; i < list.count; i++)
         vkDestroyShaderModule(kernel->device->handle, list.stages[i].module, NULL);
     return status;
@@ -103,9 +109,10 @@ static wt_status compile(const wt_kernel *kernel, VkPipelineCache cache,
 static uint64_t cache_key(const wt_kernel *kernel) {
     const wt_device *device = kernel->device;
     const VkPhysicalDeviceProperties *properties = &device->adapter.properties;
-    const uint32_t setting[] = {properties->vendorID, properties->deviceID,
+    const uint32_t setting[] = {properties->vendorID,      properties->deviceID,
                                 properties->driverVersion, device->traits.query,
-                                device->traits.pipeline};
+                                device->traits.pipeline,   device->traits.generated,
+                                kernel->desc.selectable};
     uint64_t key = wt_hash_bytes(WT_HASH_START, properties->pipelineCacheUUID, VK_UUID_SIZE);
     key = wt_hash_bytes(key, setting, sizeof setting);
     for (int i = 0; i < WT_KERNEL_SHADERS; i++) {

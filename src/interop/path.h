@@ -2,6 +2,7 @@
 #ifndef WT_INTEROP_PATH_H
 #define WT_INTEROP_PATH_H
 
+#include "interop/command.h"
 #include "interop/material.h"
 
 // A path is 48 bytes in three arrays, so that traversal reads only the first two.
@@ -60,6 +61,8 @@ WT_STRUCT(wt_gpu_shadow_direction) {
 };
 WT_BUFFER(wt_shadow_directions, wt_gpu_shadow_direction, 16);
 
+#define WT_OCTANT_COUNT 8u
+
 // The counters of one queue. `count` and `groups` each begin the arguments of an indirect launch.
 // Counters that many threads hit at once are a cache line apart.
 WT_STRUCT(wt_gpu_queue) {
@@ -69,7 +72,9 @@ WT_STRUCT(wt_gpu_queue) {
     wt_u32 groups;
     wt_u32 groups_yz[2];
     wt_u32 cursor; // the entries handed out so far; in a fresh queue, its first slot
-    wt_u32 pad1[28];
+    wt_u32 pad1[4];
+    wt_u32 octant_counts[WT_OCTANT_COUNT]; // in a queue of paths; see stage/octants.glsl
+    wt_u32 pad2[16];
 };
 WT_BUFFER(wt_queues, wt_gpu_queue, 16);
 
@@ -82,6 +87,31 @@ WT_BUFFER(wt_queues, wt_gpu_queue, 16);
 #define WT_BIN_COUNT 7u
 #define WT_QUEUES_PER_STEP 10u
 
+// A bin map has four bits for each archetype and for misses: the bin in which they are shaded.
+#define WT_BIN_OF(map, kind) ((map) >> 4u * (kind)&15u)
+#define WT_BIN_DROPPED 15u
+
+// A sort's key is a bin or an octant, above twelve bits: a material, or a cell of the scene's grid.
+#define WT_GRID_SIDE 16u
+#define WT_KEYS_PER_BIN 4096u
+#define WT_KEY_COUNT 32768u
+
+WT_STRUCT(wt_gpu_rank) {
+    wt_u32 key;  // WT_NONE for a path that is left out
+    wt_u32 rank; // among the paths with that key
+};
+WT_BUFFER(wt_ranks, wt_gpu_rank, 8);
+
+// What the steps share, one after another.
+WT_STRUCT(wt_gpu_tables) {
+    wt_u32 key_counts[WT_KEY_COUNT]; // zero between sorts
+    wt_u32 key_starts[WT_KEY_COUNT]; // within the key's bin
+    wt_gpu_command commands[WT_BIN_COUNT];
+    wt_u32 command_count;
+    wt_u32 pad0[3];
+};
+WT_BUFFER(wt_tables, wt_gpu_tables, 16);
+
 WT_STRUCT(wt_gpu_wavefront) {
     wt_gpu_pool pools[3];
     wt_hits hits;
@@ -89,11 +119,16 @@ WT_STRUCT(wt_gpu_wavefront) {
     wt_shadow_directions shadow_directions;
     wt_vec4s shadow_radiance;
     wt_u32s bins[WT_BIN_COUNT]; // indices into the step's pool
+    wt_u32s octants;            // likewise
+    wt_ranks ranks;
+    wt_tables tables;
     wt_queues queues;
     wt_u32 parked_queue;
     wt_u32 pool_size;
     wt_u32 depth; // a path is parked after this many segments
-    wt_u32 pad0;
+    wt_u32 bin_map;
+    wt_vec3 grid_corner;
+    wt_vec3 cells_per_metre;
 };
 
 // Slots are numbered block by block, and a block's samples are consecutive.

@@ -42,6 +42,10 @@
 #define WT_MODE_INTERSECT 2u  // finds its own hits
 #define WT_MODE_SHADOW 4u     // traces its own shadow rays
 #define WT_MODE_PERSISTENT 8u // a lane that is done takes further work
+// How paths are ordered.
+#define WT_MODE_OCTANTS 256u       // fills the octant queues, or takes its rays from them
+#define WT_MODE_KEY_CELL 512u      // sorts the hits of a bin by position
+#define WT_MODE_KEY_MATERIAL 1024u // or by material
 
 WT_STRUCT(wt_gpu_geometry) {
     wt_triangles triangles;

@@ -33,6 +33,7 @@ enum {
 // Each list of words is in the order of its enum.
 #define SWITCH WORDS("auto", "off", "on")
 #define TRAVERSALS WORDS("auto", "query", "pipeline", "compute")
+#define SORTS WORDS("auto", "none", "material", "morton", "id")
 #define SCHEDULES WORDS("auto", "wavefront", "megakernel")
 
 static const wt_option table[] = {
@@ -117,8 +118,16 @@ static const wt_option table[] = {
     ROW("schedule", SPEED, RENDER, CHOICE(render.schedule, SCHEDULES),
         "Stages over queues, or one kernel for a whole path"),
     ROW("schedule", SPEED, BENCH, CHOICES(schedules, SCHEDULES), "The schedules to time"),
-    ROW("sort", SPEED, TRACE, CHOICE(render.sort, WORDS("auto", "none", "material", "morton")),
+    ROW("sort", SPEED, TRACE, CHOICE(render.sort, SORTS),
         "How the wavefront schedule orders hits before it shades them"),
+    ROW("merge-cheap", SPEED, TRACE, CHOICE(render.merge_cheap, SWITCH),
+        "With sorting, one kernel shades the cheap archetypes and the misses"),
+    ROW("dgc-execset", SPEED, TRACE, FLAG(render.dgc_execset),
+        "Launch the archetypes' kernels by device-generated commands, if it can"),
+    ROW("octant-queues", SPEED, TRACE, FLAG(render.octant_queues),
+        "Bin secondary rays by their direction's octant as they are emitted"),
+    ROW("sort-origins", SPEED, TRACE, FLAG(render.sort_origins),
+        "Sort secondary rays by octant and by origin before they are traced"),
     ROW("fuse-primary", SPEED, TRACE, CHOICE(render.fuse_primary, SWITCH),
         "One kernel generates, intersects and shades camera rays"),
     ROW("fuse-bounce", SPEED, TRACE, CHOICE(render.fuse_bounce, SWITCH),

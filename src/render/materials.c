@@ -14,6 +14,7 @@ typedef struct layout {
 
 static void note_needs(wt_material_set *set, const wt_material_record *records, uint32_t count) {
     set->features = set->texture_slots = set->archetypes_used = 0;
+    set->emitter_features = set->emitter_slots = 0;
     memset(set->archetype_features, 0, sizeof set->archetype_features);
     memset(set->archetype_slots, 0, sizeof set->archetype_slots);
     for (const wt_material_record *r = records; r < records + count; r++) {
@@ -23,6 +24,12 @@ static void note_needs(wt_material_set *set, const wt_material_record *records, 
         set->archetype_features[r->archetype] |= features;
         set->archetype_slots[r->archetype] |= r->hot.texture_slots;
         set->archetypes_used |= 1u << r->archetype;
+        if (!(features & WT_FEATURE_EMISSION)) continue;
+        set->emitter_features |= features & (WT_FEATURE_EMISSION | WT_FEATURE_CLEARCOAT |
+                                             WT_FEATURE_ALPHA | WT_FEATURE_UV_SETS);
+        set->emitter_slots |=
+            r->hot.texture_slots & (1u << WT_SLOT_EMISSIVE | 1u << WT_SLOT_CLEARCOAT |
+                                    (features & WT_FEATURE_ALPHA ? 1u << WT_SLOT_BASE_COLOR : 0));
     }
 }
 

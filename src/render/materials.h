@@ -10,7 +10,8 @@ typedef struct wt_material_set {
     wt_bindings *bindings;
     uint32_t features, texture_slots; // what kernels are specialised by
     uint32_t archetype_features[WT_ARCHETYPE_COUNT], archetype_slots[WT_ARCHETYPE_COUNT];
-    uint32_t archetypes_used; // a bit for each
+    uint32_t emitter_features, emitter_slots; // what a light sample needs of its material
+    uint32_t archetypes_used;                 // a bit for each
 
     wt_buffer records, albedos;
     wt_texture_plan plan; // what `bindings` holds

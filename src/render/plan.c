@@ -44,9 +44,9 @@ static uint32_t option_features(const wt_camera_desc *camera, const wt_render_se
 
 static void plan_wavefront(wt_plan *plan, const wt_world *world, const wt_render_settings *s) {
     bool own = plan->traversal == WT_TRAVERSAL_COMPUTE;
-    plan->binned = s->sort == WT_SORT_AUTO
-                       ? world->materials.archetypes_used & 1u << WT_ARCHETYPE_COMPLEX
-                       : s->sort != WT_SORT_NONE;
+    plan->binned = s->sort == WT_SORT_AUTO ? s->dgc_execset || world->materials.archetypes_used &
+                                                                   1u << WT_ARCHETYPE_COMPLEX
+                                           : s->sort != WT_SORT_NONE;
     plan->fused_primary = switched(s->fuse_primary, true);
     plan->fused_bounce = !plan->binned && switched(s->fuse_bounce, false);
     plan->inline_shadows = switched(s->inline_shadows, false);
@@ -59,12 +59,11 @@ static void plan_wavefront(wt_plan *plan, const wt_world *world, const wt_render
                  world->materials.features & (WT_FEATURE_VOLUME | WT_FEATURE_THIN_GLASS);
 }
 
-static uint32_t pool_size(const wt_plan *plan, const wt_device *device, const wt_world *world,
-                          uint32_t wanted) {
+static uint32_t pool_size(const wt_plan *plan, const wt_device *device, uint32_t wanted) {
     if (!wanted && wt_device_get_info(device)->type == WT_DEVICE_CPU) wanted = CPU_POOL;
     uint32_t budget =
         wt_device_get_traits(device).unified_memory ? UNIFIED_QUEUE_BUDGET : QUEUE_BUDGET;
-    if (!wanted) wanted = budget / wt_queues_bytes_per_path(plan, world);
+    if (!wanted) wanted = budget / wt_queues_bytes_per_path(plan);
     wanted = WT_MIN(wanted, MAX_GROUPS * plan->group_size / plan->rounds);
     return WT_MAX(wanted / WT_BLOCK_SLOTS, 1) * WT_BLOCK_SLOTS;
 }
@@ -87,7 +86,8 @@ wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_ca
     else
         plan.persistent = traversal != WT_TRAVERSAL_PIPELINE &&
                           switched(settings->persistent, settings->bounces > 8);
-    plan.pool_size = pool_size(&plan, device, world, settings->pool_size);
+    if (plan.wavefront) plan.levers = wt_levers_make(&plan, device, world, settings);
+    plan.pool_size = pool_size(&plan, device, settings->pool_size);
     plan.persistent_groups =
         WT_MAX(wt_device_get_traits(device).resident_threads / plan.group_size, 1);
     if (plan.tune[4]) plan.persistent_groups = plan.tune[4] * 132 * 32 / plan.group_size;

@@ -4,7 +4,7 @@
 #define WT_RENDER_PLAN_H
 
 #include "gpu/commands.h"
-#include "render/world.h"
+#include "render/levers.h"
 
 typedef struct wt_plan {
     wt_traversal traversal;
@@ -20,6 +20,7 @@ typedef struct wt_plan {
     uint32_t pool_size;  // a multiple of WT_BLOCK_SLOTS
     uint32_t group_size, persistent_groups;
     uint32_t scene_features; // WT_SCENE_*, the camera's and the settings' too
+    wt_levers levers;
     uint32_t tune[8];
 } wt_plan;
 

@@ -1,7 +1,6 @@
 #include "render/program.h"
 
 #include "base/error.h"
-#include "render/queues.h"
 
 #include <stdio.h>
 
@@ -12,7 +11,7 @@ typedef struct recipe {
     uint32_t mode;
 } recipe;
 
-uint32_t wt_program_roles(const wt_plan *plan, const wt_world *world) {
+uint32_t wt_program_roles(const wt_plan *plan) {
     uint32_t roles = 1u << WT_ROLE_ACCUMULATE;
     if (!plan->wavefront || plan->tail) roles |= 1u << WT_ROLE_MEGAKERNEL;
     if (!plan->wavefront) return roles;
@@ -21,11 +20,22 @@ uint32_t wt_program_roles(const wt_plan *plan, const wt_world *world) {
     if (!plan->inline_shadows) roles |= 1u << WT_ROLE_SHADOW;
     if (plan->fused_primary && plan->depth == 1) return roles;
     if (!plan->fused_bounce) roles |= 1u << WT_ROLE_INTERSECT;
-    if (plan->binned) roles |= 1u << WT_ROLE_CLASSIFY;
-    return roles | (plan->binned ? wt_queues_bins(world) : 1u) << WT_ROLE_SHADE;
+    const uint32_t passes = (1u << WT_SORT_PASSES) - 1;
+    if (plan->levers.sort_origins) roles |= passes << WT_ROLE_SORT_RAYS;
+    if (plan->levers.generated) roles |= 1u << WT_ROLE_COMMANDS;
+    if (plan->binned)
+        roles |= plan->levers.hit_key ? passes << WT_ROLE_SORT_HITS : 1u << WT_ROLE_CLASSIFY;
+    return roles | (plan->binned ? plan->levers.bins : 1u) << WT_ROLE_SHADE;
+}
+
+static recipe sort_recipe(wt_role role, const wt_plan *plan) {
+    static const char *const shaders[] = {"sort_count", "sort_scan", "sort_scatter"};
+    return (recipe){shaders[(role - WT_ROLE_SORT_HITS) % WT_SORT_PASSES], false, true,
+                    role < WT_ROLE_SORT_RAYS ? plan->levers.hit_key : WT_MODE_OCTANTS};
 }
 
 static recipe recipe_of(wt_role role, const wt_plan *plan) {
+    if (wt_role_sorts(role)) return sort_recipe(role, plan);
     uint32_t shadow = plan->inline_shadows ? WT_MODE_SHADOW : 0;
     uint32_t persistent = plan->persistent ? WT_MODE_PERSISTENT : 0;
     switch (role) {
@@ -37,6 +47,7 @@ static recipe recipe_of(wt_role role, const wt_plan *plan) {
                             (plan->tune[5] & 1 ? WT_MODE_SHADOW : shadow)};
     case WT_ROLE_INTERSECT: return (recipe){"intersect", true, false, persistent};
     case WT_ROLE_CLASSIFY: return (recipe){"classify", false, true, 0};
+    case WT_ROLE_COMMANDS: return (recipe){"commands", false, true, 0};
     case WT_ROLE_SHADOW: return (recipe){"shadow", true, false, persistent};
     case WT_ROLE_MEGAKERNEL:
         return (recipe){"megakernel", true, false,
@@ -54,21 +65,24 @@ static void specialise(wt_kernel_desc *desc, wt_role role, const recipe *r, cons
                        const wt_world *world) {
     uint32_t *constants = desc->constants;
     constants[WT_CONSTANT_GROUP_SIZE] = plan->group_size;
+    constants[WT_CONSTANT_MODE] = r->mode;
     if (r->general) return;
     const wt_material_set *materials = &world->materials;
     uint32_t bin = plan->binned && role >= WT_ROLE_SHADE ? role - WT_ROLE_SHADE : WT_NONE;
     uint32_t features = materials->features, slots = materials->texture_slots;
-    // A shadow ray or a light sample may meet any material.
-    if (bin < WT_ARCHETYPE_COUNT && !r->traces && !(world->lights.features & WT_LIGHTS_TEXTURED)) {
-        features = materials->archetype_features[bin];
-        slots = materials->archetype_slots[bin];
-    }
+    // A shadow ray may pass through any filtered material.
+    if (bin != WT_NONE && !(r->traces && plan->scene_features & WT_SCENE_FILTERED))
+        wt_levers_narrow(&plan->levers, world, bin, &features, &slots);
     constants[WT_CONSTANT_MATERIAL_FEATURES] = features;
     constants[WT_CONSTANT_TEXTURE_SLOTS] = slots;
     constants[WT_CONSTANT_LIGHT_FEATURES] = world->lights.features;
     constants[WT_CONSTANT_SCENE_FEATURES] = plan->scene_features;
-    constants[WT_CONSTANT_MODE] = r->mode;
+    bool emits = role == WT_ROLE_GENERATE || role == WT_ROLE_PRIMARY || role >= WT_ROLE_SHADE;
+    if (plan->levers.octants &&
+        (role == WT_ROLE_INTERSECT || (emits && !plan->levers.sort_origins)))
+        constants[WT_CONSTANT_MODE] |= WT_MODE_OCTANTS;
     constants[WT_CONSTANT_BIN] = bin;
+    desc->selectable = bin != WT_NONE && plan->levers.generated;
     if (!r->traces) return;
     // After the first segment no ray is a camera's, unless it came through thin glass.
     if (role == WT_ROLE_INTERSECT && plan->fused_primary && !(features & WT_FEATURE_THIN_GLASS))

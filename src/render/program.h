@@ -4,12 +4,17 @@
 
 #include "render/plan.h"
 
+enum { WT_PASS_COUNT_KEYS, WT_PASS_SCAN, WT_PASS_SCATTER, WT_SORT_PASSES };
+
 typedef enum wt_role {
     WT_ROLE_GENERATE,
     WT_ROLE_REFILL,
     WT_ROLE_PRIMARY,
     WT_ROLE_INTERSECT,
     WT_ROLE_CLASSIFY,
+    WT_ROLE_SORT_HITS, // the first of WT_SORT_PASSES
+    WT_ROLE_SORT_RAYS = WT_ROLE_SORT_HITS + WT_SORT_PASSES,
+    WT_ROLE_COMMANDS = WT_ROLE_SORT_RAYS + WT_SORT_PASSES,
     WT_ROLE_SHADOW,
     WT_ROLE_MEGAKERNEL,
     WT_ROLE_ACCUMULATE,
@@ -17,6 +22,10 @@ typedef enum wt_role {
     WT_ROLE_SHADE, // the only one, or the first of one for each bin
     WT_ROLE_COUNT = WT_ROLE_SHADE + WT_BIN_COUNT
 } wt_role;
+
+static inline bool wt_role_sorts(wt_role role) {
+    return role >= WT_ROLE_SORT_HITS && role < WT_ROLE_SORT_RAYS + WT_SORT_PASSES;
+}
 
 typedef struct wt_program_kernel {
     const wt_kernel *kernel; // null if the plan has no use for it
@@ -29,7 +38,7 @@ typedef struct wt_program {
 } wt_program;
 
 // A bit for each role that rendering needs.
-uint32_t wt_program_roles(const wt_plan *plan, const wt_world *world);
+uint32_t wt_program_roles(const wt_plan *plan);
 // Compiles those `roles`, and leaves the others as they are.
 wt_status wt_program_compile(wt_program *program, uint32_t roles, wt_device *device,
                              const wt_plan *plan, const wt_world *world, wt_error *error);

@@ -22,14 +22,12 @@ static wt_gpu_pool carve_pool(carver *c, const wt_plan *plan, uint64_t pools) {
     return pool;
 }
 
-uint32_t wt_queues_bins(const wt_world *world) {
-    return world->materials.archetypes_used | 1u << WT_BIN_MISS;
-}
-
-static void carve_all(carver *c, const wt_plan *plan, const wt_world *world, wt_gpu_root *root) {
+static void carve_all(carver *c, const wt_plan *plan, wt_gpu_root *root) {
     wt_gpu_wavefront *w = &root->wavefront;
-    *w = (wt_gpu_wavefront){
-        .parked_queue = wt_queues_parked(plan), .pool_size = plan->pool_size, .depth = plan->depth};
+    *w = (wt_gpu_wavefront){.parked_queue = wt_queues_parked(plan),
+                            .pool_size = plan->pool_size,
+                            .depth = plan->depth,
+                            .bin_map = plan->levers.bin_map};
     root->slots = carve(c, plan->rounds * sizeof(wt_vec4));
     if (!plan->wavefront) return;
     w->pools[0] = carve_pool(c, plan, 1);
@@ -43,14 +41,16 @@ static void carve_all(carver *c, const wt_plan *plan, const wt_world *world, wt_
         w->shadow_directions = carve(c, sizeof(wt_gpu_shadow_direction));
         w->shadow_radiance = carve(c, sizeof(wt_vec4));
     }
-    for (uint32_t bin = 0; plan->binned && bin < WT_BIN_COUNT; bin++)
-        if (wt_queues_bins(world) >> bin & 1) w->bins[bin] = carve(c, sizeof(uint32_t));
+    for (uint32_t bin = 0; bin < WT_BIN_COUNT; bin++)
+        if (plan->levers.bins >> bin & 1) w->bins[bin] = carve(c, sizeof(uint32_t));
+    if (plan->levers.octants) w->octants = carve(c, WT_OCTANT_COUNT / 2 * sizeof(uint32_t));
+    if (wt_levers_sort(&plan->levers)) w->ranks = carve(c, sizeof(wt_gpu_rank));
 }
 
-uint32_t wt_queues_bytes_per_path(const wt_plan *plan, const wt_world *world) {
+uint32_t wt_queues_bytes_per_path(const wt_plan *plan) {
     carver c = {0, 1};
     wt_gpu_root unused;
-    carve_all(&c, plan, world, &unused);
+    carve_all(&c, plan, &unused);
     return (uint32_t)c.next;
 }
 
@@ -73,20 +73,40 @@ static wt_status make_counters(wt_queue_memory *queues, wt_device *device, size_
 }
 
 wt_status wt_queues_update(wt_queue_memory *queues, wt_device *device, const wt_plan *plan,
-                           const wt_world *world, wt_gpu_root *root, wt_error *error) {
-    uint64_t bytes = (uint64_t)plan->pool_size * wt_queues_bytes_per_path(plan, world);
+                           wt_gpu_root *root, wt_error *error) {
+    uint64_t bytes = (uint64_t)plan->pool_size * wt_queues_bytes_per_path(plan);
     if (queues->arrays.bytes != bytes) {
         wt_buffer_release(&queues->arrays);
         WT_TRY(wt_buffer_create(device, bytes, WT_MEMORY_DEVICE, "path queues", &queues->arrays,
                                 error));
     }
     WT_TRY(make_counters(queues, device, wt_queues_parked(plan) + 1, error));
-    carve_all(&(carver){queues->arrays.address, plan->pool_size}, plan, world, root);
+    if (!wt_levers_sort(&plan->levers) && !plan->levers.generated)
+        wt_buffer_release(&queues->tables);
+    else if (!queues->tables.handle)
+        WT_TRY(wt_buffer_create(device, sizeof(wt_gpu_tables), WT_MEMORY_DEVICE, "sort tables",
+                                &queues->tables, error));
+    carve_all(&(carver){queues->arrays.address, plan->pool_size}, plan, root);
     root->wavefront.queues = queues->counters.address;
+    root->wavefront.tables = queues->tables.address;
     return WT_OK;
 }
 
+wt_status wt_queues_attach(wt_queue_memory *queues, wt_device *device, const wt_plan *plan,
+                           const wt_program *program, wt_error *error) {
+    wt_generated_destroy(queues->generated);
+    queues->generated = NULL;
+    if (!plan->levers.generated) return WT_OK;
+    const wt_kernel *kernels[WT_BIN_COUNT];
+    for (uint32_t bin = 0; bin < WT_BIN_COUNT; bin++)
+        kernels[bin] = program->roles[WT_ROLE_SHADE + bin].kernel;
+    return wt_generated_create(device, kernels, WT_BIN_COUNT, &queues->generated, error);
+}
+
 void wt_queues_release(wt_queue_memory *queues) {
+    wt_generated_destroy(queues->generated);
+    queues->generated = NULL;
+    wt_buffer_release(&queues->tables);
     wt_buffer_release(&queues->arrays);
     wt_buffer_release(&queues->counters);
     wt_buffer_release(&queues->blank);

@@ -128,14 +128,14 @@ static wt_status prepare(void *context, wt_error *error) {
     const wt_render_settings *s = &r->settings;
     r->plan = wt_plan_make(r->device, &r->world, p->camera, s, p->traversal);
     r->tiles = wt_tiles_make(s->width, s->height, wt_plan_slots(&r->plan), s->macro_tiles);
-    WT_TRY(wt_queues_update(&r->queues, r->device, &r->plan, &r->world, &r->root, error));
+    WT_TRY(wt_queues_update(&r->queues, r->device, &r->plan, &r->root, error));
     WT_TRY(clear_film(r, error));
     double start = wt_now_ms();
     r->program = (wt_program){0};
-    WT_TRY(wt_program_compile(&r->program, wt_program_roles(&r->plan, &r->world), r->device,
-                              &r->plan, &r->world, error));
+    WT_TRY(wt_program_compile(&r->program, wt_program_roles(&r->plan), r->device, &r->plan,
+                              &r->world, error));
     r->stats.compile_ms = wt_now_ms() - start;
-    return WT_OK;
+    return wt_queues_attach(&r->queues, r->device, &r->plan, &r->program, error);
 }
 
 wt_status wt_renderer_commit(wt_renderer *r, const wt_scene *scene, const wt_camera_desc *camera,
@@ -157,6 +157,7 @@ wt_status wt_renderer_commit(wt_renderer *r, const wt_scene *scene, const wt_cam
 
     wt_gpu_root *root = &r->root;
     wt_world_fill_root(&r->world, root);
+    wt_levers_place_grid(&r->plan.levers, scene, &r->world, &root->wavefront);
     root->film = r->film.address;
     root->tallies = r->tallies.address;
     root->camera = place_camera(camera, r->world.origin, settings->height);
@@ -167,7 +168,8 @@ wt_status wt_renderer_commit(wt_renderer *r, const wt_scene *scene, const wt_cam
     root->indirect_clamp = settings->indirect_clamp;
 
     r->stats.schedule = r->plan.wavefront ? WT_SCHEDULE_WAVEFRONT : WT_SCHEDULE_MEGAKERNEL;
-    r->stats.queue_bytes = r->queues.arrays.bytes + 2 * r->queues.counters.bytes;
+    r->stats.queue_bytes = wt_queues_bytes(&r->queues);
+    r->stats.generated_commands = r->plan.levers.generated;
     r->stats.build_ms = wt_now_ms() - start - r->stats.compile_ms;
     r->committed = true;
     return WT_OK;

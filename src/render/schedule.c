@@ -1,11 +1,13 @@
 #include "render/schedule.h"
 
 wt_stage wt_schedule_stage(wt_role role) {
+    if (wt_role_sorts(role)) return WT_STAGE_CLASSIFY;
     switch (role) {
     case WT_ROLE_GENERATE:
     case WT_ROLE_REFILL:
     case WT_ROLE_PRIMARY: return WT_STAGE_GENERATE;
     case WT_ROLE_INTERSECT: return WT_STAGE_INTERSECT;
+    case WT_ROLE_COMMANDS:
     case WT_ROLE_CLASSIFY: return WT_STAGE_CLASSIFY;
     case WT_ROLE_SHADOW: return WT_STAGE_SHADOW;
     case WT_ROLE_MEGAKERNEL: return WT_STAGE_MEGAKERNEL;
@@ -56,6 +58,37 @@ static void begin_step(const wt_recorder *r, wt_gpu_batch *batch, uint32_t step)
     wt_commands_push(r->commands, batch, sizeof *batch);
 }
 
+// A counting sort of the paths in `queue`. The last pass is left running.
+static void record_sort(const wt_recorder *r, wt_role first, uint32_t queue, uint32_t most) {
+    drain(r, first + WT_PASS_COUNT_KEYS, queue, most);
+    wt_commands_barrier(r->commands);
+    wt_schedule_launch(r, first + WT_PASS_SCAN,
+                       WT_KEY_COUNT / WT_KEYS_PER_BIN * r->plan->group_size);
+    wt_commands_barrier(r->commands);
+    drain(r, first + WT_PASS_SCATTER, queue, most);
+}
+
+// Bins the step's hits and shades each bin. `queues` is the step's first.
+static void record_bins(const wt_recorder *r, uint32_t queues, uint32_t most) {
+    const wt_levers *levers = &r->plan->levers;
+    if (levers->hit_key)
+        record_sort(r, WT_ROLE_SORT_HITS, queues + WT_QUEUE_PATHS, most);
+    else
+        drain(r, WT_ROLE_CLASSIFY, queues + WT_QUEUE_PATHS, most);
+    wt_commands_barrier(r->commands);
+    if (!levers->generated) {
+        for (uint32_t bin = 0; bin < WT_BIN_COUNT; bin++)
+            drain(r, WT_ROLE_SHADE + bin, queues + WT_QUEUE_ARCHETYPES + bin, most);
+        return;
+    }
+    uint64_t tables = r->queues->tables.address;
+    wt_schedule_launch(r, WT_ROLE_COMMANDS, 1);
+    wt_generated_launch(r->queues->generated, r->commands,
+                        tables + offsetof(wt_gpu_tables, commands),
+                        tables + offsetof(wt_gpu_tables, command_count));
+    time_stage(r, WT_ROLE_SHADE);
+}
+
 // One step takes every live path one segment on. The shadow rays that it queues are traced beside
 // the next step's rays, so that each kernel fills the other's last, half-empty wave.
 static void record_step(const wt_recorder *r, wt_gpu_batch *batch, uint32_t step) {
@@ -72,6 +105,10 @@ static void record_step(const wt_recorder *r, wt_gpu_batch *batch, uint32_t step
         drain(r, WT_ROLE_GENERATE, queues + WT_QUEUE_FRESH, most);
         wt_commands_barrier(r->commands);
     }
+    if (pooled && plan->levers.sort_origins) {
+        record_sort(r, WT_ROLE_SORT_RAYS, queues + WT_QUEUE_PATHS, most);
+        wt_commands_barrier(r->commands);
+    }
     if (pooled) drain(r, WT_ROLE_INTERSECT, queues + WT_QUEUE_PATHS, most);
     if (step > 0) {
         begin_step(r, batch, step - 1);
@@ -79,14 +116,10 @@ static void record_step(const wt_recorder *r, wt_gpu_batch *batch, uint32_t step
         begin_step(r, batch, step);
     }
     if (pooled && !(plan->fused_bounce && plan->inline_shadows)) wt_commands_barrier(r->commands);
-    if (pooled && plan->binned) {
-        drain(r, WT_ROLE_CLASSIFY, queues + WT_QUEUE_PATHS, most);
-        wt_commands_barrier(r->commands);
-        for (uint32_t bin = 0; bin < WT_BIN_COUNT; bin++)
-            drain(r, WT_ROLE_SHADE + bin, queues + WT_QUEUE_ARCHETYPES + bin, most);
-    } else if (pooled) {
+    if (pooled && plan->binned)
+        record_bins(r, queues, most);
+    else if (pooled)
         drain(r, WT_ROLE_SHADE, queues + WT_QUEUE_PATHS, most);
-    }
     if (fresh) drain(r, WT_ROLE_PRIMARY, queues + WT_QUEUE_FRESH, most);
     wt_commands_barrier(r->commands);
 }
@@ -116,6 +149,9 @@ void wt_schedule_batch(const wt_recorder *r, wt_gpu_batch batch) {
     wt_commands_write(r->commands, counters, 0, &fresh, sizeof fresh);
     wt_commands_copy(r->commands, &r->queues->blank, sizeof fresh, counters, sizeof fresh,
                      counters->bytes - sizeof fresh);
+    if (wt_levers_sort(&r->plan->levers))
+        wt_commands_fill(r->commands, &r->queues->tables, offsetof(wt_gpu_tables, key_counts),
+                         WT_KEY_COUNT * sizeof(uint32_t), 0);
     wt_commands_barrier(r->commands);
     if (r->plan->wavefront) {
         record_wavefront(r, &batch);

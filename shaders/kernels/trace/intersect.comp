@@ -5,12 +5,16 @@
 
 #include "stage/queue.glsl"
 
+uint wt_own_index; // in the pool, of the path whose ray this lane holds
+
 wt_ray wt_item_ray(uint item) {
+    if (wt_mode_has(WT_MODE_OCTANTS))
+        item = wt_own_index = wt_octant_path(wt_step_queue(wt_batch.step, WT_QUEUE_PATHS), item);
     return wt_pool_load_ray(wt_batch.step & 1u, item);
 }
 
 void wt_item_finish(uint item, wt_gpu_hit hit, vec3 light) {
-    wt_root.wavefront.hits.at[item] = hit;
+    wt_root.wavefront.hits.at[wt_mode_has(WT_MODE_OCTANTS) ? wt_own_index : item] = hit;
 }
 
 #define WT_SHADOW_RAYS false
