@@ -219,10 +219,10 @@ static void an_edit_of_factors_keeps_the_textures(void **state) {
 static void traversal_flags_follow_the_lobes(void **state) {
     (void)state;
     wt_material_desc window = bsdf_glass(0, 1.5f, false), solid = bsdf_glass(0, 1.5f, true);
-    assert_true(wt_material_is_filtered(&window) && !wt_material_is_culled(&window));
-    assert_true(!wt_material_is_filtered(&solid) && !wt_material_is_culled(&solid));
+    assert_true(wt_material_is_thin_glass(&window) && !wt_material_is_culled(&window));
+    assert_true(!wt_material_is_thin_glass(&solid) && !wt_material_is_culled(&solid));
     window.metallic = 1; // a metal transmits nothing
-    assert_true(!wt_material_is_filtered(&window) && wt_material_is_culled(&window));
+    assert_true(!wt_material_is_thin_glass(&window) && wt_material_is_culled(&window));
 }
 
 int main(void) {

@@ -11,9 +11,8 @@ layout(constant_id = WT_CONSTANT_BIN) const uint WT_BIN = WT_NONE;
 
 void wt_shadow_append(wt_shadow shadow, uint slot) {
     uint index = wt_queue_append(wt_step_queue(wt_batch.step, WT_QUEUE_SHADOWS));
-    wt_root.wavefront.shadow_origins.at[index] =
-        wt_gpu_shadow_origin(shadow.origin, shadow.distance);
-    wt_root.wavefront.shadow_directions.at[index] = wt_gpu_shadow_direction(shadow.direction, slot);
+    wt_chunk_at(wt_root.wavefront.shadow_origins, index) = wt_chunk(shadow.origin, shadow.distance);
+    wt_chunk_at(wt_root.wavefront.shadow_directions, index) = wt_chunk(shadow.direction, slot);
     wt_root.wavefront.shadow_radiance.at[index] = vec4(shadow.radiance, 0.0);
 }
 

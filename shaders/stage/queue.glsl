@@ -2,6 +2,7 @@
 #ifndef WT_STAGE_QUEUE_GLSL
 #define WT_STAGE_QUEUE_GLSL
 
+#include "math/chunk.glsl"
 #include "stage/octants.glsl"
 #include "stage/path.glsl"
 
@@ -58,24 +59,19 @@ void wt_count_rays(uint rays) {
 }
 #endif
 
-#define wt_pool_at(pool, array, index) wt_root.wavefront.pools[pool].array.at[index]
+#define wt_pool_at(pool, array, index) wt_chunk_at(wt_root.wavefront.pools[pool].array, index)
 
+// What a ray does not need is never read if it is never used.
 wt_path wt_pool_load(uint pool, uint index) {
-    wt_gpu_path_origin a = wt_pool_at(pool, origins, index);
-    wt_gpu_path_direction b = wt_pool_at(pool, directions, index);
-    wt_gpu_path_weight c = wt_pool_at(pool, weights, index);
-    wt_gpu_path_extra d = wt_gpu_path_extra(uvec2(0u), 0u, 0.0);
+    uvec4 a = wt_pool_at(pool, origins, index), b = wt_pool_at(pool, directions, index);
+    uvec4 c = wt_pool_at(pool, weights, index), d = uvec4(0u);
     if (wt_scene_has(WT_SCENE_PATH_EXTRAS)) d = wt_pool_at(pool, extras, index);
-    return wt_path(a.origin, b.direction, c.throughput, c.pdf, a.slot, b.state, d.media, d.normal,
-                   d.travelled);
+    return wt_path(wt_chunk_vector(a), wt_chunk_vector(b), wt_chunk_vector(c), wt_chunk_float(c),
+                   a.w, b.w, d.xy, d.z, wt_chunk_float(d));
 }
 
-// Just the ray, which is in the first two arrays.
 wt_ray wt_pool_load_ray(uint pool, uint index) {
-    wt_gpu_path_origin a = wt_pool_at(pool, origins, index);
-    wt_gpu_path_direction b = wt_pool_at(pool, directions, index);
-    return wt_path_ray(
-        wt_path(a.origin, b.direction, vec3(0.0), 0.0, a.slot, b.state, uvec2(0u), 0u, 0.0));
+    return wt_path_ray(wt_pool_load(pool, index));
 }
 
 // Appending is also the compaction: only paths that go on are stored, side by side.
@@ -83,12 +79,11 @@ void wt_pool_append(uint pool, uint queue, wt_path path) {
     uint index = wt_queue_append(queue);
     if (wt_mode_has(WT_MODE_OCTANTS) && pool != WT_POOL_PARKED)
         wt_octant_append(queue, path.direction, index);
-    wt_pool_at(pool, origins, index) = wt_gpu_path_origin(path.origin, path.slot);
-    wt_pool_at(pool, directions, index) = wt_gpu_path_direction(path.direction, path.state);
-    wt_pool_at(pool, weights, index) = wt_gpu_path_weight(path.throughput, path.pdf);
+    wt_pool_at(pool, origins, index) = wt_chunk(path.origin, path.slot);
+    wt_pool_at(pool, directions, index) = wt_chunk(path.direction, path.state);
+    wt_pool_at(pool, weights, index) = wt_chunk(path.throughput, path.pdf);
     if (wt_scene_has(WT_SCENE_PATH_EXTRAS))
-        wt_pool_at(pool, extras, index) =
-            wt_gpu_path_extra(path.media, path.normal, path.travelled);
+        wt_pool_at(pool, extras, index) = uvec4(path.media, path.normal, floatBitsToUint(path.travelled));
 }
 
 // The slot that this thread starts in this step; false if there is none.

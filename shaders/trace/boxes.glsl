@@ -6,7 +6,10 @@
 #ifndef WT_TRACE_BOXES_GLSL
 #define WT_TRACE_BOXES_GLSL
 
+#include "math/chunk.glsl"
 #include "scene/root.glsl"
+
+
 
 #ifdef WT_FLOAT16
 #define wt_pair f16vec2
@@ -46,8 +49,9 @@ uint wt_boxes_missed(uint node, vec3 origin, vec3 direction, wt_box_ray ray, flo
     wt_read_uvec4s chunks = wt_root.geometry.nodes;
     uint base = node << 3 | node & 7u;
     uvec3 near_chunks = base ^ ray.order & 7u;
-    wt_gpu_node_frame frame = wt_node_frames(chunks).at[base ^ WT_NODE_FRAME];
-    links = wt_node_links(chunks).at[base ^ WT_NODE_LINKS];
+    uvec4 head = chunks.at[base ^ WT_NODE_FRAME], tail = chunks.at[base ^ WT_NODE_LINKS];
+    wt_gpu_node_frame frame = wt_gpu_node_frame(wt_chunk_vector(head), wt_chunk_float(head));
+    links = wt_gpu_node_links(tail.x, tail.y, tail.z, tail.w);
     uvec4 near_x = chunks.at[near_chunks.x], far_x = chunks.at[near_chunks.x ^ 1u];
     uvec4 near_y = chunks.at[near_chunks.y], far_y = chunks.at[near_chunks.y ^ 1u];
     uvec4 near_z = chunks.at[near_chunks.z], far_z = chunks.at[near_chunks.z ^ 1u];
@@ -64,19 +68,22 @@ uint wt_boxes_missed(uint node, vec3 origin, vec3 direction, wt_box_ray ray, flo
 
     uint signs = 0u;
     [[unroll]] for (int i = 0; i < 4; i++) {
-        wt_pair enter = max(max(fma(wt_pair_load(near_x[i]), ray.slope_xy.xx, x.xx),
-                                fma(wt_pair_load(near_y[i]), ray.slope_xy.yy, y.xx)),
-                            max(fma(wt_pair_load(near_z[i]), ray.slope_zz, z.xx), span.xx));
-        wt_pair leave = min(min(fma(wt_pair_load(far_x[i]), ray.slope_xy.xx, x.yy),
-                                fma(wt_pair_load(far_y[i]), ray.slope_xy.yy, y.yy)),
-                            min(fma(wt_pair_load(far_z[i]), ray.slope_zz, z.yy), span.yy));
-        signs = signs >> 1 | wt_pair_bits(leave - enter) & 0x80008000u;
+        wt_pair enter_xy = max(fma(wt_pair_load(near_x[i]), ray.slope_xy.xx, x.xx),
+                               fma(wt_pair_load(near_y[i]), ray.slope_xy.yy, y.xx));
+        wt_pair enter_z = max(fma(wt_pair_load(near_z[i]), ray.slope_zz, z.xx), span.xx);
+        wt_pair leave_xy = min(fma(wt_pair_load(far_x[i]), ray.slope_xy.xx, x.yy),
+                               fma(wt_pair_load(far_y[i]), ray.slope_xy.yy, y.yy));
+        wt_pair leave_z = min(fma(wt_pair_load(far_z[i]), ray.slope_zz, z.yy), span.yy);
+        // Negated, because NVIDIA's compiler splits a nested min or max into slower scalar ones.
+        uint gaps = wt_pair_bits(min(-enter_xy, -enter_z) - max(-leave_xy, -leave_z));
+        signs = signs >> 1 | gaps & 0x80008000u;
     }
     return signs >> 12 | signs >> 24;
 }
 
-// The nearest of the slots in bits 8 to 15 of `slots`, as its bit.
-uint wt_boxes_nearest(uint slots, wt_box_ray ray) {
+// The nearest or the furthest of the slots in bits 8 to 15 of `slots`, as its bit.
+uint wt_boxes_next(uint slots, wt_box_ray ray, bool furthest) {
+    if (furthest) ray.order = ~ray.order;
     slots &= 0xff00u;
     slots = (slots & ray.order.z) != 0u ? slots & ray.order.z : slots;
     slots = (slots & ray.order.y) != 0u ? slots & ray.order.y : slots;

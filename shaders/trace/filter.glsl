@@ -16,17 +16,29 @@ struct wt_ray {
 
 const wt_gpu_hit WT_MISS = wt_gpu_hit(WT_NONE, WT_NONE);
 
+// The coverage of an instance that is the same all over and passes light in no other way;
+// negative for any other. It spares a ray the surface's geometry and material.
+float wt_filter_plain_coverage(uint instance) {
+    return wt_instance_at(instance).plain_coverage;
+}
+
 // Whether a closest-hit ray stops here.
 bool wt_filter_stops(wt_gpu_hit hit, vec3 origin, vec3 direction, uint seed) {
     if (!wt_materials_have(WT_FEATURE_ALPHA)) return true;
-    wt_point point = wt_contact_at(hit, origin, direction, 0.0).point;
+    float coverage = wt_filter_plain_coverage(hit.instance);
+    if (wt_scene_has(WT_SCENE_VARYING_FILTER) && coverage < 0.0) {
+        wt_point point = wt_contact_at(hit, origin, direction, 0.0).point;
+        coverage = wt_material_coverage(point.material, point.at);
+    }
     uint triangle = hit.triangle - wt_instance_at(hit.instance).first_triangle;
     float chance = wt_unit_float(wt_hash(wt_hash(seed + hit.instance) ^ triangle));
-    return wt_material_coverage(point.material, point.at) >= (seed == WT_NONE ? 0.5 : chance);
+    return coverage >= (seed == WT_NONE ? 0.5 : chance);
 }
 
 // The share of a shadow ray's light that passes here.
 vec3 wt_filter_passes(wt_gpu_hit hit, vec3 origin, vec3 direction) {
+    float coverage = wt_filter_plain_coverage(hit.instance);
+    if (!wt_scene_has(WT_SCENE_VARYING_FILTER) || coverage >= 0.0) return vec3(1.0 - coverage);
     wt_point point = wt_contact_at(hit, origin, direction, 0.0).point;
     vec3 through = vec3(0.0);
     if (wt_materials_have(WT_FEATURE_THIN_GLASS))

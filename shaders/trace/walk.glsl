@@ -6,9 +6,6 @@
 #include "trace/boxes.glsl"
 #include "trace/filter.glsl"
 
-// Lanes at a leaf wait until they number this many sixteenths of the lanes at a node.
-layout(constant_id = WT_CONSTANT_LEAF_PATIENCE) const uint WT_LEAF_PATIENCE = 0u;
-
 // The ray in the space of the tree being walked. `across` spans the plane at right angles to it.
 vec3 wt_walk_origin, wt_walk_direction, wt_walk_across_x, wt_walk_across_y;
 wt_box_ray wt_walk_boxes;
@@ -47,7 +44,7 @@ void wt_walk_aim(vec3 origin, vec3 direction, float scale) {
 }
 
 void wt_walk_stop() {
-    wt_walk_nodes.y = wt_walk_leaves.y = wt_walk_depth = 0u;
+    wt_walk_nodes.y = wt_walk_leaves.y =  wt_walk_depth = 0u;
     wt_walk_instance = WT_NONE;
 }
 
@@ -64,8 +61,9 @@ float wt_walk_local(float distance) {
     return wt_scene_has(WT_SCENE_PLACED) ? distance * wt_walk_scale : distance;
 }
 
-void wt_walk_node() {
-    uint node = wt_group_take(wt_walk_nodes, wt_boxes_nearest(wt_walk_nodes.y, wt_walk_boxes));
+// A shadow ray looks near its light first, where window frames and lamp shades stop most.
+void wt_walk_node(bool shadow) {
+    uint node = wt_group_take(wt_walk_nodes, wt_boxes_next(wt_walk_nodes.y, wt_walk_boxes, shadow));
     wt_gpu_node_links links;
     uint hits = ~wt_boxes_missed(node, wt_walk_origin, wt_walk_direction, wt_walk_boxes,
                                  wt_walk_local(wt_walk_ray.distance), links);
@@ -80,7 +78,7 @@ void wt_walk_node() {
 // tree's shape cannot matter.
 void wt_walk_offer(bool shadow, wt_gpu_hit hit, float distance, bool back, uint flags) {
     if (!(distance > 0.0 && distance <= wt_walk_ray.distance)) return;
-    bool filtered = wt_scene_has(WT_SCENE_FILTERED) && (flags & WT_LEAF_FILTERED) != 0u;
+    bool filtered =  wt_scene_has(WT_SCENE_FILTERED) && (flags & WT_LEAF_FILTERED) != 0u;
     // Without instances the two rays are one, and only one stays in registers.
     vec3 origin = wt_scene_has(WT_SCENE_PLACED) ? wt_walk_ray.origin : wt_walk_origin;
     vec3 direction = wt_scene_has(WT_SCENE_PLACED) ? wt_walk_ray.direction : wt_walk_direction;
@@ -137,9 +135,16 @@ void wt_walk_enter(wt_gpu_leaf leaf, vec3 origin, vec3 direction) {
     wt_walk_leaves.y = 0u;
 }
 
+wt_gpu_leaf wt_leaf_load(uint index) {
+    uvec4 c[4];
+    [[unroll]] for (uint i = 0u; i < 4u; i++) c[i] = wt_chunk_read(wt_root.geometry.leaves, 4u * index + i);
+    return wt_gpu_leaf(wt_chunk_vector(c[0]), c[0].w, wt_chunk_vector(c[1]), c[1].w,
+                       wt_chunk_vector(c[2]), c[2].w, wt_chunk_vector(c[3]), c[3].w);
+}
+
 void wt_walk_leaf(bool shadow) {
     uint bit = wt_walk_leaves.y & 0xff00u;
-    wt_gpu_leaf leaf = wt_root.geometry.leaves.at[wt_group_take(wt_walk_leaves, bit & -bit)];
+    wt_gpu_leaf leaf = wt_leaf_load(wt_group_take(wt_walk_leaves, bit & -bit));
     bool first, second, shape = false;
     vec2 crossings = vec2(0.0);
     if (wt_scene_has(WT_SCENE_PLACED) && (leaf.flags & WT_LEAF_INSTANCE) != 0u) {
@@ -198,18 +203,10 @@ void wt_walk_pop() {
     if (wt_walk_depth != 0u) wt_walk_nodes = wt_walk_stack[--wt_walk_depth];
 }
 
-uint wt_count_lanes(bool condition) {
-    return subgroupBallotBitCount(subgroupBallot(condition));
-}
-
 // At most one node and one leaf. Does nothing in a lane that is not busy.
 void wt_walk_step(bool shadow) {
-    if (wt_group_pending(wt_walk_nodes) && !wt_group_pending(wt_walk_leaves)) wt_walk_node();
-    bool at_leaf = wt_group_pending(wt_walk_leaves);
-    bool at_node = !at_leaf && wt_group_pending(wt_walk_nodes);
-    bool go = WT_LEAF_PATIENCE == 0u ||
-              16u * wt_count_lanes(at_leaf) >= WT_LEAF_PATIENCE * wt_count_lanes(at_node);
-    if (go && at_leaf) wt_walk_leaf(shadow);
+    if (wt_group_pending(wt_walk_nodes) && !wt_group_pending(wt_walk_leaves)) wt_walk_node(shadow);
+    if (wt_group_pending(wt_walk_leaves)) wt_walk_leaf(shadow);
     wt_walk_pop();
 }
 

@@ -64,5 +64,7 @@ WT_READ_BUFFER(wt_read_uvec4s, wt_uvec4, 16);
 WT_BUFFER(wt_u32s, wt_u32, 4);
 WT_BUFFER(wt_f32s, wt_f32, 4);
 WT_BUFFER(wt_vec4s, wt_vec4, 16);
+WT_BUFFER(wt_uvec2s, wt_uvec2, 8);
+WT_BUFFER(wt_uvec4s, wt_uvec4, 16);
 
 #endif

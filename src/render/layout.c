@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/transform.h"
 #include "interop/root.h"
+#include "render/coverage.h"
 #include "render/materials.h"
 
 // The side streams index corners in 32 bits.
@@ -42,7 +43,13 @@ static void choose_shared(const builder *b, uint64_t budget) {
     }
 }
 
-static void describe_instance(const builder *b, uint32_t index, const uint32_t *material_flags) {
+// What traversal must know of a material.
+typedef struct material_facts {
+    uint32_t flags; // WT_INSTANCE_*
+    float plain_coverage;
+} material_facts;
+
+static void describe_instance(const builder *b, uint32_t index, const material_facts *facts) {
     const wt_placement *placement = &b->placements->items[index];
     wt_gpu_instance *instance = &b->layout->instances[index];
     *instance = (wt_gpu_instance){.material = placement->material,
@@ -52,9 +59,11 @@ static void describe_instance(const builder *b, uint32_t index, const uint32_t *
     if (!placement->mesh) return;
     const wt_mesh_desc *mesh = &placement->mesh->desc;
     const mesh_use *use = use_of(b, index);
-    instance->flags = material_flags[placement->material];
+    instance->flags = facts[placement->material].flags;
+    instance->plain_coverage = facts[placement->material].plain_coverage;
     if (mesh->colors && b->placements->materials[placement->material].alpha_mode != WT_ALPHA_OPAQUE)
-        instance->flags |= WT_INSTANCE_FILTERED;
+        instance->plain_coverage = -1;
+    if (instance->plain_coverage < 1) instance->flags |= WT_INSTANCE_FILTERED;
 
     // A transform that flattens a mesh has no inverse, so only baking can show the result.
     wt_transform to_world = placement->to_world, to_object;
@@ -74,7 +83,8 @@ static void describe_instance(const builder *b, uint32_t index, const uint32_t *
     if (!(instance->flags & WT_INSTANCE_MERGED)) *features |= WT_SCENE_PLACED;
     if (mesh->shape != WT_SHAPE_TRIANGLES) *features |= WT_SCENE_SHAPES;
     if (instance->flags & WT_INSTANCE_FILTERED) *features |= WT_SCENE_FILTERED;
-    if (instance->flags & WT_INSTANCE_CULLED) *features |= WT_SCENE_CULLED;
+    if (instance->plain_coverage < 0) *features |= WT_SCENE_VARYING_FILTER;
+ if (instance->flags & WT_INSTANCE_CULLED) *features |= WT_SCENE_CULLED;
     if (mesh->normals) *features |= WT_SCENE_SMOOTH;
 }
 
@@ -85,14 +95,18 @@ static wt_status describe_instances(const builder *b, wt_error *error) {
             return wt_fail(error, WT_ERROR_LIMIT,
                            "material \"%s\": only the first %u materials may have a volume",
                            placements->materials[i].name, MAX_SOLID_MATERIAL + 1);
-    uint32_t *flags = wt_allocate(placements->material_count, sizeof *flags);
-    if (!flags) return wt_fail_memory(error);
-    for (uint32_t i = 0; i < placements->material_count; i++)
-        flags[i] = (wt_material_is_filtered(&placements->materials[i]) ? WT_INSTANCE_FILTERED : 0) |
-                   (wt_material_is_culled(&placements->materials[i]) ? WT_INSTANCE_CULLED : 0);
-    for (uint32_t i = 0; i < placements->count; i++) describe_instance(b, i, flags);
-    free(flags);
-    return WT_OK;
+    material_facts *facts = wt_allocate(placements->material_count, sizeof *facts);
+    wt_alpha_memo *memo = wt_allocate_zeroed(b->scene->images.count, sizeof *memo);
+    bool ready = facts && memo;
+    for (uint32_t i = 0; ready && i < placements->material_count; i++) {
+        const wt_material_desc *material = &placements->materials[i];
+        facts[i] = (material_facts){wt_material_is_culled(material) ? WT_INSTANCE_CULLED : 0,
+                                    wt_plain_coverage(b->scene, material, memo)};
+    }
+    for (uint32_t i = 0; ready && i < placements->count; i++) describe_instance(b, i, facts);
+    free(facts);
+    free(memo);
+    return ready ? WT_OK : wt_fail_memory(error);
 }
 
 // Takes the next `count` entries of an array, or returns WT_NONE if it is not `wanted`.

@@ -201,8 +201,8 @@ static bool has_features(const wt_material_desc *desc, uint32_t features) {
     return lobe_features(&d) & features;
 }
 
-bool wt_material_is_filtered(const wt_material_desc *desc) {
-    return has_features(desc, WT_FEATURE_ALPHA | WT_FEATURE_THIN_GLASS);
+bool wt_material_is_thin_glass(const wt_material_desc *desc) {
+    return has_features(desc, WT_FEATURE_THIN_GLASS);
 }
 
 bool wt_material_is_culled(const wt_material_desc *desc) {

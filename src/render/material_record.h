@@ -13,8 +13,8 @@ typedef struct wt_material_record {
 
 wt_material_record wt_material_record_make(const wt_material_desc *desc, uint32_t first_texture);
 
-// Some rays pass straight through: its alpha can be below 1, or it is smooth thin glass.
-bool wt_material_is_filtered(const wt_material_desc *desc);
+// Whether shadow rays may pass through it as through a window.
+bool wt_material_is_thin_glass(const wt_material_desc *desc);
 // Camera rays skip its back faces: it is single-sided and does not transmit.
 bool wt_material_is_culled(const wt_material_desc *desc);
 // The radiance that light sampling should expect, before its texture.

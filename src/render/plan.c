@@ -47,7 +47,7 @@ static void plan_wavefront(wt_plan *plan, const wt_world *world, const wt_render
     plan->binned = s->sort == WT_SORT_AUTO ? s->dgc_execset || world->materials.archetypes_used &
                                                                    1u << WT_ARCHETYPE_COMPLEX
                                            : s->sort != WT_SORT_NONE;
-    plan->fused_primary = switched(s->fuse_primary, true);
+    plan->fused_primary = switched(s->fuse_primary, plan->traversal != WT_TRAVERSAL_PIPELINE);
     plan->fused_bounce = !plan->binned && switched(s->fuse_bounce, false);
     plan->inline_shadows = switched(s->inline_shadows, false);
     plan->persistent = own && switched(s->persistent, true);

@@ -5,16 +5,18 @@
 
 #include "stage/queue.glsl"
 
+uint wt_item_slot; // kept, so that finishing waits for one load and not two in a row
+
 wt_ray wt_item_ray(uint item) {
-    wt_gpu_shadow_origin start = wt_root.wavefront.shadow_origins.at[item];
-    vec3 direction = wt_root.wavefront.shadow_directions.at[item].direction;
-    return wt_shadow_ray(wt_shadow(start.origin, direction, start.distance, vec3(0.0)));
+    uvec4 a = wt_chunk_read(wt_root.wavefront.shadow_origins, item);
+    uvec4 b = wt_chunk_read(wt_root.wavefront.shadow_directions, item);
+    wt_item_slot = b.w;
+    return wt_shadow_ray(wt_shadow(wt_chunk_vector(a), wt_chunk_vector(b), wt_chunk_float(a), vec3(0.0)));
 }
 
 void wt_item_finish(uint item, wt_gpu_hit hit, vec3 light) {
     if (wt_max3(light) > 0.0)
-        wt_root.slots.at[wt_root.wavefront.shadow_directions.at[item].slot] +=
-            wt_root.wavefront.shadow_radiance.at[item] * vec4(light, 0.0);
+        wt_root.slots.at[wt_item_slot] += wt_root.wavefront.shadow_radiance.at[item] * vec4(light, 1.0);
 }
 
 #define WT_SHADOW_RAYS true
