@@ -83,7 +83,8 @@ void wt_pool_append(uint pool, uint queue, wt_path path) {
     wt_pool_at(pool, directions, index) = wt_chunk(path.direction, path.state);
     wt_pool_at(pool, weights, index) = wt_chunk(path.throughput, path.pdf);
     if (wt_scene_has(WT_SCENE_PATH_EXTRAS))
-        wt_pool_at(pool, extras, index) = uvec4(path.media, path.normal, floatBitsToUint(path.travelled));
+        wt_pool_at(pool, extras, index) =
+            uvec4(path.media, path.normal, floatBitsToUint(path.travelled));
 }
 
 // The slot that this thread starts in this step; false if there is none.

@@ -9,8 +9,6 @@
 #include "math/chunk.glsl"
 #include "scene/root.glsl"
 
-
-
 #ifdef WT_FLOAT16
 #define wt_pair f16vec2
 #define wt_pair_load unpackFloat2x16

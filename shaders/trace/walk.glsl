@@ -44,7 +44,7 @@ void wt_walk_aim(vec3 origin, vec3 direction, float scale) {
 }
 
 void wt_walk_stop() {
-    wt_walk_nodes.y = wt_walk_leaves.y =  wt_walk_depth = 0u;
+    wt_walk_nodes.y = wt_walk_leaves.y = wt_walk_depth = 0u;
     wt_walk_instance = WT_NONE;
 }
 
@@ -78,7 +78,7 @@ void wt_walk_node(bool shadow) {
 // tree's shape cannot matter.
 void wt_walk_offer(bool shadow, wt_gpu_hit hit, float distance, bool back, uint flags) {
     if (!(distance > 0.0 && distance <= wt_walk_ray.distance)) return;
-    bool filtered =  wt_scene_has(WT_SCENE_FILTERED) && (flags & WT_LEAF_FILTERED) != 0u;
+    bool filtered = wt_scene_has(WT_SCENE_FILTERED) && (flags & WT_LEAF_FILTERED) != 0u;
     // Without instances the two rays are one, and only one stays in registers.
     vec3 origin = wt_scene_has(WT_SCENE_PLACED) ? wt_walk_ray.origin : wt_walk_origin;
     vec3 direction = wt_scene_has(WT_SCENE_PLACED) ? wt_walk_ray.direction : wt_walk_direction;
@@ -137,7 +137,8 @@ void wt_walk_enter(wt_gpu_leaf leaf, vec3 origin, vec3 direction) {
 
 wt_gpu_leaf wt_leaf_load(uint index) {
     uvec4 c[4];
-    [[unroll]] for (uint i = 0u; i < 4u; i++) c[i] = wt_chunk_read(wt_root.geometry.leaves, 4u * index + i);
+    [[unroll]] for (uint i = 0u; i < 4u; i++) c[i] =
+        wt_chunk_read(wt_root.geometry.leaves, 4u * index + i);
     return wt_gpu_leaf(wt_chunk_vector(c[0]), c[0].w, wt_chunk_vector(c[1]), c[1].w,
                        wt_chunk_vector(c[2]), c[2].w, wt_chunk_vector(c[3]), c[3].w);
 }

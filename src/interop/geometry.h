@@ -48,8 +48,8 @@ WT_STRUCT(wt_gpu_instance) {
     wt_u32 first_uvs[3];   // sets 1 to 3: where `first_triangle`'s corners start, or WT_NONE
     wt_u32 first_color;    // likewise for vertex colours
     wt_f32 plain_coverage; // see trace/filter.glsl
- wt_u32 pad0[3];
-    wt_vec4 to_world[3];   // rows
+    wt_u32 pad0[3];
+    wt_vec4 to_world[3]; // rows
     wt_vec4 to_object[3];
 };
 WT_READ_BUFFER(wt_instances, wt_gpu_instance, 16);

@@ -13,10 +13,10 @@
 #define WT_CONSTANT_LIGHT_FEATURES 2    // WT_LIGHTS_* of interop/light.h
 #define WT_CONSTANT_SCENE_FEATURES 3    // WT_SCENE_*
 #define WT_CONSTANT_GROUP_SIZE 4
-#define WT_CONSTANT_MODE 5          // WT_MODE_*
-#define WT_CONSTANT_BIN 6           // the bin that a shade kernel serves, or WT_NONE for all paths
-#define WT_CONSTANT_IDLE_LIMIT 8    // see stage/persistent.glsl
-#define WT_CONSTANT_FETCH_SIZE 9    // likewise
+#define WT_CONSTANT_MODE 5       // WT_MODE_*
+#define WT_CONSTANT_BIN 6        // the bin that a shade kernel serves, or WT_NONE for all paths
+#define WT_CONSTANT_IDLE_LIMIT 8 // see stage/persistent.glsl
+#define WT_CONSTANT_FETCH_SIZE 9 // likewise
 
 #define WT_SCENE_DRIVER_TRAVERSAL 1u
 #define WT_SCENE_PLACED 2u   // some instance is not merged
@@ -33,7 +33,7 @@
 #define WT_SCENE_PRIMARY_NORMAL_MAPS 4096u
 #define WT_SCENE_LIGHT_ONLY 8192u
 #define WT_SCENE_BSDF_ONLY 16384u
-#define WT_SCENE_MEDIA 32768u // paths may be inside solids
+#define WT_SCENE_MEDIA 32768u          // paths may be inside solids
 #define WT_SCENE_VARYING_FILTER 65536u // some filtered instance has no plain coverage
 
 // Which stages a kernel runs beside its own.

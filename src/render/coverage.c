@@ -17,7 +17,8 @@ float wt_plain_coverage(const wt_scene *scene, const wt_material_desc *desc, wt_
     wt_image_id id = desc->textures[WT_TEXTURE_BASE_COLOR].image;
     if (id.generation) {
         if (memo[id.index] == WT_IMAGE_UNSEEN)
-            memo[id.index] = is_opaque(&scene->images.items[id.index]) ? WT_IMAGE_OPAQUE : WT_IMAGE_CLEAR;
+            memo[id.index] =
+                is_opaque(&scene->images.items[id.index]) ? WT_IMAGE_OPAQUE : WT_IMAGE_CLEAR;
         if (memo[id.index] == WT_IMAGE_CLEAR) return -1;
     }
     float alpha = desc->base_color[3];

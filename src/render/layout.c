@@ -84,7 +84,7 @@ static void describe_instance(const builder *b, uint32_t index, const material_f
     if (mesh->shape != WT_SHAPE_TRIANGLES) *features |= WT_SCENE_SHAPES;
     if (instance->flags & WT_INSTANCE_FILTERED) *features |= WT_SCENE_FILTERED;
     if (instance->plain_coverage < 0) *features |= WT_SCENE_VARYING_FILTER;
- if (instance->flags & WT_INSTANCE_CULLED) *features |= WT_SCENE_CULLED;
+    if (instance->flags & WT_INSTANCE_CULLED) *features |= WT_SCENE_CULLED;
     if (mesh->normals) *features |= WT_SCENE_SMOOTH;
 }
 

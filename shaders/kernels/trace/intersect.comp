@@ -14,7 +14,8 @@ wt_ray wt_item_ray(uint item) {
 }
 
 void wt_item_finish(uint item, wt_gpu_hit hit, vec3 light) {
-    wt_uvec2s(wt_root.wavefront.hits).at[wt_mode_has(WT_MODE_OCTANTS) ? wt_own_index : item] = uvec2(hit.instance, hit.triangle);
+    wt_uvec2s(wt_root.wavefront.hits).at[wt_mode_has(WT_MODE_OCTANTS) ? wt_own_index : item] =
+        uvec2(hit.instance, hit.triangle);
 }
 
 #define WT_SHADOW_RAYS false

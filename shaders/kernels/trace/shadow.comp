@@ -11,12 +11,14 @@ wt_ray wt_item_ray(uint item) {
     uvec4 a = wt_chunk_read(wt_root.wavefront.shadow_origins, item);
     uvec4 b = wt_chunk_read(wt_root.wavefront.shadow_directions, item);
     wt_item_slot = b.w;
-    return wt_shadow_ray(wt_shadow(wt_chunk_vector(a), wt_chunk_vector(b), wt_chunk_float(a), vec3(0.0)));
+    return wt_shadow_ray(
+        wt_shadow(wt_chunk_vector(a), wt_chunk_vector(b), wt_chunk_float(a), vec3(0.0)));
 }
 
 void wt_item_finish(uint item, wt_gpu_hit hit, vec3 light) {
     if (wt_max3(light) > 0.0)
-        wt_root.slots.at[wt_item_slot] += wt_root.wavefront.shadow_radiance.at[item] * vec4(light, 1.0);
+        wt_root.slots.at[wt_item_slot] +=
+            wt_root.wavefront.shadow_radiance.at[item] * vec4(light, 1.0);
 }
 
 #define WT_SHADOW_RAYS true
