@@ -256,6 +256,31 @@ static void bins_and_kernels_hold_only_what_they_need(void **state) {
     test_stage_end(&stage);
 }
 
+// A wall fills the left half of rows of eight pixels, and so half of what each subgroup sees.
+static void lanes_are_counted(void **state) {
+    (void)state;
+    test_stage stage = test_stage_begin(8);
+    stage.settings.schedule = WT_SCHEDULE_MEGAKERNEL;
+    stage.settings.traversal = WT_TRAVERSAL_COMPUTE;
+    stage.settings.bounces = 0;
+    test_add(&stage, test_square(&stage), textured_lamp(&stage),
+             test_place(wt_vec3_make(-9, 0, 0), wt_vec3_make(9, 9, 1)));
+    const wt_lane_count *lanes = stage.stats.lanes[WT_STAGE_MEGAKERNEL];
+    double mean = test_render_mean(&stage, 1);
+    assert_int_equal(lanes[WT_WORK_NODE].all, 0);
+
+    stage.settings.count_lanes = true;
+    assert_near(test_render_mean(&stage, 1), mean, 1e-5);
+    assert_int_equal(lanes[WT_WORK_NODE].active, 64); // the tree is one node
+    assert_true(lanes[WT_WORK_LEAF].active >= 32);
+    assert_int_equal(lanes[WT_WORK_SURFACE].active, 32);
+    assert_int_equal(lanes[WT_WORK_TEXTURE].active, 32);
+    if (wt_device_get_info(test_device())->subgroup_size >= 8)
+        assert_int_equal(lanes[WT_WORK_SURFACE].all, lanes[WT_WORK_NODE].all);
+    assert_int_equal(stage.stats.lanes[WT_STAGE_SHADE][WT_WORK_SURFACE].all, 0);
+    test_stage_end(&stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_lever_keeps_the_picture),
@@ -265,6 +290,7 @@ int main(void) {
         cmocka_unit_test(hits_are_listed_in_the_order_of_their_keys),
         cmocka_unit_test(rays_are_listed_by_octant_and_origin),
         cmocka_unit_test(bins_and_kernels_hold_only_what_they_need),
+        cmocka_unit_test(lanes_are_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

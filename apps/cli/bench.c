@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const double STANDARD_PIXELS = 3840 * 2160;
 // A GPU's clocks take most of a second to rise from idle, and then stay up between rows.
@@ -69,6 +70,16 @@ static wt_status film_mean(wt_renderer *renderer, double *mean, wt_error *error)
     return WT_OK;
 }
 
+// Counting slows the kernels, so it has a frame of its own.
+static wt_status count_lanes(bench *b, const wt_camera_desc *camera, uint32_t samples,
+                             bench_row *row, wt_error *error) {
+    wt_render_settings settings = row->settings;
+    settings.count_lanes = true;
+    wt_status status = time_frames(b, camera, &settings, samples, 1, error);
+    memcpy(row->stats.lanes, b->frames[0].lanes, sizeof row->stats.lanes);
+    return status;
+}
+
 static wt_status measure(bench *b, const wt_options *options, const wt_camera_desc *camera,
                          bench_row *row, wt_error *error) {
     uint32_t samples = options->samples, runs = options->runs;
@@ -97,6 +108,7 @@ static wt_status measure(bench *b, const wt_options *options, const wt_camera_de
     if (status == WT_OK) status = time_frames(b, camera, &settings, samples, profiled, error);
     for (int i = 0; i < WT_STAGE_COUNT; i++)
         row->stats.stage_ms[i] = b->frames[profiled / 2].stage_ms[i];
+    if (status == WT_OK && options->lanes) status = count_lanes(b, camera, samples, row, error);
     return status;
 }
 

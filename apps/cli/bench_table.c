@@ -26,6 +26,36 @@ void print_table_head(const wt_device_info *device) {
     printf("  variant\n");
 }
 
+// The share of lanes that were active, by stage and kind of work, wherever any were counted.
+static json_t *json_lanes(const wt_render_stats *stats) {
+    json_t *stages = json_object();
+    for (wt_stage stage = 0; stage < WT_STAGE_COUNT; stage++) {
+        json_t *shares = json_object();
+        for (wt_work work = 0; work < WT_WORK_COUNT; work++) {
+            wt_lane_count lanes = stats->lanes[stage][work];
+            if (lanes.all)
+                json_object_set_new(shares, wt_work_name(work),
+                                    json_real((double)lanes.active / (double)lanes.all));
+        }
+        if (json_object_size(shares)) json_object_set(stages, wt_stage_name(stage), shares);
+        json_decref(shares);
+    }
+    return stages;
+}
+
+static void print_lanes(const wt_render_stats *stats) {
+    json_t *stages = json_lanes(stats), *shares, *share;
+    const char *stage, *work, *lead = "  active lanes:";
+    json_object_foreach(stages, stage, shares) {
+        printf("%s %s", lead, stage);
+        json_object_foreach(shares, work, share)
+            printf(" %s %.0f%%", work, 100 * json_real_value(share));
+        lead = ",";
+    }
+    if (json_object_size(stages)) printf("\n");
+    json_decref(stages);
+}
+
 void print_table_row(const bench_row *row) {
     const char *slash = strrchr(row->scene, '/'), *name = slash ? slash + 1 : row->scene;
     const wt_render_stats *stats = &row->stats;
@@ -50,6 +80,7 @@ void print_table_row(const bench_row *row) {
         any = true;
     }
     if (any) printf("\n");
+    print_lanes(stats);
     fflush(stdout);
 }
 
@@ -74,6 +105,7 @@ json_t *json_bench_row(const bench_row *row) {
             json_object_set_new(registers, wt_stage_name(stage),
                                 json_integer(row->registers[stage]));
     json_object_set_new(object, "registers", registers);
+    json_object_set_new(object, "lane_utilisation", json_lanes(stats));
     return object;
 }
 

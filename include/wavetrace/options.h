@@ -50,7 +50,7 @@ typedef struct wt_options {
     bool quiet, json;
 
     uint32_t traversals, schedules; // for `bench`: a bit for each wt_traversal and wt_schedule
-    bool registers;
+    bool registers, lanes;
     uint32_t runs;
     double warm_up_seconds;
     const char *sweep, *report;

@@ -82,7 +82,8 @@ typedef struct wt_render_settings {
     uint32_t macro_tiles; // at least this many tiles; 0 is as few as the pool allows
     uint32_t pool_size;   // paths in flight; 0 follows the device
 
-    bool profile; // time each stage; stages then do not overlap, so frames are slower
+    bool profile;     // time each stage; stages then do not overlap, so frames are slower
+    bool count_lanes; // fill the stats' `lanes`; far slower, and its kernels are compiled apart
 } wt_render_settings;
 
 WT_API wt_render_settings wt_render_defaults(void);
@@ -100,6 +101,22 @@ typedef enum wt_stage {
 
 WT_API const char *wt_stage_name(wt_stage stage);
 
+// The kinds of work in which lanes are counted.
+typedef enum wt_work {
+    WT_WORK_NODE,    // testing a node's boxes, in the compute traversal
+    WT_WORK_LEAF,    // testing a leaf, likewise
+    WT_WORK_SURFACE, // starting to shade a hit
+    WT_WORK_TEXTURE, // reading a texture, where materials that differ have parted
+    WT_WORK_COUNT
+} wt_work;
+
+WT_API const char *wt_work_name(wt_work work);
+
+// Summed over each time that a subgroup did the work. Their ratio is the utilisation.
+typedef struct wt_lane_count {
+    uint64_t active, all;
+} wt_lane_count;
+
 // Figures since the last commit.
 typedef struct wt_render_stats {
     wt_traversal traversal;          // never auto
@@ -112,6 +129,8 @@ typedef struct wt_render_stats {
     double compile_ms;               // host time for pipelines
     double render_ms;                // GPU time, from the first ray to the accumulated film
     double stage_ms[WT_STAGE_COUNT]; // GPU time by stage; zero without `profile`
+    // Zero without `count_lanes`, and in the kernels of a ray-tracing pipeline.
+    wt_lane_count lanes[WT_STAGE_COUNT][WT_WORK_COUNT];
     uint64_t queue_bytes;
     uint64_t gpu_bytes; // all that the device has allocated, queues too
 } wt_render_stats;

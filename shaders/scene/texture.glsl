@@ -2,6 +2,7 @@
 #ifndef WT_SCENE_TEXTURE_GLSL
 #define WT_SCENE_TEXTURE_GLSL
 
+#include "scene/lanes.glsl"
 #include "scene/point.glsl"
 #include "scene/root.glsl"
 
@@ -20,6 +21,7 @@ wt_gpu_texture wt_texture_in(wt_gpu_material record, uint slot) {
 }
 
 vec4 wt_texture_read(wt_gpu_texture use, wt_coordinates at) {
+    wt_note_lanes(WT_LANES_TEXTURE);
     vec2 uv = at.uvs[0];
     if (wt_materials_have(WT_FEATURE_UV_SETS)) {
         // Selects, because a variable index would put the array in memory.

@@ -141,6 +141,7 @@ bool wt_shade(inout wt_path path, wt_gpu_hit hit, out vec3 emitted, out wt_shado
         emitted = wt_shade_miss(path);
         return false;
     }
+    wt_note_lanes(WT_LANES_SURFACE);
     wt_contact contact = wt_contact_at(hit, path.origin, path.direction, wt_path_spread(path));
     uint material = contact.point.material;
     path.throughput *= wt_media_transmittance(path.media, contact.distance);

@@ -65,6 +65,7 @@ float wt_walk_local(float distance) {
 void wt_walk_node(bool shadow) {
     uint node = wt_group_take(wt_walk_nodes, wt_boxes_next(wt_walk_nodes.y, wt_walk_boxes, shadow));
     wt_gpu_node_links links;
+    wt_note_lanes(WT_LANES_NODE);
     uint hits = ~wt_boxes_missed(node, wt_walk_origin, wt_walk_direction, wt_walk_boxes,
                                  wt_walk_local(wt_walk_ray.distance), links);
     wt_walk_leaves = uvec2(links.first_leaf, (hits & links.leaf_mask) << 8 | links.leaf_mask);
@@ -146,6 +147,7 @@ wt_gpu_leaf wt_leaf_load(uint index) {
 void wt_walk_leaf(bool shadow) {
     uint bit = wt_walk_leaves.y & 0xff00u;
     wt_gpu_leaf leaf = wt_leaf_load(wt_group_take(wt_walk_leaves, bit & -bit));
+    wt_note_lanes(WT_LANES_LEAF);
     bool first, second, shape = false;
     vec2 crossings = vec2(0.0);
     if (wt_scene_has(WT_SCENE_PLACED) && (leaf.flags & WT_LEAF_INSTANCE) != 0u) {

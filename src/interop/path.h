@@ -156,12 +156,21 @@ WT_STRUCT(wt_gpu_film_pixel) {
 };
 WT_BUFFER(wt_film_pixels, wt_gpu_film_pixel, 16);
 
+// The values of wt_work.
+#define WT_LANES_NODE 0u
+#define WT_LANES_LEAF 1u
+#define WT_LANES_SURFACE 2u
+#define WT_LANES_TEXTURE 3u
+#define WT_LANES_KINDS 4u
+#define WT_LANES_COUNTERS 31u // at least one for each kind in each stage
+
 // Counters are spread over many cache lines, and summed by the host.
 #define WT_TALLY_COUNT 64u
 WT_STRUCT(wt_gpu_tally) {
     wt_u32 rays;
     wt_u32 invalid_samples;
-    wt_u32 pad0[30];
+    wt_u32 active_lanes[WT_LANES_COUNTERS];
+    wt_u32 all_lanes[WT_LANES_COUNTERS];
 };
 WT_BUFFER(wt_tallies, wt_gpu_tally, 16);
 

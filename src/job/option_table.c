@@ -165,6 +165,8 @@ static const wt_option table[] = {
     ROW("runs", BENCH, BENCH, NUMBER(runs, "N", 1, 100000), "Timed frames a row"),
     ROW("registers", BENCH, BENCH, FLAG(registers),
         "Also report each stage's registers, which takes a second compilation"),
+    ROW("lanes", BENCH, BENCH, FLAG(lanes),
+        "Also report each stage's lane utilisation, from one further frame"),
     ROW("warm-up", BENCH, BENCH, NUMBER(warm_up_seconds, "SECONDS", 0, 3600),
         "Before each row; by default 1 before the first, then a few frames"),
     ROW("sweep", BENCH, BENCH, TEXT(sweep, "'A=1,B=2;A=3'"),

@@ -8,6 +8,14 @@
 enum { MAX_BATCH_SAMPLES = 4096, MAX_BATCHES = 64, FIRST_GPU_SLOTS = 9 << 20 };
 static const double TARGET_MS = 50;
 
+static void add_lanes(wt_render_stats *stats, const wt_gpu_tally *tally) {
+    for (uint32_t i = 0; i < WT_STAGE_COUNT * WT_WORK_COUNT; i++) {
+        wt_lane_count *lanes = &stats->lanes[i / WT_WORK_COUNT][i % WT_WORK_COUNT];
+        lanes->active += tally->active_lanes[i];
+        lanes->all += tally->all_lanes[i];
+    }
+}
+
 static wt_status land(wt_renderer *r, wt_flight *flight, wt_error *error) {
     uint64_t slots = flight->slots;
     if (!slots) return WT_OK;
@@ -17,6 +25,7 @@ static wt_status land(wt_renderer *r, wt_flight *flight, wt_error *error) {
     for (uint32_t i = 0; i < WT_TALLY_COUNT; i++) {
         r->stats.rays += tallies[i].rays;
         r->stats.invalid_samples += tallies[i].invalid_samples;
+        if (r->plan.count_lanes) add_lanes(&r->stats, &tallies[i]);
     }
     double ms[WT_MAX_TIMESTAMPS];
     uint32_t last = flight->timeline.count;

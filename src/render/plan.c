@@ -71,6 +71,7 @@ static uint32_t pool_size(const wt_plan *plan, const wt_device *device, uint32_t
 wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_camera_desc *camera,
                      const wt_render_settings *settings, wt_traversal traversal) {
     wt_plan plan = {.traversal = traversal,
+                    .count_lanes = settings->count_lanes,
                     .rounds = 1,
                     .group_size = 128,
                     .scene_features = world->features | option_features(camera, settings)};

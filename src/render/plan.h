@@ -15,9 +15,10 @@ typedef struct wt_plan {
     bool inline_shadows; // shade kernels trace their own shadow rays
     bool persistent;     // in the kernels that trace a queue, or in the megakernel
     bool tail;           // some paths may outlast the wavefront's steps
-    uint32_t depth;      // segments that a path spends in the wavefront
-    uint32_t rounds;     // slots in a batch, in pools; above 1 the pool is refilled
-    uint32_t pool_size;  // a multiple of WT_BLOCK_SLOTS
+    bool count_lanes;
+    uint32_t depth;     // segments that a path spends in the wavefront
+    uint32_t rounds;    // slots in a batch, in pools; above 1 the pool is refilled
+    uint32_t pool_size; // a multiple of WT_BLOCK_SLOTS
     uint32_t group_size, persistent_groups;
     uint32_t scene_features; // WT_SCENE_*, the camera's and the settings' too
     wt_levers levers;

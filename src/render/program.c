@@ -11,6 +11,22 @@ typedef struct recipe {
     uint32_t mode;
 } recipe;
 
+wt_stage wt_role_stage(wt_role role) {
+    if (wt_role_sorts(role)) return WT_STAGE_CLASSIFY;
+    switch (role) {
+    case WT_ROLE_GENERATE:
+    case WT_ROLE_REFILL:
+    case WT_ROLE_PRIMARY: return WT_STAGE_GENERATE;
+    case WT_ROLE_INTERSECT: return WT_STAGE_INTERSECT;
+    case WT_ROLE_COMMANDS:
+    case WT_ROLE_CLASSIFY: return WT_STAGE_CLASSIFY;
+    case WT_ROLE_SHADOW: return WT_STAGE_SHADOW;
+    case WT_ROLE_MEGAKERNEL: return WT_STAGE_MEGAKERNEL;
+    case WT_ROLE_ACCUMULATE: return WT_STAGE_ACCUMULATE;
+    default: return WT_STAGE_SHADE;
+    }
+}
+
 uint32_t wt_program_roles(const wt_plan *plan) {
     uint32_t roles = 1u << WT_ROLE_ACCUMULATE;
     if (!plan->wavefront || plan->tail) roles |= 1u << WT_ROLE_MEGAKERNEL;
@@ -81,6 +97,8 @@ static void specialise(wt_kernel_desc *desc, wt_role role, const recipe *r, cons
     if (plan->levers.octants &&
         (role == WT_ROLE_INTERSECT || (emits && !plan->levers.sort_origins)))
         constants[WT_CONSTANT_MODE] |= WT_MODE_OCTANTS;
+    if (plan->count_lanes && role != WT_ROLE_FIRST_HIT)
+        constants[WT_CONSTANT_COUNTED_STAGE] = wt_role_stage(role) + 1;
     constants[WT_CONSTANT_BIN] = bin;
     desc->selectable = bin != WT_NONE && plan->levers.generated;
     if (!r->traces) return;

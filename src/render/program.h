@@ -27,6 +27,8 @@ static inline bool wt_role_sorts(wt_role role) {
     return role >= WT_ROLE_SORT_HITS && role < WT_ROLE_SORT_RAYS + WT_SORT_PASSES;
 }
 
+wt_stage wt_role_stage(wt_role role);
+
 typedef struct wt_program_kernel {
     const wt_kernel *kernel; // null if the plan has no use for it
     bool by_ray;             // launched by rays, not by workgroups

@@ -7,6 +7,9 @@
 #include "scene/check.h"
 
 _Static_assert(sizeof(wt_gpu_root) <= WT_ROOT_BYTES, "the root outgrew its uniform buffer");
+_Static_assert(WT_WORK_COUNT == WT_LANES_KINDS &&
+                   WT_STAGE_COUNT * WT_WORK_COUNT <= WT_LANES_COUNTERS,
+               "the tallies count lanes for each stage and kind of work");
 _Static_assert(sizeof(wt_gpu_shading) == 64, "two shading records fill a cache line");
 
 wt_render_settings wt_render_defaults(void) {
@@ -21,6 +24,11 @@ const char *wt_stage_name(wt_stage stage) {
     static const char *const names[WT_STAGE_COUNT] = {
         "generate", "intersect", "classify", "shade", "shadow", "megakernel", "accumulate"};
     return (unsigned)stage < WT_STAGE_COUNT ? names[stage] : "";
+}
+
+const char *wt_work_name(wt_work work) {
+    static const char *const names[WT_WORK_COUNT] = {"node", "leaf", "surface", "texture"};
+    return (unsigned)work < WT_WORK_COUNT ? names[work] : "";
 }
 
 static wt_status create(wt_renderer *r, wt_error *error) {
@@ -190,7 +198,7 @@ uint32_t wt_renderer_registers(const wt_renderer *renderer, wt_stage stage) {
     uint32_t most = 0;
     for (wt_role role = 0; renderer->committed && role < WT_ROLE_COUNT; role++) {
         const wt_kernel *kernel = renderer->program.roles[role].kernel;
-        if (!kernel || role == WT_ROLE_FIRST_HIT || wt_schedule_stage(role) != stage) continue;
+        if (!kernel || role == WT_ROLE_FIRST_HIT || wt_role_stage(role) != stage) continue;
         uint32_t registers = wt_kernel_registers(kernel);
         most = WT_MAX(most, registers);
     }

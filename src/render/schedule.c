@@ -1,21 +1,5 @@
 #include "render/schedule.h"
 
-wt_stage wt_schedule_stage(wt_role role) {
-    if (wt_role_sorts(role)) return WT_STAGE_CLASSIFY;
-    switch (role) {
-    case WT_ROLE_GENERATE:
-    case WT_ROLE_REFILL:
-    case WT_ROLE_PRIMARY: return WT_STAGE_GENERATE;
-    case WT_ROLE_INTERSECT: return WT_STAGE_INTERSECT;
-    case WT_ROLE_COMMANDS:
-    case WT_ROLE_CLASSIFY: return WT_STAGE_CLASSIFY;
-    case WT_ROLE_SHADOW: return WT_STAGE_SHADOW;
-    case WT_ROLE_MEGAKERNEL: return WT_STAGE_MEGAKERNEL;
-    case WT_ROLE_ACCUMULATE: return WT_STAGE_ACCUMULATE;
-    default: return WT_STAGE_SHADE;
-    }
-}
-
 uint32_t wt_schedule_timestamps(const wt_plan *plan) {
     return (wt_plan_steps(plan) + 1) * WT_ROLE_COUNT;
 }
@@ -24,7 +8,7 @@ static void time_stage(const wt_recorder *r, wt_role role) {
     if (!r->timeline) return;
     wt_commands_barrier(r->commands);
     wt_commands_timestamp(r->commands);
-    r->timeline->stages[r->timeline->count++] = (uint8_t)wt_schedule_stage(role);
+    r->timeline->stages[r->timeline->count++] = (uint8_t)wt_role_stage(role);
 }
 
 static uint32_t groups_for(const wt_recorder *r, uint32_t threads) {

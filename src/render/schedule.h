@@ -19,7 +19,6 @@ typedef struct wt_recorder {
     wt_timeline *timeline; // null unless stages are timed
 } wt_recorder;
 
-wt_stage wt_schedule_stage(wt_role role);
 // The most timestamps that one batch takes.
 uint32_t wt_schedule_timestamps(const wt_plan *plan);
 void wt_schedule_batch(const wt_recorder *recorder, wt_gpu_batch batch);
