@@ -158,6 +158,11 @@ static void small_files_that_claim_much_are_refused_unread(void **state) {
     char deep[5001] = "";
     assert_fails(gltf_load("'extras':%s", (char *)memset(deep, '[', sizeof deep - 1)),
                  WT_ERROR_LIMIT, "nests deeper");
+    FILE *many = fopen("many.gltf", "w");
+    assert_non_null(many);
+    for (int i = 0; i <= 1 << 23; i++) fputs("{}", many);
+    fclose(many);
+    assert_fails(gltf_open("many.gltf"), WT_ERROR_LIMIT, "8388608 objects");
     assert_int_equal(truncate("scene.glb", (off_t)33 << 30), 0);
     assert_fails(gltf_open("scene.glb"), WT_ERROR_LIMIT, "32 GiB");
     gltf_view("", 0,

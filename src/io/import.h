@@ -11,7 +11,9 @@
 // These limits are stated in docs/formats.md.
 #define WT_MAX_FILE_BYTES (UINT64_C(32) << 30)
 // Decoded data may take the allowance plus the ratio times the bytes of all the files read.
+#ifndef WT_EXPANSION_ALLOWANCE
 #define WT_EXPANSION_ALLOWANCE (UINT64_C(512) << 20)
+#endif
 enum {
     WT_MAX_EXPANSION_RATIO = 256,
     WT_MAX_MESH_ELEMENTS = 1 << 30, // vertices, or triangles, in one mesh

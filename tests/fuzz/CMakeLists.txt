@@ -16,6 +16,8 @@ list(FILTER sources INCLUDE REGEX "/src/(base|scene|io)/")
 add_library(fuzz_support STATIC ${sources} support.c)
 target_include_directories(fuzz_support PUBLIC . ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(fuzz_support PRIVATE $<TARGET_PROPERTY:wavetrace_objects,COMPILE_DEFINITIONS>)
+# Instrumented code takes minutes to fill the usual allowance.
+target_compile_definitions(fuzz_support PRIVATE WT_EXPANSION_ALLOWANCE=0x800000ULL)
 target_compile_options(fuzz_support PUBLIC -g -O1 ${sanitizers})
 target_link_options(fuzz_support PUBLIC ${sanitizers} -fsanitize=fuzzer)
 target_link_libraries(fuzz_support PUBLIC

@@ -33,10 +33,23 @@ static wt_status split_glb(wt_gltf_bytes file, wt_gltf_bytes *text, wt_gltf_byte
     return text->bytes ? WT_OK : wt_invalid(error, "the first GLB chunk is not JSON");
 }
 
-static wt_status parse(wt_gltf_bytes text, json_t **root, wt_error *error) {
+// A parsed value takes up to a hundred times the room of its text, so values are counted first.
+static wt_status check_size(wt_gltf_bytes text, wt_error *error) {
     if (text.size > WT_GLTF_MAX_JSON_BYTES)
         return wt_fail(error, WT_ERROR_LIMIT, "the JSON is larger than the limit of %d GiB",
-                       (int)(WT_GLTF_MAX_JSON_BYTES >> 30));
+                       WT_GLTF_MAX_JSON_BYTES >> 30);
+    uint32_t objects = 0, values = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        objects += text.bytes[i] == '{';
+        values += (text.bytes[i] == ',') | (text.bytes[i] == '[');
+    }
+    if (objects <= WT_GLTF_MAX_OBJECTS && values <= WT_GLTF_MAX_VALUES) return WT_OK;
+    return wt_fail(error, WT_ERROR_LIMIT, "the JSON is past the limit of %d objects or %d values",
+                   WT_GLTF_MAX_OBJECTS, WT_GLTF_MAX_VALUES);
+}
+
+static wt_status parse(wt_gltf_bytes text, json_t **root, wt_error *error) {
+    WT_TRY(check_size(text, error));
     if (starts_with(text, "\xff\xfe") || starts_with(text, "\xfe\xff"))
         return wt_invalid(error, "the text is UTF-16, but glTF must be saved as UTF-8");
     if (starts_with(text, "\xef\xbb\xbf")) {

@@ -7,7 +7,11 @@
 #include "io/gltf/json.h"
 #include "io/import.h"
 
-#define WT_GLTF_MAX_JSON_BYTES (UINT64_C(1) << 30)
+enum {
+    WT_GLTF_MAX_JSON_BYTES = 1 << 30,
+    WT_GLTF_MAX_OBJECTS = 1 << 23,
+    WT_GLTF_MAX_VALUES = 1 << 26
+};
 
 // A buffer, a buffer view or the contents of a data URI.
 typedef struct wt_gltf_bytes {

@@ -62,6 +62,10 @@ wt_status wt_gltf_geometry_plan(const wt_gltf_document *document, const json_t *
     if (!attributes[WT_GLTF_POSITION]) return wt_invalid(error, "it has no POSITION");
     if (source->indices && !wt_gltf_is_index_type(source->indices->component))
         return wt_invalid(error, "its indices must be unsigned integers");
+    if (source->mode == WT_GLTF_TRIANGLES &&
+        (source->indices ? source->indices : attributes[WT_GLTF_POSITION])->count % 3)
+        wt_import_ignore(document->import, "an incomplete last triangle in %s",
+                         wt_json_label_of("mesh", document->json.meshes, geometry->mesh).text);
     // A file that keeps uncompressed data too needs no decoder.
     if (attributes[WT_GLTF_POSITION]->bytes && (!source->indices || source->indices->bytes))
         geometry->json_draco = NULL;
