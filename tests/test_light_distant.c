@@ -92,7 +92,7 @@ static void a_sun_of_any_size_gives_its_lux(void **state) {
         add_sun(rig, rig->normal, 7, diameters[i]);
         light_rig_update(rig, WT_SWITCH_AUTO);
         assert_near(light_rig_irradiance(rig, 40000).mean, 7, 0.07);
-        double sine = sin(diameters[i] / 2), radiance = i < 2 ? 0 : 7 / (WT_PI * sine * sine);
+        double sine = sinf(diameters[i] / 2), radiance = i < 2 ? 0 : 7 / (WT_PI * sine * sine);
         assert_near(look(rig, 0, 1, 0).escaped.y, radiance, 1e-4 * radiance);
         assert_near(look(rig, 0, 1, 0).unreached.y, 0, 0);
     }

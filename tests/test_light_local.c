@@ -274,7 +274,7 @@ static void the_tree_finds_every_spot(void **state) {
         wt_vec3 to = light_rig_direction(rig), axis = light_rig_direction(rig);
         wt_vec3 from = wt_vec3_scale(to, (float)distance);
         add_light(rig, light, from, wt_vec3_add(from, axis));
-        double inner = cos(light.inner_cone_radians), outer = cos(light.outer_cone_radians);
+        double inner = cosf(light.inner_cone_radians), outer = cosf(light.outer_cone_radians);
         double cone =
             i % 50 ? WT_CLAMP((-wt_vec3_dot(to, axis) - outer) / (inner - outer), 0, 1) : 1;
         double fade = i % 3 ? 1 : fmax(1 - pow(distance / 4, 4), 0);
@@ -337,8 +337,8 @@ static void a_textured_emitter_names_its_point(void **state) {
     place(rig, &SQUARE, material, MIRRORED);
     check_receivers(rig, WT_SWITCH_ON);
     assert_int_equal(rig->first_light[0], WT_NONE);
-    for (float height = 1; height < 10; height *= 8) {
-        rig->position = wt_vec3_make(0, 0, height);
+    for (int far = 0; far < 2; far++) {
+        rig->position = wt_vec3_make(0, 0, far ? 8 : 1);
         light_probe *drawn = light_rig_draw(rig, 2000);
         uint32_t black = 0;
         for (const light_probe *p = drawn; p < drawn + 2000; p++) {

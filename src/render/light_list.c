@@ -241,7 +241,8 @@ static float make_punctual(const wt_light_desc *desc, const double origin[3], wt
     double solid_angle = 4 * WT_PI;
     if (desc->type == WT_LIGHT_SPOT) {
         wt_transform rigid = wt_transform_rigid(&desc->transform);
-        double inner = cos(desc->inner_cone_radians), outer = cos(desc->outer_cone_radians);
+        double inner = cos((double)desc->inner_cone_radians),
+               outer = cos((double)desc->outer_cone_radians);
         light->z = wt_vec3_scale(wt_transform_column(&rigid, 2), -1);
         light->cos_outer = (float)outer;
         light->cone_scale = (float)(1 / WT_MAX(inner - outer, 1e-7));
@@ -295,6 +296,8 @@ wt_status wt_light_list_build(const wt_scene *scene, const wt_placements *placem
     }
     for (uint32_t i = 0; i < list->count; i++) {
         list->records[i].index = i;
+        // A light beyond single precision lights nothing, and would spoil the tree's means.
+        if (!(wt_vec3_length(list->records[i].position) < 1e18f)) list->powers[i] = 0;
         if (!(list->powers[i] > 0)) continue;
         list->features |= list->records[i].flags & (WT_LIGHTS_LOCAL | WT_LIGHTS_TEXTURED);
         list->drawn_count++;

@@ -150,11 +150,11 @@ static uint32_t split(range whole, uint32_t most, uint32_t level, range *parts) 
     uint32_t count = 1;
     for (parts[0] = whole; count < most; count++) {
         range *worst = NULL;
-        double worst_cost = -1;
+        double worst_cost = 0;
         for (range *r = parts; r < parts + count; r++) {
             double cost = level < FREE_LEVELS ? r->weight * position_variance(r) : 0;
             if (r->count > 1 &&
-                (cost > worst_cost || (cost == worst_cost && r->count > worst->count)))
+                (!worst || cost > worst_cost || (cost == worst_cost && r->count > worst->count)))
                 worst = r, worst_cost = cost;
         }
         if (!worst) break;

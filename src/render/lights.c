@@ -128,7 +128,7 @@ static wt_status upload_suns(wt_light_set *set, wt_device *device, const wt_scen
         wt_gpu_sun sun = make_sun(desc);
         if (!(sun.share > 0)) continue;
         irradiance += sun.share;
-        roots += sqrt(sun.share);
+        roots += sqrtf(sun.share);
         set->features |= WT_LIGHTS_SUNS | (sun.versine > 0 ? WT_LIGHTS_SUN_DISKS : 0);
         suns[gpu->sun_count++] = sun;
     }
@@ -136,7 +136,7 @@ static wt_status upload_suns(wt_light_set *set, wt_device *device, const wt_scen
     gpu->local_share = list->drawn_count ? (float)(1 - distant) : 0;
     gpu->environment.share = sky > 0 ? (float)(distant * sqrt(sky) / roots) : 0;
     for (uint32_t i = 0; i < gpu->sun_count; i++)
-        suns[i].share = (float)(distant * sqrt(suns[i].share) / roots);
+        suns[i].share = (float)(distant * sqrtf(suns[i].share) / roots);
     if (gpu->sun_count) gpu->first_sun = suns[0];
     if (gpu->sun_count > 1) set->features |= WT_LIGHTS_MANY_SUNS;
     if (gpu->sun_count && suns[0].share < 1) set->features |= WT_LIGHTS_NORMAL;
