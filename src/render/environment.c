@@ -108,8 +108,10 @@ static double fill_tables(tables *t) {
 
     double total = sum_rows(t, height + 1), sum = 0;
     float *sums = t->sums + (height + 1) * (width + 1);
-    for (size_t row = 0; row <= height; sum += t->rows[row++])
+    for (size_t row = 0; row <= height; row++) {
         sums[row] = total > 0 ? (float)(sum / total) : 0;
+        sum += t->rows[row];
+    }
     sums[height + 1] = 1;
     fill_guide(t, height + 1, (uint32_t)height + 1);
     return weight / area;

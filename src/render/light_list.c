@@ -11,6 +11,8 @@
 // is above the bounds of shaders/math/offset.glsl for any traversal, and leaks nothing visible.
 static const float LIFT = 32 * 0x1p-24f;
 
+enum { TEXTURE_POINTS = 500000 }; // read from emissive textures, over all the scene's lights
+
 typedef struct emitter {
     const wt_placement *placement;
     const wt_material_desc *material;
@@ -18,6 +20,7 @@ typedef struct emitter {
     wt_gpu_light common;
     wt_gpu_light *records;
     float *powers;
+    uint32_t texture_points; // the most that may be read for each triangle
 } emitter;
 
 static wt_vec3 magnitudes(wt_vec3 v) {
@@ -131,7 +134,7 @@ static void measure_texture(void *context, size_t begin, size_t end) {
     const emitter *e = job->e;
     for (size_t k = begin; k < end; k++)
         job->means[k] = wt_emissive_mean(e->image, &e->material->textures[WT_TEXTURE_EMISSIVE],
-                                         &e->placement->mesh->desc, (uint32_t)k);
+                                         &e->placement->mesh->desc, (uint32_t)k, e->texture_points);
 }
 
 // Weighs each triangle by its texture. The estimate may miss a small bright spot, so a triangle
@@ -211,7 +214,8 @@ static wt_status make_emitter(void *context, size_t task, wt_error *error) {
                   .emission = wt_vec3_load(material->emission),
                   .place = WT_NONE},
                  g->list->records + first,
-                 g->list->powers + first};
+                 g->list->powers + first,
+                 TEXTURE_POINTS / g->list->count};
     const wt_mesh_desc *mesh = &placement->mesh->desc;
     if (mesh->shape != WT_SHAPE_TRIANGLES) {
         make_shape(&e);

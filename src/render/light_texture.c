@@ -25,7 +25,7 @@ static uint32_t wrap_texel(double coordinate, wt_wrap wrap, uint32_t size) {
 }
 
 float wt_emissive_mean(const wt_image *image, const wt_texture *texture, const wt_mesh_desc *mesh,
-                       uint32_t triangle) {
+                       uint32_t triangle, uint32_t most_points) {
     const float *uvs = mesh->uvs[texture->uv_set] ? mesh->uvs[texture->uv_set] : mesh->uvs[0];
     if (!uvs) return 1;
     double at[2][3]; // each coordinate of each corner
@@ -39,8 +39,8 @@ float wt_emissive_mean(const wt_image *image, const wt_texture *texture, const w
     double texels = 0.5 * image->width * image->height *
                     fabs((at[0][1] - at[0][0]) * (at[1][2] - at[1][0]) -
                          (at[0][2] - at[0][0]) * (at[1][1] - at[1][0]));
-    // A Fibonacci lattice of about one point to 16 texels, with fewer for a mesh of many triangles.
-    double most = WT_CLAMP(250000.0 / mesh->triangle_count, 4, 256), sum = 0;
+    // A Fibonacci lattice of about one point to 16 texels.
+    double most = WT_CLAMP(most_points, 4, 256), sum = 0;
     int count = texels > 64 ? (int)WT_MIN(texels / 16, most) : 4;
     for (int k = 0; k < count; k++) {
         double out = sqrt((k + 0.5) / count), across = fmod(0.5 + k * 0.6180339887, 1), uv[2];
