@@ -144,7 +144,9 @@ WT_API wt_status wt_renderer_commit(wt_renderer *renderer, const wt_scene *scene
                                     const wt_camera_desc *camera,
                                     const wt_render_settings *settings, wt_error *error);
 
-// Adds `samples` to every pixel. When cancelled, the film keeps the samples finished so far.
+// Adds `samples` to every pixel. When cancelled, the film keeps the samples finished so far,
+// and some tiles may be a few ahead; the next call first brings the others level, even past
+// `samples`.
 WT_API wt_status wt_renderer_render(wt_renderer *renderer, uint32_t samples, wt_progress progress,
                                     wt_error *error);
 

@@ -5,10 +5,14 @@
 
 #include "stage/queue.glsl"
 
+#ifndef WT_TRAVERSAL_PIPELINE // a ray-generation shader cannot count on subgroups
+
 // New work is handed out once this many 32nds of the lanes are idle.
 layout(constant_id = WT_CONSTANT_IDLE_LIMIT) const uint WT_IDLE_LIMIT = 8u;
 // A subgroup reserves this many items with one atomic.
 layout(constant_id = WT_CONSTANT_FETCH_SIZE) const uint WT_FETCH_SIZE = 64u;
+
+layout(constant_id = 20) const uint WT_LEAST_FETCH = 64u;
 
 // The subgroup's reserved items; the same in all its lanes. None remain once next > end.
 uint wt_fetch_next = 0u, wt_fetch_end = 0u;
@@ -27,9 +31,12 @@ bool wt_fetch_due(bool idle) {
 uint wt_fetch(uint queue, bool idle) {
     if (wt_fetch_next == wt_fetch_end) {
         uint first = 0u, count = wt_queue_at(queue).count;
-        if (subgroupElect()) first = atomicAdd(wt_queue_at(queue).cursor, WT_FETCH_SIZE);
+        // Shares shrink as the queue runs out, so that the subgroups finish together.
+        uint size = clamp((count - wt_fetch_end) / (gl_NumWorkGroups.x * gl_NumSubgroups),
+                          WT_LEAST_FETCH, WT_FETCH_SIZE);
+        if (subgroupElect()) first = atomicAdd(wt_queue_at(queue).cursor, size);
         first = subgroupBroadcastFirst(first);
-        wt_fetch_end = min(first + WT_FETCH_SIZE, count);
+        wt_fetch_end = min(first + size, count);
         wt_fetch_next = first < count ? first : count + 1u;
     }
     if (wt_fetch_exhausted()) return WT_NONE;
@@ -39,4 +46,5 @@ uint wt_fetch(uint queue, bool idle) {
     return idle && item < wt_fetch_end ? item : WT_NONE;
 }
 
+#endif
 #endif

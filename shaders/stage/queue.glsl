@@ -37,7 +37,7 @@ uint wt_queue_reserve(uint queue, uint count) {
 }
 
 void wt_tally_rays(uint rays) {
-    if (rays != 0u) atomicAdd(wt_root.tallies.at[wt_thread() / 32u % WT_TALLY_COUNT].rays, rays);
+    if (rays != 0u) atomicAdd(wt_root.tallies.at[wt_thread() % WT_TALLY_COUNT].rays, rays);
 }
 
 #ifdef WT_TRAVERSAL_PIPELINE

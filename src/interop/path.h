@@ -165,7 +165,7 @@ WT_BUFFER(wt_film_pixels, wt_gpu_film_pixel, 16);
 #define WT_LANES_COUNTERS 31u // at least one for each kind in each stage
 
 // Counters are spread over many cache lines, and summed by the host.
-#define WT_TALLY_COUNT 64u
+#define WT_TALLY_COUNT 251u // a prime, which any stride of threads covers
 WT_STRUCT(wt_gpu_tally) {
     wt_u32 rays;
     wt_u32 invalid_samples;

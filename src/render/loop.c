@@ -5,7 +5,12 @@
 #include "base/error.h"
 #include "render/renderer.h"
 
-enum { MAX_BATCH_SAMPLES = 4096, MAX_BATCHES = 64, FIRST_GPU_SLOTS = 9 << 20 };
+enum {
+    MAX_BATCH_SAMPLES = 4096,
+    MAX_PASS_BATCHES = 8,
+    MAX_BATCHES = 64,
+    FIRST_GPU_SLOTS = 9 << 20
+};
 static const double TARGET_MS = 50;
 
 static void add_lanes(wt_render_stats *stats, const wt_gpu_tally *tally) {
@@ -38,20 +43,35 @@ static wt_status land(wt_renderer *r, wt_flight *flight, wt_error *error) {
     return WT_OK;
 }
 
+// Every batch waits for its longest path, so the fewer the better: a pass takes as many samples,
+// and cuts the picture into as many tiles, as fill the batches best.
+static void begin_pass(wt_renderer *r, uint32_t samples_left, uint64_t room) {
+    const wt_render_settings *s = &r->settings;
+    uint64_t pixels = (uint64_t)r->tiles.blocks.x * r->tiles.blocks.y * WT_BLOCK_SLOTS;
+    uint32_t slots = wt_plan_slots(&r->plan);
+    uint32_t most = WT_MIN(WT_MIN(samples_left, MAX_BATCH_SAMPLES), slots / WT_BLOCK_SLOTS);
+    double best = 0;
+    for (uint64_t batches = 1; batches <= MAX_PASS_BATCHES; batches++) {
+        uint32_t samples = (uint32_t)WT_CLAMP(batches * WT_MIN(room, slots) / pixels, 1, most);
+        wt_tiles tiles = wt_tiles_make(s->width, s->height, slots / samples, s->macro_tiles);
+        double gain = (double)samples / wt_tiles_count(&tiles);
+        if (gain <= 1.03 * best) continue;
+        best = gain;
+        r->tiles = tiles;
+        r->pass_samples = samples;
+        if (room < slots) return; // the clock, not the pool, limits a batch
+    }
+}
+
 // The next batch on the way to `goal` samples, of about `room` slots if it has the choice.
 static wt_gpu_batch take_batch(wt_renderer *r, uint32_t goal, uint64_t room) {
-    uint32_t tiles = wt_tiles_count(&r->tiles), done = r->stats.samples, samples = 1;
-    if (tiles == 1) {
-        uint32_t each = wt_tiles_batch(&r->tiles, 0, 1).slot_count;
-        uint64_t most =
-            WT_CLAMP(WT_MIN(room, wt_plan_slots(&r->plan)) / each, 1, MAX_BATCH_SAMPLES);
-        samples = (uint32_t)WT_MIN(goal - done, most);
-    }
-    wt_gpu_batch batch = wt_tiles_batch(&r->tiles, r->next_tile, samples);
+    uint32_t done = r->stats.samples;
+    if (r->next_tile == 0) begin_pass(r, goal - done, room);
+    wt_gpu_batch batch = wt_tiles_batch(&r->tiles, r->next_tile, r->pass_samples);
     batch.film_samples = done;
     batch.first_sample = r->settings.sample_offset + done;
-    r->next_tile = (r->next_tile + 1) % tiles;
-    if (r->next_tile == 0) r->stats.samples += samples;
+    r->next_tile = (r->next_tile + 1) % wt_tiles_count(&r->tiles);
+    if (r->next_tile == 0) r->stats.samples += r->pass_samples;
     return batch;
 }
 
@@ -85,7 +105,7 @@ static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_err
 
 // In samples, counting the tiles that are one ahead.
 static double position(const wt_renderer *r) {
-    return r->stats.samples + (double)r->next_tile / wt_tiles_count(&r->tiles);
+    return r->stats.samples + (double)r->next_tile * r->pass_samples / wt_tiles_count(&r->tiles);
 }
 
 wt_status wt_renderer_render(wt_renderer *r, uint32_t samples, wt_progress progress,
@@ -102,7 +122,7 @@ wt_status wt_renderer_render(wt_renderer *r, uint32_t samples, wt_progress progr
         status = launch(r, &r->flights[turn], first + samples, error);
         if (status == WT_OK) status = land(r, &r->flights[turn ^ 1], error);
         if (status == WT_OK && progress.report)
-            go_on = progress.report(progress.user, done / samples);
+            go_on = progress.report(progress.user, WT_MIN(done / samples, 1));
     }
     for (size_t i = 0; i < WT_COUNT(r->flights); i++) {
         wt_status landed = land(r, &r->flights[i], status == WT_OK ? error : NULL);

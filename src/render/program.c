@@ -105,6 +105,9 @@ static void specialise(wt_kernel_desc *desc, wt_role role, const recipe *r, cons
     // After the first segment no ray is a camera's, unless it came through thin glass.
     if (role == WT_ROLE_INTERSECT && plan->fused_primary && !(features & WT_FEATURE_THIN_GLASS))
         constants[WT_CONSTANT_SCENE_FEATURES] &= ~WT_SCENE_CULLED;
+    constants[20] = role == WT_ROLE_MEGAKERNEL ? (plan->tune[6] ? plan->tune[6] : 64)
+                    : plan->tune[0]            ? plan->tune[0]
+                                               : 64;
     constants[WT_CONSTANT_IDLE_LIMIT] = plan->tune[1] ? plan->tune[1] : 8;
     constants[WT_CONSTANT_FETCH_SIZE] = plan->tune[2] ? plan->tune[2] : 64;
 }

@@ -30,7 +30,8 @@ struct wt_renderer {
     wt_buffer film;       // wt_gpu_film_pixel, row by row
     wt_buffer first_hits; // normal and depth; made when first read
 
-    uint32_t next_tile;        // the tiles before it already have one sample more
+    uint32_t next_tile; // the tiles before it already have the pass's samples
+    uint32_t pass_samples;
     uint64_t submission_slots; // as many as keep a submission short
     wt_render_stats stats;
 };
