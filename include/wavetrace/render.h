@@ -78,9 +78,8 @@ typedef struct wt_render_settings {
     bool dgc_execset;         // device-generated commands launch the archetypes' kernels
     uint32_t wavefront_depth; // segments before the megakernel takes a path over; 0 is a rule
     uint32_t merge_budget;    // triangles that copies of shared meshes may add to the world's tree
-    uint32_t tune[8];
-    uint32_t macro_tiles; // at least this many tiles; 0 is as few as the pool allows
-    uint32_t pool_size;   // paths in flight; 0 follows the device
+    uint32_t macro_tiles;     // at least this many tiles; 0 is as few as the pool allows
+    uint32_t pool_size;       // paths in flight; 0 follows the device
 
     bool profile;     // time each stage; stages then do not overlap, so frames are slower
     bool count_lanes; // fill the stats' `lanes`; far slower, and its kernels are compiled apart

@@ -8,11 +8,9 @@
 #ifndef WT_TRAVERSAL_PIPELINE // a ray-generation shader cannot count on subgroups
 
 // New work is handed out once this many 32nds of the lanes are idle.
-layout(constant_id = WT_CONSTANT_IDLE_LIMIT) const uint WT_IDLE_LIMIT = 8u;
-// A subgroup reserves this many items with one atomic.
-layout(constant_id = WT_CONSTANT_FETCH_SIZE) const uint WT_FETCH_SIZE = 64u;
-
-layout(constant_id = 20) const uint WT_LEAST_FETCH = 64u;
+const uint WT_IDLE_LIMIT = 8u;
+// A subgroup reserves between so many items with one atomic.
+const uint WT_LEAST_FETCH = 24u, WT_FETCH_SIZE = 64u;
 
 // The subgroup's reserved items; the same in all its lanes. None remain once next > end.
 uint wt_fetch_next = 0u, wt_fetch_end = 0u;

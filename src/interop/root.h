@@ -15,8 +15,6 @@
 #define WT_CONSTANT_GROUP_SIZE 4
 #define WT_CONSTANT_MODE 5           // WT_MODE_*
 #define WT_CONSTANT_BIN 6            // the bin that a shade kernel serves, or WT_NONE for all paths
-#define WT_CONSTANT_IDLE_LIMIT 8     // see stage/persistent.glsl
-#define WT_CONSTANT_FETCH_SIZE 9     // likewise
 #define WT_CONSTANT_COUNTED_STAGE 16 // the kernel's wt_stage plus 1 if it counts lanes, else 0
 
 #define WT_SCENE_DRIVER_TRAVERSAL 1u

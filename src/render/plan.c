@@ -75,8 +75,6 @@ wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_ca
                     .rounds = 1,
                     .group_size = 128,
                     .scene_features = world->features | option_features(camera, settings)};
-    for (int i = 0; i < 8; i++) plan.tune[i] = settings->tune[i];
-    if (plan.tune[3]) plan.group_size = plan.tune[3];
     plan.wavefront = settings->schedule == WT_SCHEDULE_AUTO
                          ? traversal == WT_TRAVERSAL_COMPUTE &&
                                world->triangle_count > SMALL_SCENE &&
@@ -91,6 +89,5 @@ wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_ca
     plan.pool_size = pool_size(&plan, device, settings->pool_size);
     plan.persistent_groups =
         WT_MAX(wt_device_get_traits(device).resident_threads / plan.group_size, 1);
-    if (plan.tune[4]) plan.persistent_groups = plan.tune[4] * 132 * 32 / plan.group_size;
     return plan;
 }

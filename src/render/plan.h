@@ -22,7 +22,6 @@ typedef struct wt_plan {
     uint32_t group_size, persistent_groups;
     uint32_t scene_features; // WT_SCENE_*, the camera's and the settings' too
     wt_levers levers;
-    uint32_t tune[8];
 } wt_plan;
 
 wt_status wt_plan_traversal(const wt_device *device, wt_traversal wanted, wt_traversal *traversal,

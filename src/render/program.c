@@ -58,9 +58,7 @@ static recipe recipe_of(wt_role role, const wt_plan *plan) {
     case WT_ROLE_GENERATE: return (recipe){"generate", false, false, 0};
     case WT_ROLE_REFILL: return (recipe){"refill", false, true, 0};
     case WT_ROLE_PRIMARY:
-        return (recipe){"advance", true, false,
-                        WT_MODE_GENERATE | WT_MODE_INTERSECT |
-                            (plan->tune[5] & 1 ? WT_MODE_SHADOW : shadow)};
+        return (recipe){"advance", true, false, WT_MODE_GENERATE | WT_MODE_INTERSECT | shadow};
     case WT_ROLE_INTERSECT: return (recipe){"intersect", true, false, persistent};
     case WT_ROLE_CLASSIFY: return (recipe){"classify", false, true, 0};
     case WT_ROLE_COMMANDS: return (recipe){"commands", false, true, 0};
@@ -105,20 +103,14 @@ static void specialise(wt_kernel_desc *desc, wt_role role, const recipe *r, cons
     // After the first segment no ray is a camera's, unless it came through thin glass.
     if (role == WT_ROLE_INTERSECT && plan->fused_primary && !(features & WT_FEATURE_THIN_GLASS))
         constants[WT_CONSTANT_SCENE_FEATURES] &= ~WT_SCENE_CULLED;
-    constants[20] = role == WT_ROLE_MEGAKERNEL ? (plan->tune[6] ? plan->tune[6] : 64)
-                    : plan->tune[0]            ? plan->tune[0]
-                                               : 64;
-    constants[WT_CONSTANT_IDLE_LIMIT] = plan->tune[1] ? plan->tune[1] : 8;
-    constants[WT_CONSTANT_FETCH_SIZE] = plan->tune[2] ? plan->tune[2] : 64;
 }
 
 static wt_kernel_desc describe(wt_role role, const recipe *r, const wt_device *device,
                                const wt_plan *plan, const wt_world *world) {
     const char *variant = plan->traversal == WT_TRAVERSAL_QUERY      ? ".query"
                           : plan->traversal == WT_TRAVERSAL_PIPELINE ? ".pipeline"
-                          : wt_device_get_traits(device).float16 && !(plan->tune[5] & 2)
-                              ? ".compute16"
-                              : ".compute";
+                          : wt_device_get_traits(device).float16     ? ".compute16"
+                                                                     : ".compute";
     char name[64];
     snprintf(name, sizeof name, "%s%s", r->shader, r->traces ? variant : "");
     wt_kernel_desc desc = {.shader = wt_shader_find(name)};
