@@ -28,7 +28,9 @@ void wt_accumulate(inout wt_gpu_film_pixel film, vec3 radiance, uint count) {
     precise vec3 change = (radiance - film.mean - residual) * (1.0 / float(count)) + residual;
     precise vec3 mean = film.mean + change;
     precise vec3 lost = (change - (mean - film.mean)) / wt_residual_unit(mean);
-    uvec3 steps = uvec3(ivec3(clamp(roundEven(lost), -512.0, 511.0))) & 0x3ffu;
+    // Dithered, or a long run of changes below half a step would all be lost.
+    precise vec3 dithered = lost + (float(count * 0x9e3779b9u >> 20) + 0.5) / 4096.0;
+    uvec3 steps = uvec3(ivec3(clamp(floor(dithered), -512.0, 511.0))) & 0x3ffu;
     film = wt_gpu_film_pixel(mean, steps.x | steps.y << 10 | steps.z << 20);
 }
 
