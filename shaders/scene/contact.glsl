@@ -68,8 +68,8 @@ wt_coordinates wt_coordinates_at(uint instance, uint triangle, vec2 uv) {
     return wt_triangle_coordinates(instance, triangle, vec3(1.0 - uv.x - uv.y, uv));
 }
 
-// This and the next fill `s` in the instance's own space, as seen from outside. `spread` is the
-// ray cone's width for each unit of `direction`.
+// This and the next fill `s`, but for its bulge, in the instance's own space, as seen from outside.
+// `spread` is the ray cone's width for each unit of `direction`.
 void wt_contact_on_shape(inout wt_contact s, uint flags, uint side, vec3 origin, vec3 direction) {
     vec2 crossings = wt_shape_crossings(flags, origin, direction, true);
     s.distance = side == 0u ? crossings.x : crossings.y;
@@ -85,8 +85,8 @@ void wt_contact_on_shape(inout wt_contact s, uint flags, uint side, vec3 origin,
     s.offset = (disk ? 0.01 : 12.0) * WT_EPSILON;
 }
 
-void wt_contact_on_triangle(inout wt_contact s, wt_gpu_hit hit, vec3 origin, vec3 direction,
-                            float spread) {
+void wt_contact_on_triangle(inout wt_contact s, wt_gpu_hit hit, bool placed, vec3 origin,
+                            vec3 direction, float spread) {
     wt_gpu_triangle corners = wt_root.geometry.triangles.at[hit.triangle];
     vec3 e1 = corners.p1 - corners.p0, e2 = corners.p2 - corners.p0;
     // Sides of about unit length keep the squares below in range at any scale.
@@ -125,10 +125,13 @@ void wt_contact_on_triangle(inout wt_contact s, wt_gpu_hit hit, vec3 origin, vec
         vec2 uvs[3] = wt_root.geometry.shadings.at[hit.triangle].uvs;
         vec2 d1 = uvs[1] - uvs[0], d2 = uvs[2] - uvs[0];
         float uv_area = d1.x * d2.y - d1.y * d2.x;
-        float width = spread * s.distance * length(direction) * unit;
-        s.point.at.footprint = 0.5 * log2(max(width * width * abs(uv_area) / twice_area, 1e-37));
         s.point.tangent = (u1 * d2.y - u2 * d1.y) * sign(uv_area);
         s.point.bitangent = (u1 * d2.x - u2 * d1.x) * sign(uv_area);
+        // Measured where the UVs change slowest, so that a stretched texture is not blurred.
+        float width = spread * s.distance * length(direction) * unit * uv_area;
+        float spans =
+            dot(s.point.tangent, s.point.tangent) + dot(s.point.bitangent, s.point.bitangent);
+        s.point.at.footprint = 0.5 * log2(max(2.0 * width * width / max(spans, 1e-30), 1e-37));
     }
     if (!wt_scene_has(WT_SCENE_SMOOTH) && !oriented) return;
 
@@ -136,6 +139,12 @@ void wt_contact_on_triangle(inout wt_contact s, wt_gpu_hit hit, vec3 origin, vec
     if (wt_scene_has(WT_SCENE_SMOOTH) && (head.w & WT_TRIANGLE_NORMALS) != 0u) {
         mat3 normals = mat3(wt_octahedral_decode(head.x), wt_octahedral_decode(head.y),
                             wt_octahedral_decode(head.z));
+        // Each has unit length in the world, as when its mesh is merged.
+        [[unroll]] for (int i = 0; i < 3; i++) {
+            if (placed)
+                normals[i] /=
+                    length(wt_apply_columns(wt_instance_at(hit.instance).to_object, normals[i]));
+        }
         s.point.normal = wt_normalize_or(normals * weights, normal);
         // The mean height of the corners' tangent planes over the point (Hanika 2021).
         vec3 heights =
@@ -144,9 +153,14 @@ void wt_contact_on_triangle(inout wt_contact s, wt_gpu_hit hit, vec3 origin, vec
     }
     if (oriented && (head.w & WT_TRIANGLE_TANGENTS) != 0u) {
         uint codes[3] = wt_root.geometry.shadings.at[hit.triangle].tangents;
-        s.point.tangent = mat3(wt_octahedral_decode(codes[0]), wt_octahedral_decode(codes[1]),
-                               wt_octahedral_decode(codes[2])) *
-                          weights;
+        s.point.tangent = vec3(0.0);
+        [[unroll]] for (int i = 0; i < 3; i++) {
+            vec3 tangent = wt_octahedral_decode(codes[i]);
+            if (placed)
+                tangent /= length(
+                    wt_apply_rows(wt_instance_at(hit.instance).to_world, vec4(tangent, 0.0)));
+            s.point.tangent += tangent * weights[i];
+        }
         s.point.bitangent = cross(s.point.normal, s.point.tangent) *
                             ((head.w & WT_TRIANGLE_FLIP_BITANGENT) != 0u ? -1.0 : 1.0);
         s.point.authored_tangents = (head.w & WT_TRIANGLE_UV_TANGENTS) == 0u;
@@ -167,7 +181,6 @@ void wt_contact_to_world(inout wt_contact s, uint instance) {
                            dot(abs(to_object[2]), back));
     s.offset =
         (s.offset + 0.5 * wt_transform_offset(reach_back, s.point.geometric_normal)) * stretch;
-    s.bulge *= stretch;
     s.position = wt_apply_rows(to_world, vec4(s.position, 1.0));
     s.point.geometric_normal = normal * stretch;
     s.offset += 0.5 * wt_transform_offset(reach, s.point.geometric_normal);
@@ -196,7 +209,7 @@ wt_contact wt_contact_at(wt_gpu_hit hit, vec3 origin, vec3 direction, float spre
     if (wt_instance_is_shape(head.y)) {
         wt_contact_on_shape(s, head.y, hit.triangle, origin, direction);
     } else {
-        wt_contact_on_triangle(s, hit, origin, direction, spread);
+        wt_contact_on_triangle(s, hit, placed, origin, direction, spread);
         if (s.light != WT_NONE) s.light += hit.triangle - head.z;
     }
     if (placed) wt_contact_to_world(s, hit.instance);
