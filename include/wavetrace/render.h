@@ -139,6 +139,7 @@ WT_API void wt_renderer_destroy(wt_renderer *renderer);
 
 // Brings the GPU up to date with what changed since the last commit, and clears the film. The
 // scene is not used after the call. After a failure, only another commit or a destroy may follow.
+// Nothing visible may reach more than 1e12 m from the centre of the scene's detail.
 WT_API wt_status wt_renderer_commit(wt_renderer *renderer, const wt_scene *scene,
                                     const wt_camera_desc *camera,
                                     const wt_render_settings *settings, wt_error *error);

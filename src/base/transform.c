@@ -57,7 +57,7 @@ wt_transform wt_transform_multiply(const wt_transform *a, const wt_transform *b)
     return product;
 }
 
-static wt_transform cofactors(const wt_transform *t) {
+wt_transform wt_transform_cofactors(const wt_transform *t) {
     wt_transform result = {0};
     for (int i = 0; i < 3; i++) cross(t->m[(i + 1) % 3], t->m[(i + 2) % 3], result.m[i]);
     return result;
@@ -70,7 +70,7 @@ double wt_transform_determinant(const wt_transform *t) {
 }
 
 bool wt_transform_invert(const wt_transform *t, wt_transform *inverse) {
-    wt_transform c = cofactors(t), result;
+    wt_transform c = wt_transform_cofactors(t), result;
     double determinant = wt_transform_determinant(t);
     if (determinant == 0) return false;
     for (int i = 0; i < 3; i++) {
@@ -85,7 +85,7 @@ bool wt_transform_invert(const wt_transform *t, wt_transform *inverse) {
 }
 
 wt_transform wt_transform_for_normals(const wt_transform *t) {
-    wt_transform c = cofactors(t);
+    wt_transform c = wt_transform_cofactors(t);
     double largest = DBL_MIN;
     for (int i = 0; i < 9; i++) largest = WT_MAX(largest, fabs(c.m[i / 3][i % 3]));
     if (wt_transform_determinant(t) < 0) largest = -largest;

@@ -8,6 +8,8 @@
 // `a` after `b`.
 wt_transform wt_transform_multiply(const wt_transform *a, const wt_transform *b);
 double wt_transform_determinant(const wt_transform *t);
+// The linear map that carries the cross product of two vectors.
+wt_transform wt_transform_cofactors(const wt_transform *t);
 // False, with `inverse` unspecified, if there is no finite inverse.
 bool wt_transform_invert(const wt_transform *t, wt_transform *inverse);
 // The linear map that carries normals: the inverse transpose, up to a positive factor. It also

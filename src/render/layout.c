@@ -65,9 +65,9 @@ static void describe_instance(const builder *b, uint32_t index, const material_f
         instance->plain_coverage = -1;
     if (instance->plain_coverage < 1) instance->flags |= WT_INSTANCE_FILTERED;
 
-    // A transform that flattens a mesh has no inverse, so only baking can show the result.
     wt_transform to_world = placement->to_world, to_object;
-    bool placed = mesh->shape != WT_SHAPE_TRIANGLES || (use && use->shared);
+    bool placed = mesh->shape != WT_SHAPE_TRIANGLES ||
+                  (use && use->shared && !wt_placement_needs_baking(placement));
     if (!placed || !wt_transform_invert(&to_world, &to_object)) {
         instance->flags |= WT_INSTANCE_MERGED;
         to_world = to_object = wt_transform_identity();

@@ -4,27 +4,19 @@
 
 #include <string.h>
 
-typedef struct attribute {
-    const char *name;
-    const float **values;
-    size_t width;
-} attribute;
-
-enum { ATTRIBUTE_COUNT = 4 + WT_MAX_UV_SETS };
-
-static void list_attributes(wt_mesh_desc *desc, attribute list[ATTRIBUTE_COUNT]) {
-    list[0] = (attribute){"position", &desc->positions, 3};
-    list[1] = (attribute){"normal", &desc->normals, 3};
-    list[2] = (attribute){"tangent", &desc->tangents, 4};
-    list[3] = (attribute){"colour", &desc->colors, 4};
+void wt_mesh_attributes(wt_mesh_desc *desc, wt_attribute list[WT_ATTRIBUTE_COUNT]) {
+    list[0] = (wt_attribute){"position", &desc->positions, 3};
+    list[1] = (wt_attribute){"normal", &desc->normals, 3};
+    list[2] = (wt_attribute){"tangent", &desc->tangents, 4};
+    list[3] = (wt_attribute){"colour", &desc->colors, 4};
     for (int set = 0; set < WT_MAX_UV_SETS; set++)
-        list[4 + set] = (attribute){"UV", &desc->uvs[set], 2};
+        list[4 + set] = (wt_attribute){"UV", &desc->uvs[set], 2};
 }
 
 void wt_mesh_release(wt_mesh *mesh) {
-    attribute list[ATTRIBUTE_COUNT];
-    list_attributes(&mesh->desc, list);
-    for (int i = 0; i < ATTRIBUTE_COUNT; i++) free((void *)*list[i].values);
+    wt_attribute list[WT_ATTRIBUTE_COUNT];
+    wt_mesh_attributes(&mesh->desc, list);
+    for (int i = 0; i < WT_ATTRIBUTE_COUNT; i++) free((void *)*list[i].values);
     free((void *)mesh->desc.indices);
     free((void *)mesh->desc.name);
     *mesh = (wt_mesh){0};
@@ -52,9 +44,9 @@ static wt_status check(wt_mesh *mesh, wt_error *error) {
     if (desc->triangle_count && (!desc->positions || !desc->indices))
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "it has no positions or no indices");
 
-    attribute list[ATTRIBUTE_COUNT];
-    list_attributes(desc, list);
-    for (const attribute *a = list; a < list + ATTRIBUTE_COUNT; a++) {
+    wt_attribute list[WT_ATTRIBUTE_COUNT];
+    wt_mesh_attributes(desc, list);
+    for (const wt_attribute *a = list; a < list + WT_ATTRIBUTE_COUNT; a++) {
         // Exporters write NaN for the normal or tangent of a degenerate face; it counts as zero.
         if (!*a->values || a->values == &desc->normals || a->values == &desc->tangents) continue;
         size_t count = desc->vertex_count * a->width, bad = find_not_finite(*a->values, count);
@@ -87,10 +79,10 @@ wt_status wt_mesh_adopt(const wt_mesh_desc *desc, wt_mesh *mesh, wt_error *error
 
 wt_status wt_mesh_copy(const wt_mesh_desc *desc, wt_mesh *mesh, wt_error *error) {
     wt_mesh copy = {.desc = *desc};
-    attribute list[ATTRIBUTE_COUNT];
-    list_attributes(&copy.desc, list);
+    wt_attribute list[WT_ATTRIBUTE_COUNT];
+    wt_mesh_attributes(&copy.desc, list);
     bool complete = true;
-    for (const attribute *a = list; a < list + ATTRIBUTE_COUNT; a++) {
+    for (const wt_attribute *a = list; a < list + WT_ATTRIBUTE_COUNT; a++) {
         if (!*a->values) continue;
         *a->values = wt_duplicate(*a->values, desc->vertex_count, a->width * sizeof(float));
         complete &= *a->values != NULL;

@@ -42,6 +42,17 @@ wt_status wt_mesh_adopt(const wt_mesh_desc *desc, wt_mesh *mesh, wt_error *error
 wt_status wt_mesh_copy(const wt_mesh_desc *desc, wt_mesh *mesh, wt_error *error);
 void wt_mesh_release(wt_mesh *mesh);
 
+// One of a mesh's arrays of `width` floats a vertex; `*values` may be null.
+typedef struct wt_attribute {
+    const char *name;
+    const float **values;
+    size_t width;
+} wt_attribute;
+
+enum { WT_ATTRIBUTE_COUNT = 4 + WT_MAX_UV_SETS };
+
+void wt_mesh_attributes(wt_mesh_desc *desc, wt_attribute list[WT_ATTRIBUTE_COUNT]);
+
 // Both take over `mesh` and zero it, also when they fail.
 wt_status wt_scene_take_mesh(wt_scene *scene, wt_mesh *mesh, wt_mesh_id *id, wt_error *error);
 wt_status wt_scene_replace_mesh(wt_scene *scene, wt_mesh_id id, wt_mesh *mesh, wt_error *error);
