@@ -80,9 +80,30 @@ static wt_status check_settings(const wt_render_settings *s, wt_error *error) {
                        s->bounces, WT_MAX_BOUNCES);
     if (!(s->indirect_clamp >= 0))
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the indirect clamp must not be negative");
-    if ((unsigned)s->traversal > WT_TRAVERSAL_COMPUTE ||
-        (unsigned)s->schedule > WT_SCHEDULE_MEGAKERNEL)
-        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the traversal or schedule is unknown");
+#define CHOICE(field, last)                                                                        \
+    { #field, s->field, last }
+    const struct {
+        const char *field;
+        unsigned value, last;
+    } choices[] = {
+        CHOICE(clamp_mode, WT_CLAMP_DISTANCE),
+        CHOICE(normal_maps, WT_NORMAL_MAPS_PRIMARY),
+        CHOICE(light_tree, WT_SWITCH_ON),
+        CHOICE(estimator, WT_ESTIMATOR_BSDF),
+        CHOICE(traversal, WT_TRAVERSAL_COMPUTE),
+        CHOICE(schedule, WT_SCHEDULE_MEGAKERNEL),
+        CHOICE(sort, WT_SORT_MORTON),
+        CHOICE(fuse_primary, WT_SWITCH_ON),
+        CHOICE(fuse_bounce, WT_SWITCH_ON),
+        CHOICE(inline_shadows, WT_SWITCH_ON),
+        CHOICE(refill, WT_SWITCH_ON),
+        CHOICE(persistent, WT_SWITCH_ON),
+        CHOICE(merge_cheap, WT_SWITCH_ON),
+    };
+    for (size_t i = 0; i < WT_COUNT(choices); i++)
+        if (choices[i].value > choices[i].last)
+            return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "%s %d is unknown", choices[i].field,
+                           (int)choices[i].value);
     return WT_OK;
 }
 
