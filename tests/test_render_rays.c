@@ -1,0 +1,225 @@
+// Our own traversal, ray by ray: it is watertight, and finds what brute force in doubles finds.
+#include "support/scenery.h"
+
+#include "base/transform.h"
+#include "kernels/ray_probe.h"
+#include "render/renderer.h"
+
+#include <string.h>
+
+enum { RAYS = 6000, INSTANCES = 3 };
+
+typedef struct point {
+    double at[3];
+} point;
+
+// Closed meshes, one in another, about one centre. Positions are the GPU's: less its origin.
+typedef struct rig {
+    test_stage stage;
+    wt_renderer *renderer;
+    const char *shader;
+    const wt_mesh_desc *mesh;
+    wt_transform to_world[INSTANCES];
+    double scale;
+    uint64_t seed;
+    ray_probe rays[RAYS];
+} rig;
+
+static rig *rig_create(const char *shader, bool cube, double scale, bool merged) {
+    rig *r = test_calloc(1, sizeof *r);
+    r->stage = test_stage_begin(1);
+    r->stage.settings.traversal = WT_TRAVERSAL_COMPUTE;
+    r->stage.settings.schedule = WT_SCHEDULE_MEGAKERNEL;
+    r->stage.settings.merge_budget = merged ? 1000000 : 0;
+    r->shader = shader;
+    r->scale = scale;
+    r->seed = 7;
+    wt_mesh_id mesh = cube ? test_cube(&r->stage) : test_ball(&r->stage, 16, false);
+    r->mesh = wt_scene_get_mesh(r->stage.scene, mesh);
+    wt_vec3 centre = XYZ(3 * scale, -scale, 0);
+    r->to_world[0] = test_place(centre, XYZ(scale, scale, scale));
+    r->to_world[1] = scenery_turn(test_place(centre, XYZ(-2 * scale, 3 * scale, 7 * scale)), 0, 31);
+    r->to_world[2] =
+        scenery_turn(test_place(centre, XYZ(90 * scale, 20 * scale, 15 * scale)), 1, 45);
+    for (int i = 0; i < INSTANCES; i++) test_add(&r->stage, mesh, test_lambert(1), r->to_world[i]);
+    r->renderer = scenery_commit(&r->stage);
+    for (int i = 0; i < 3 * INSTANCES; i++)
+        r->to_world[i / 3].m[i % 3][3] -= r->renderer->world.origin[i % 3];
+    return r;
+}
+
+static void rig_destroy(rig *r) {
+    wt_renderer_destroy(r->renderer);
+    test_stage_end(&r->stage);
+    test_free(r);
+}
+
+static void rig_trace(rig *r) {
+    wt_buffer buffer = test_buffer(r->rays, sizeof r->rays);
+    ray_probe_push push = {.probes = buffer.address, .count = RAYS};
+    test_run(&(test_launch){
+        .shader = r->shader,
+        .root = &r->renderer->root,
+        .root_bytes = sizeof r->renderer->root,
+        .push = &push,
+        .push_bytes = sizeof push,
+        .constants = {[WT_CONSTANT_SCENE_FEATURES] = r->renderer->plan.scene_features},
+        .groups = (uint32_t)wt_divide_up(RAYS, RAY_PROBE_GROUP)});
+    memcpy(r->rays, buffer.mapped, sizeof r->rays);
+    wt_buffer_release(&buffer);
+}
+
+static point corner(const rig *r, uint32_t instance, uint32_t triangle, uint32_t index) {
+    const float *v = r->mesh->positions + 3 * (size_t)r->mesh->indices[3 * triangle + index % 3];
+    point p;
+    for (int i = 0; i < 3; i++) {
+        const double *row = r->to_world[instance].m[i];
+        p.at[i] = row[0] * v[0] + row[1] * v[1] + row[2] * v[2] + row[3];
+    }
+    return p;
+}
+
+// A vertex of the instance, or a point on an edge, moved by the share `inwards` into a triangle.
+static wt_vec3 seam(rig *r, uint32_t instance, double inwards) {
+    uint32_t triangle = (uint32_t)(test_random(&r->seed) * r->mesh->triangle_count);
+    uint32_t first = (uint32_t)(test_random(&r->seed) * 3);
+    double along = fmin(fmax(2 * test_random(&r->seed) - 1, 0), 0.5);
+    const double weights[3] = {1 - along - 2 * inwards, along + inwards, inwards};
+    double sum[3] = {0};
+    for (uint32_t i = 0; i < 9; i++)
+        sum[i % 3] += weights[i / 3] * corner(r, instance, triangle, first + i / 3).at[i % 3];
+    return XYZ(sum[0], sum[1], sum[2]);
+}
+
+static wt_vec3 scatter(rig *r, double reach) {
+    wt_vec3 v;
+    for (int i = 0; i < 3; i++)
+        v.at[i] = (float)((2 * test_random(&r->seed) - 1) * reach * r->scale);
+    return v;
+}
+
+static ray_probe aim(wt_vec3 origin, wt_vec3 target) {
+    return (ray_probe){.origin = origin,
+                       .direction = wt_vec3_normalize(wt_vec3_sub(target, origin))};
+}
+
+static void check_watertight(rig *r) {
+    wt_vec3 centre = wt_transform_column(&r->to_world[0], 3);
+    for (uint32_t i = 0; i < RAYS; i++) {
+        wt_vec3 target = seam(r, 0, 0);
+        // From the very centre, from anywhere inside, and from just before the seam.
+        wt_vec3 origin = wt_vec3_add(centre, scatter(r, i % 3 ? 0.5 : 0));
+        if (i % 3 == 2)
+            origin = wt_vec3_add(wt_vec3_scale(origin, 0.001f), wt_vec3_scale(target, 0.999f));
+        r->rays[i] = aim(origin, target);
+    }
+    rig_trace(r);
+    for (uint32_t i = 0; i < RAYS; i++)
+        if (r->rays[i].instance != 0 || r->rays[i].light != 0)
+            fail_msg("ray %u escapes at scale %g", i, r->scale);
+}
+
+typedef struct meeting {
+    double distance; // to the triangle's plane
+    double margin;   // how far inside its edges the ray passes, as seen along the ray
+} meeting;
+
+static double triple(point a, point b, point c) {
+    double sum = 0;
+    for (int i = 0; i < 3; i++)
+        sum += a.at[i] *
+               (b.at[(i + 1) % 3] * c.at[(i + 2) % 3] - b.at[(i + 2) % 3] * c.at[(i + 1) % 3]);
+    return sum;
+}
+
+static meeting meet(const rig *r, const ray_probe *ray, uint32_t instance, uint32_t triangle) {
+    point d = {{ray->direction.x, ray->direction.y, ray->direction.z}}, p[3];
+    for (uint32_t i = 0; i < 3; i++) {
+        p[i] = corner(r, instance, triangle, i);
+        for (int axis = 0; axis < 3; axis++) p[i].at[axis] -= ray->origin.at[axis];
+    }
+    double area = triple(d, p[0], p[1]) + triple(d, p[1], p[2]) + triple(d, p[2], p[0]);
+    meeting m = {triple(p[0], p[1], p[2]) / area, INFINITY};
+    for (int i = 0; i < 3; i++) {
+        double squared = 0, along = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            double side = p[(i + 1) % 3].at[axis] - p[i].at[axis];
+            squared += side * side;
+            along += side * d.at[axis];
+        }
+        double seen = sqrt(fmax(squared - along * along, 1e-12 * squared));
+        m.margin = fmin(m.margin, triple(d, p[i], p[(i + 1) % 3]) * (area < 0 ? -1 : 1) / seen);
+    }
+    return m;
+}
+
+// Single precision may decide either way within `blur` of an edge. Returns whether a hit is sure.
+static bool check_ray(const rig *r, const ray_probe *ray) {
+    double blur = 2e-6 * (wt_vec3_length(ray->origin) + 10 * r->scale), nearest = INFINITY;
+    for (uint32_t i = 0; i < INSTANCES * r->mesh->triangle_count; i++) {
+        meeting m = meet(r, ray, i % INSTANCES, i / INSTANCES);
+        if (m.margin > blur * (i % INSTANCES == 2 ? 10 : 1) && m.distance > 100 * blur)
+            nearest = fmin(nearest, m.distance);
+    }
+    assert_int_equal(ray->instance == WT_NONE, ray->light > 0);
+    if (ray->instance == WT_NONE) {
+        assert_true(isinf(nearest));
+        return false;
+    }
+    meeting found = meet(r, ray, ray->instance, ray->triangle);
+    assert_true(found.margin > -10 * blur);
+    // A triangle that is seen edge on has no distance to speak of.
+    if (found.margin > blur) assert_true(found.distance < nearest + 10 * blur);
+    return isfinite(nearest);
+}
+
+// The rays pass just inside the corners of triangles, where a box that is too tight loses them.
+static void check_against_brute_force(rig *r) {
+    for (uint32_t i = 0; i < RAYS; i++) {
+        uint32_t instance = i % INSTANCES;
+        double reach = pow(10, (int)(test_random(&r->seed) * 5));
+        wt_vec3 target = seam(r, instance, pow(10, -1 - 4 * test_random(&r->seed)));
+        wt_vec3 away = scatter(r, reach);
+        // Most rays are parallel to an axis or to a plane of two, or very nearly.
+        const float flatten[] = {1, 0, -0.0f, 1e-4f, 3e-6f, 1e-12f};
+        for (uint32_t k = 1; k <= 1 + i / 18 % 2; k++)
+            away.at[(i / 36 + k) % 3] *= flatten[i / 3 % 6];
+        r->rays[i].origin = wt_vec3_add(target, away);
+        r->rays[i].direction = wt_vec3_normalize(wt_vec3_scale(away, -1));
+    }
+    rig_trace(r);
+    uint32_t sure = 0;
+    for (uint32_t i = 0; i < RAYS; i++) sure += check_ray(r, &r->rays[i]);
+    assert_true(sure > RAYS / 2);
+}
+
+static void check_rigs(const char *shader, void (*check)(rig *)) {
+    if (strstr(shader, "16") && !wt_device_get_traits(test_device()).float16) skip();
+    const double scales[] = {1, 1e-5, 37.1, 1e6};
+    for (size_t i = 0; i < 4 * WT_COUNT(scales); i++) {
+        rig *r = rig_create(shader, i % 2, scales[i / 4], i / 2 % 2);
+        check(r);
+        rig_destroy(r);
+    }
+}
+
+static void no_ray_escapes_through_a_seam(void **state) {
+    check_rigs(*state, check_watertight);
+}
+
+static void the_tree_finds_what_brute_force_finds(void **state) {
+    check_rigs(*state, check_against_brute_force);
+}
+
+#define variant_test(test, variant)                                                                \
+    { #test " (" variant ")", test, NULL, NULL, "ray_probe." variant }
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        variant_test(no_ray_escapes_through_a_seam, "compute"),
+        variant_test(no_ray_escapes_through_a_seam, "compute16"),
+        variant_test(the_tree_finds_what_brute_force_finds, "compute"),
+        variant_test(the_tree_finds_what_brute_force_finds, "compute16"),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
