@@ -9,7 +9,8 @@ enum {
     CPU_POOL = 1 << 15,
     MAX_GROUPS = 65535, // the least limit on a dispatch that Vulkan allows
     MAX_DEPTH = 16,
-    SMALL_SCENE = 20000, // triangles; traversal is then too cheap to pay for queues
+    SMALL_SCENE = 20000, // triangles
+    TINY_SCENE = 200,
 };
 
 wt_status wt_plan_traversal(const wt_device *device, wt_traversal wanted, wt_traversal *traversal,
@@ -42,17 +43,46 @@ static uint32_t option_features(const wt_camera_desc *camera, const wt_render_se
            (s->estimator == WT_ESTIMATOR_BSDF ? WT_SCENE_BSDF_ONLY : 0);
 }
 
+// The rules below are fitted to measurements; docs/performance.md gives them.
+
+static bool has_environment(const wt_world *world) {
+    return world->lights.features & (WT_LIGHTS_CONSTANT_ENVIRONMENT | WT_LIGHTS_ENVIRONMENT_MAP);
+}
+
+static bool has_lamp_geometry(const wt_world *world) {
+    return world->lights.features & (WT_LIGHTS_LOCAL & ~WT_LIGHTS_PUNCTUAL);
+}
+
+// Bins cost about a millisecond in a 4K frame. They repay it among several kinds of costly lobe,
+// and where many lanes miss while the others walk a light tree.
+static bool bins_pay(const wt_world *world) {
+    const uint32_t costly = WT_FEATURE_CLEARCOAT | WT_FEATURE_SHEEN | WT_FEATURE_IRIDESCENCE |
+                            WT_FEATURE_ANISOTROPY | WT_FEATURE_DIFFUSE_TRANSMISSION |
+                            WT_FEATURE_DISPERSION;
+    return __builtin_popcount(world->materials.features & costly) >= 3 ||
+           (has_environment(world) && world->lights.features & WT_LIGHTS_NODES);
+}
+
+// The paths of a small model are short and alike, so queues would only add to their cost.
+static bool wavefront_pays(const wt_device *device, const wt_world *world) {
+    if (wt_device_get_info(device)->type == WT_DEVICE_CPU) return false;
+    return world->triangle_count > SMALL_SCENE || world->features & WT_SCENE_PLACED ||
+           has_lamp_geometry(world) || bins_pay(world);
+}
+
 static void plan_wavefront(wt_plan *plan, const wt_world *world, const wt_render_settings *s) {
     bool own = plan->traversal == WT_TRAVERSAL_COMPUTE;
-    plan->binned = s->sort == WT_SORT_AUTO ? s->dgc_execset || world->materials.archetypes_used &
-                                                                   1u << WT_ARCHETYPE_COMPLEX
-                                           : s->sort != WT_SORT_NONE;
+    plan->binned =
+        s->sort == WT_SORT_AUTO ? s->dgc_execset || bins_pay(world) : s->sort != WT_SORT_NONE;
     plan->fused_primary = switched(s->fuse_primary, plan->traversal != WT_TRAVERSAL_PIPELINE);
     plan->fused_bounce = !plan->binned && switched(s->fuse_bounce, false);
-    plan->inline_shadows = switched(s->inline_shadows, false);
+    plan->inline_shadows =
+        switched(s->inline_shadows, own && !plan->binned && world->triangle_count < TINY_SCENE &&
+                                        !(world->features & WT_SCENE_PLACED));
     plan->persistent = own && switched(s->persistent, true);
     plan->rounds = switched(s->refill, false) ? 2 : 1;
-    plan->depth = WT_MIN(s->wavefront_depth ? s->wavefront_depth : 8, MAX_DEPTH);
+    uint32_t depth = has_environment(world) ? 4 : 7; // in the open, few paths get far
+    plan->depth = WT_MIN(s->wavefront_depth ? s->wavefront_depth : depth, MAX_DEPTH);
     plan->depth = WT_MIN(plan->depth, s->bounces + 1);
     // Passing through glass takes a segment and no bounce.
     plan->tail = plan->depth <= s->bounces ||
@@ -76,15 +106,15 @@ wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_ca
                     .group_size = 128,
                     .scene_features = world->features | option_features(camera, settings)};
     plan.wavefront = settings->schedule == WT_SCHEDULE_AUTO
-                         ? traversal == WT_TRAVERSAL_COMPUTE &&
-                               world->triangle_count > SMALL_SCENE &&
-                               wt_device_get_info(device)->type != WT_DEVICE_CPU
+                         ? wavefront_pays(device, world)
                          : settings->schedule == WT_SCHEDULE_WAVEFRONT;
     if (plan.wavefront)
         plan_wavefront(&plan, world, settings);
     else
-        plan.persistent = traversal != WT_TRAVERSAL_PIPELINE &&
-                          switched(settings->persistent, settings->bounces > 8);
+        plan.persistent =
+            traversal != WT_TRAVERSAL_PIPELINE &&
+            switched(settings->persistent,
+                     settings->bounces > 8 && !has_environment(world) && has_lamp_geometry(world));
     if (plan.wavefront) plan.levers = wt_levers_make(&plan, device, world, settings);
     plan.pool_size = pool_size(&plan, device, settings->pool_size);
     plan.persistent_groups =
