@@ -41,6 +41,14 @@ static void a_glowing_box_sums_its_bounces(void **state) {
     test_stage_end(&stage);
 }
 
+// A third of the light has bounced over a hundred times, and roulette must let it be found.
+static void a_nearly_white_box_converges(void **state) {
+    (void)state;
+    test_stage stage = glowing_box(0.99f);
+    assert_within(test_render_mean(&stage, 48), 100, 0.03);
+    test_stage_end(&stage);
+}
+
 static void an_empty_scene_shows_its_environment(void **state) {
     test_stage stage = test_stage_begin(5);
     stage.settings.traversal = scenery_traversal(state);
@@ -210,6 +218,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_point_light_and_a_sun),
         cmocka_unit_test(a_glowing_box_sums_its_bounces),
+        cmocka_unit_test(a_nearly_white_box_converges),
         scenery_test_on_each_traversal(an_empty_scene_shows_its_environment),
         cmocka_unit_test(passing_through_alpha_is_no_bounce),
         scenery_test_on_each_traversal(only_camera_rays_skip_back_faces),

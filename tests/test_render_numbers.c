@@ -77,7 +77,7 @@ static void sets_and_pixels_are_independent(void **state) {
 
 static void the_mean_does_not_drift(void **state) {
     (void)state;
-    enum { PIXELS = 8, SAMPLES = 1000000, STEP = 50000 }; // lavapipe ends loops at 65535 turns
+    enum { PIXELS = 8, SAMPLES = 1000000, STEP = 250000 };
     const wt_vec4 values[PIXELS] = {{1, 0.1f, 0.7f, 1},       {3e-20f, 12345.678f, 1e30f, 1},
                                     {0, 1.9999999f, 0.3f, 1}, {1, 0.1f, 0.7f, 1000},
                                     {1, 0.1f, 0.7f, 1e6f},    {1, 0.1f, 0.7f, 0},

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/transform.h"
+#include "render/refine.h"
 
 // A closed room with a lamp, two blocks and a sphere, carried by `world`.
 static test_stage room(wt_transform world, wt_traversal traversal) {
@@ -100,6 +101,44 @@ static void a_small_block_on_a_vast_floor_has_a_clean_shadow(void **state) {
     }
 }
 
+static const float *vertex_of(const wt_mesh_desc *mesh, uint32_t corner, uint32_t turn) {
+    return mesh->positions + 3 * (size_t)mesh->indices[corner / 3 * 3 + (corner + turn) % 3];
+}
+
+static bool same_vertex(const float *a, const float *b) {
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+}
+
+static void a_refined_mesh_stays_closed_and_keeps_its_attributes(void **state) {
+    (void)state;
+    test_stage stage = test_stage_begin(1);
+    wt_mesh cube = {.desc = *wt_scene_get_mesh(stage.scene, test_cube(&stage))}, fine = {0};
+    cube.desc.normals = cube.desc.positions;
+    wt_transform place = scenery_turn(scenery_at(1234, -5000, 77, 5000), 1, 30);
+    uint32_t budget = 100;
+    assert_ok(wt_mesh_refine(&cube, &place, 10, &budget, &fine, &test_error));
+    assert_null(fine.desc.indices);
+    budget = 2000;
+    assert_ok(wt_mesh_refine(&cube, &place, 10, &budget, &fine, &test_error));
+    const wt_mesh_desc *mesh = &fine.desc;
+    assert_true(mesh->triangle_count > 100);
+    assert_memory_equal(mesh->normals, mesh->positions, mesh->vertex_count * sizeof(wt_vec3));
+    double volume = 0;
+    for (uint32_t i = 0; i < 3 * mesh->triangle_count; i++) {
+        int opposites = 0;
+        for (uint32_t j = 0; j < 3 * mesh->triangle_count; j++)
+            opposites += same_vertex(vertex_of(mesh, i, 0), vertex_of(mesh, j, 1)) &&
+                         same_vertex(vertex_of(mesh, i, 1), vertex_of(mesh, j, 0));
+        assert_int_equal(opposites, 1);
+        wt_vec3 base =
+            wt_vec3_cross(wt_vec3_load(vertex_of(mesh, i, 0)), wt_vec3_load(vertex_of(mesh, i, 1)));
+        volume += wt_vec3_dot(base, wt_vec3_load(vertex_of(mesh, i, 2))) / 18;
+    }
+    assert_near(volume, 8, 1e-5);
+    wt_mesh_release(&fine);
+    test_stage_end(&stage);
+}
+
 static void a_sphere_is_hit_inside_a_close_shell(void **state) {
     for (int run = 0; run < 2; run++) {
         test_stage stage = test_stage_begin(16);
@@ -133,10 +172,13 @@ static void shading_normals_leave_no_rim(void **state) {
                 &stage, 1, (wt_vec4){0.98f, 0.5f, 0.63f, 1}, (wt_vec4){0.02f, 0.5f, 0.63f, 1});
         test_add(&stage, test_ball(&stage, 10, true), material, wt_transform_identity());
         wt_image image = test_render(&stage, 256);
-        double mean = test_mean(&image, -1);
-        wt_vec2 range = scenery_range(image);
-        assert_near(mean, 1, 0.01);
-        assert_true(range.x > 0.85 && range.y < 1.15);
+        assert_near(test_mean(&image, -1), 1, 0.01);
+        // A path that is long trapped in the glass may brighten a pixel, but none may be dark.
+        int off = 0;
+        for (uint32_t i = 0; i < 24 * 24; i++)
+            off += fabsf(*test_pixel(&image, i % 24, i / 24) - 1) > 0.1f;
+        assert_near(off, 0, 5);
+        assert_near(scenery_range(image).x, 1, 0.15);
         test_stage_end(&stage);
     }
 }
@@ -241,6 +283,7 @@ int main(void) {
         scenery_test_on_each_traversal(a_room_is_the_same_at_any_size_and_place),
         scenery_test_on_each_traversal(no_light_leaks_into_a_closed_room),
         scenery_test_on_each_traversal(a_small_block_on_a_vast_floor_has_a_clean_shadow),
+        cmocka_unit_test(a_refined_mesh_stays_closed_and_keeps_its_attributes),
         scenery_test_on_each_traversal(a_sphere_is_hit_inside_a_close_shell),
         cmocka_unit_test(shading_normals_leave_no_rim),
         cmocka_unit_test(the_terminator_shows_no_facets),

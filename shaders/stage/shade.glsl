@@ -110,7 +110,9 @@ bool wt_survives(inout wt_path path, wt_sampler numbers) {
     uint bounce = wt_path_bounce(path);
     if (bounce < wt_root.roulette_start) return true;
     float chance = wt_max3(path.throughput) * wt_square(wt_media_medium(path.media, 0.0).ior);
-    chance = min(chance, bounce < 16u ? 1.0 : 0.95); // light trapped in clear glass must end too
+    // Light trapped in clear glass must end too. A fixed toll would give a white room's long paths
+    // weights that grow exponentially, and so an infinite variance.
+    chance = min(chance, bounce < 16u ? 1.0 : 1.0 - 2.0 / float(max(bounce, 40u)));
     path.throughput /= chance;
     return wt_sobol_1d(numbers, wt_path_set(path, WT_SET_ROULETTE)) < chance;
 }
