@@ -9,7 +9,8 @@ enum {
     CPU_POOL = 1 << 15,
     MAX_GROUPS = 65535, // the least limit on a dispatch that Vulkan allows
     MAX_DEPTH = 16,
-    SMALL_SCENE = 20000, // triangles
+    MEDIUM_SCENE = 100000, // triangles
+ SMALL_SCENE = 20000,
     TINY_SCENE = 200,
 };
 
@@ -63,10 +64,10 @@ static bool bins_pay(const wt_world *world) {
            (has_environment(world) && world->lights.features & WT_LIGHTS_NODES);
 }
 
-// The paths of a small model are short and alike, so queues would only add to their cost.
+// The paths of an opaque model are short and alike, so queues would only add to their cost.
 static bool wavefront_pays(const wt_device *device, const wt_world *world) {
     if (wt_device_get_info(device)->type == WT_DEVICE_CPU) return false;
-    return world->triangle_count > SMALL_SCENE || world->features & WT_SCENE_PLACED ||
+    return world->triangle_count > MEDIUM_SCENE || world->features & (WT_SCENE_PLACED | WT_SCENE_MEDIA | WT_SCENE_VARYING_FILTER) ||
            has_lamp_geometry(world) || bins_pay(world);
 }
 
@@ -75,10 +76,12 @@ static void plan_wavefront(wt_plan *plan, const wt_world *world, const wt_render
     plan->binned =
         s->sort == WT_SORT_AUTO ? s->dgc_execset || bins_pay(world) : s->sort != WT_SORT_NONE;
     plan->fused_primary = switched(s->fuse_primary, plan->traversal != WT_TRAVERSAL_PIPELINE);
-    plan->fused_bounce = !plan->binned && switched(s->fuse_bounce, false);
+    // In a small scene a ray is too cheap to repay its trip through a queue.
+    bool small = own && !plan->binned && world->triangle_count < SMALL_SCENE && !(world->features & WT_SCENE_PLACED);
+    bool model = small && !has_lamp_geometry(world);
+    plan->fused_bounce = !plan->binned && switched(s->fuse_bounce, model && !s->octant_queues && !s->sort_origins);
     plan->inline_shadows =
-        switched(s->inline_shadows, own && !plan->binned && world->triangle_count < TINY_SCENE &&
-                                        !(world->features & WT_SCENE_PLACED));
+        switched(s->inline_shadows, model || (small && world->triangle_count < TINY_SCENE));
     plan->persistent = own && switched(s->persistent, true);
     plan->rounds = switched(s->refill, false) ? 2 : 1;
     uint32_t depth = has_environment(world) ? 4 : 7; // in the open, few paths get far
