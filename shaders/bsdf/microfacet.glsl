@@ -24,7 +24,8 @@ float wt_refracted_cosine(float cosine, float eta) {
 float wt_fresnel_dielectric(float cosine, float eta) {
     float g = wt_refracted_cosine(cosine, eta), scaled = eta * eta * cosine;
     float s = (cosine - g) / (cosine + g), p = (scaled - g) / (scaled + g);
-    return 0.5f * (s * s + p * p);
+    // A GPU's division is inexact, and total reflection must be exactly 1.
+    return g > 0.0f ? clamp(0.5f * (s * s + p * p), 0.0f, 1.0f) : 1.0f;
 }
 
 // A microfacet normal about +Z, as often as `wo` sees it (Dupuy and Benyoub 2023). `disk` is a

@@ -10,7 +10,7 @@ enum {
     MAX_GROUPS = 65535, // the least limit on a dispatch that Vulkan allows
     MAX_DEPTH = 16,
     MEDIUM_SCENE = 100000, // triangles
- SMALL_SCENE = 20000,
+    SMALL_SCENE = 20000,
     TINY_SCENE = 200,
 };
 
@@ -67,7 +67,8 @@ static bool bins_pay(const wt_world *world) {
 // The paths of an opaque model are short and alike, so queues would only add to their cost.
 static bool wavefront_pays(const wt_device *device, const wt_world *world) {
     if (wt_device_get_info(device)->type == WT_DEVICE_CPU) return false;
-    return world->triangle_count > MEDIUM_SCENE || world->features & (WT_SCENE_PLACED | WT_SCENE_MEDIA | WT_SCENE_VARYING_FILTER) ||
+    return world->triangle_count > MEDIUM_SCENE ||
+           world->features & (WT_SCENE_PLACED | WT_SCENE_MEDIA | WT_SCENE_VARYING_FILTER) ||
            has_lamp_geometry(world) || bins_pay(world);
 }
 
@@ -77,9 +78,11 @@ static void plan_wavefront(wt_plan *plan, const wt_world *world, const wt_render
         s->sort == WT_SORT_AUTO ? s->dgc_execset || bins_pay(world) : s->sort != WT_SORT_NONE;
     plan->fused_primary = switched(s->fuse_primary, plan->traversal != WT_TRAVERSAL_PIPELINE);
     // In a small scene a ray is too cheap to repay its trip through a queue.
-    bool small = own && !plan->binned && world->triangle_count < SMALL_SCENE && !(world->features & WT_SCENE_PLACED);
+    bool small = own && !plan->binned && world->triangle_count < SMALL_SCENE &&
+                 !(world->features & WT_SCENE_PLACED);
     bool model = small && !has_lamp_geometry(world);
-    plan->fused_bounce = !plan->binned && switched(s->fuse_bounce, model && !s->octant_queues && !s->sort_origins);
+    plan->fused_bounce =
+        !plan->binned && switched(s->fuse_bounce, model && !s->octant_queues && !s->sort_origins);
     plan->inline_shadows =
         switched(s->inline_shadows, model || (small && world->triangle_count < TINY_SCENE));
     plan->persistent = own && switched(s->persistent, true);
