@@ -1,7 +1,7 @@
 # Sets up the dependencies and drives CMake.
 #
 #   make          build/bin/wavetrace and the library
-#   make demo     the same, then renders the bundled scene
+#   make demo     the same without the USD module, then renders the bundled scene
 #   make test     builds and runs the tests
 #   make lint     checks format and style; FILES='a.c b.py' checks only those
 #   make format   formats the same files in place
@@ -27,17 +27,17 @@ export PATH := $(if $(ENV_PATH),$(ENV_PATH)/bin:)$(PATH)
 
 FILES ?= $(shell find $(wildcard apps bench cmake examples include python shaders src tests tools) -type f)
 C_FILES = $(filter %.c %.cpp,$(FILES))
-FORMATTED = $(C_FILES) $(filter %.h %.glsl %.comp %.rgen %.rmiss %.rchit %.rahit %.rint,$(FILES))
+FORMATTED = $(C_FILES) $(filter %.h %.hpp %.glsl %.comp %.rgen %.rmiss %.rchit %.rahit %.rint,$(FILES))
 PYTHON_FILES = $(filter %.py,$(FILES))
 
 .PHONY: all demo test everything lint format configure clean
 .NOTPARALLEL:
 
 all: configure
-	@cmake --build build -j $(JOBS) --target 'wavetrace_cli'
+	@cmake --build build -j $(JOBS) --target 'wavetrace_cli' 'usd_module'
 
-demo: all
-	@cmake --build build -j $(JOBS) --target 'demo_scene'
+demo: configure
+	@cmake --build build -j $(JOBS) --target 'wavetrace_cli' 'demo_scene'
 	build/bin/wavetrace render build/examples/demo.gltf -o build/demo.png \
 	    --size 640x360 --spp 128 --indirect-clamp 4
 

@@ -24,6 +24,7 @@ dependencies:
   - popt
   # Optional modules
   - draco
+  - openusd=25.05
   # Tests
   - cmocka=2
   - vulkan-validation-layers=1.4.341

@@ -6,11 +6,17 @@
 
 typedef struct wt_asset wt_asset;
 
+#define WT_SUBDIVISION_AUTO UINT32_MAX
+enum { WT_MAX_VARIANTS = 32, WT_MAX_SUBDIVISION = 8 };
+
 typedef struct wt_load_options {
     // Each is a name or an index in decimal; a name wins. A choice that the file lacks is an error.
     const char *scene;     // null is the file's default
-    const char *variant;   // a material variant; null is none
+    const char *variant;   // a material variant, or in USD PRIM:SET=NAME; null is none
     const char *animation; // null plays every animation that does not conflict with an earlier one
+    // Only USD reads these, in order and before `variant`. Any may be null.
+    const char *earlier_variants[WT_MAX_VARIANTS - 1];
+    uint32_t subdivision; // levels for USD's subdivision surfaces; by default as their size allows
     // Seconds. NaN, the default, leaves everything as the file places it when nothing plays.
     double time;
     // If set, the scene and all that it refers to must lie under this folder, links resolved.
@@ -42,7 +48,7 @@ typedef enum wt_asset_list {
     WT_ASSET_SCENES,  // these three hold names in the file's order; "" where there is none
     WT_ASSET_VARIANTS,
     WT_ASSET_ANIMATIONS,
-    WT_ASSET_CAMERA_NODES, // in glTF, the name of the node that holds each of the scene's cameras
+    WT_ASSET_CAMERA_NODES, // the name of the glTF node, or the USD path, of each camera
     WT_ASSET_LIST_COUNT
 } wt_asset_list;
 

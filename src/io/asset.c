@@ -3,6 +3,7 @@
 #include "io/gltf/gltf.h"
 #include "io/import_state.h"
 #include "io/mesh/model.h"
+#include "io/usd/usd.h"
 
 #include <search.h>
 #include <stdio.h>
@@ -16,6 +17,7 @@ static const struct {
     {".obj", wt_import_obj},
     {".ply", wt_import_ply},
     {".stl", wt_import_stl},
+    {".usd .usda .usdc .usdz", wt_import_usd},
 };
 
 struct wt_asset {
@@ -26,7 +28,7 @@ struct wt_asset {
 };
 
 wt_load_options wt_load_defaults(void) {
-    return (wt_load_options){.time = NAN};
+    return (wt_load_options){.time = NAN, .subdivision = WT_SUBDIVISION_AUTO};
 }
 
 static wt_status run_importer(wt_import *import, wt_error *error) {

@@ -57,7 +57,10 @@ static const wt_option table[] = {
     ROW("quiet", OUTPUT, TRACE, FLAG(quiet), "Say only what goes wrong"),
 
     ROW("scene", SCENE, LOAD, TEXT(load.scene, "NAME|INDEX"), "Which of the file's scenes"),
-    ROW("variant", SCENE, LOAD, TEXT(load.variant, "NAME|INDEX"), "A material variant"),
+    ROW("variant", SCENE, LOAD, TEXT(load.variant, "NAME|INDEX|PRIM:SET=NAME"),
+        "A material variant; in USD a prim's variant, and it may be repeated"),
+    ROW("subdivision", SCENE, LOAD, NUMBER(load.subdivision, "N", 0, WT_MAX_SUBDIVISION),
+        "Levels for USD's subdivision surfaces; by default up to 3, as their size allows"),
     ROW("animation", SCENE, LOAD, TEXT(load.animation, "NAME|INDEX"),
         "Play only this animation"),
     ROW("time", SCENE, LOAD, NUMBER(load.time, "SECONDS", -FAR, FAR), "Pose the animations"),

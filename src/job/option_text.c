@@ -156,11 +156,24 @@ static wt_status refuse(const wt_option *option, const char *text, wt_error *err
                    option->name, forms[option->type], *detail ? " " : "", detail, text);
 }
 
+// A USD stage takes several variants, so a new one does not replace the last.
+static wt_status keep_variant(wt_load_options *load, wt_error *error) {
+    for (int i = 0; i < WT_MAX_VARIANTS - 1; i++) {
+        if (load->earlier_variants[i]) continue;
+        load->earlier_variants[i] = load->variant;
+        return WT_OK;
+    }
+    return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "--variant may be given only %d times",
+                   WT_MAX_VARIANTS);
+}
+
 wt_status wt_options_set(wt_options *options, wt_command command, const char *name,
                          const char *text, wt_error *error) {
     const wt_option *option = wt_option_find(command, name);
     if (!option) return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "unknown option --%s", name);
     if (!text) text = option->type == WT_OPTION_FLAG ? "true" : "";
+    if (*text && option->offset == offsetof(wt_options, load.variant))
+        WT_TRY(keep_variant(&options->load, error));
     return parse(option, text, (char *)options + option->offset) ? WT_OK
                                                                  : refuse(option, text, error);
 }
@@ -186,7 +199,9 @@ static void format(const wt_option *option, const void *field, char *text, size_
     case WT_OPTION_FLAG:
         if (*(const bool *)field) snprintf(text, capacity, "true");
         break;
-    case WT_OPTION_INTEGER: snprintf(text, capacity, "%u", *whole); break;
+    case WT_OPTION_INTEGER:
+        if (*whole <= option->highest) snprintf(text, capacity, "%u", *whole);
+        break;
     case WT_OPTION_FLOAT:
         format_numbers(&(double){*(const float *)field}, 1, true, text, capacity);
         break;
