@@ -11,7 +11,7 @@
 // converged picture is not blurred.
 float wt_path_spread(wt_path path) {
     if ((path.state & WT_STATE_DIFFUSED) != 0u) return 1.0 / 128.0;
-    return wt_scene_has(WT_SCENE_ORTHOGRAPHIC) ? 0.0 : wt_root.camera.pixel_size / 8.0;
+    return wt_scene_has(WT_SCENE_ORTHOGRAPHIC) ? 0.0 : wt_root.camera.pixel_size / 64.0;
 }
 
 // Lights are chosen by a normal that the path can carry: octahedral, or 0 for none.
