@@ -48,28 +48,26 @@ def keep_common_materials(glb: Glb) -> None:
     glb.json["extensionsUsed"] = sorted(used)
 
 
-def render_mitsuba(glb: Glb, common: bool, options: argparse.Namespace) -> Array:
+def render_mitsuba(glb: Glb, options: argparse.Namespace) -> Array:
     # Only `volpath` passes through alpha without counting a bounce.
     blended = any(read_surface(material).opacity < 1 for material in glb.json["materials"])
-    integrator = convert.load_integrator(
-        options.bounces, "volpath" if common and blended else "path"
-    )
-    scene = convert.load_scene(glb, schlick_metals=common)
+    integrator = convert.load_integrator(options.bounces, "volpath" if blended else "path")
+    scene = convert.load_scene(glb, schlick_metals=True)
     sensor = convert.load_sensor(glb, glb.frame(options.pixels), "multijitter", options.spp)
     return np.array([integrator.render(scene, sensor, seed=s) for s in range(options.seeds)])
 
 
-def mitsuba_pictures(glb: Glb, common: bool, options: argparse.Namespace) -> Array:
+def mitsuba_pictures(glb: Glb, options: argparse.Namespace) -> Array:
     if not options.cache:
-        return render_mitsuba(glb, common, options)
-    settings = (common, options.pixels, options.spp, options.seeds, options.bounces)
+        return render_mitsuba(glb, options)
+    settings = (options.pixels, options.spp, options.seeds, options.bounces)
     key = hashlib.sha256(repr((convert.mi.__version__, settings)).encode())
     for path in (glb.path, Path(convert.__file__)):
         key.update(path.read_bytes())
     kept = options.cache / f"{glb.path.stem}-{key.hexdigest()[:16]}.npy"
     if not kept.exists():
         options.cache.mkdir(parents=True, exist_ok=True)
-        np.save(kept, render_mitsuba(glb, common, options))
+        np.save(kept, render_mitsuba(glb, options))
     return np.asarray(np.load(kept))
 
 
@@ -111,7 +109,7 @@ def check(path: Path, common: bool, options: argparse.Namespace) -> Agreement:
             keep_common_materials(glb)
             glb.write(Path(folder, path.name))
             glb = Glb(Path(folder, path.name))
-        return compare(wavetrace_pictures(glb, options), mitsuba_pictures(glb, common, options))
+        return compare(wavetrace_pictures(glb, options), mitsuba_pictures(glb, options))
 
 
 def parse_options() -> argparse.Namespace:
