@@ -6,13 +6,13 @@
 #include <string.h>
 
 static const double STANDARD_PIXELS = 3840 * 2160;
-// A GPU's clocks take most of a second to rise from idle, and then stay up between rows.
-static const double FIRST_WARM_UP_SECONDS = 1, LATER_WARM_UP_SECONDS = 0.1;
+// A GPU's clocks take most of a second to rise from idle, and fall again during a compilation.
+static const double LONG_WARM_UP_SECONDS = 1, SHORT_WARM_UP_SECONDS = 0.1, IDLE_SECONDS = 0.5;
 enum { PROFILED_FRAMES = 3 };
 
 typedef struct bench {
     session *s;
-    bool warm;
+    double last_timed;       // when the last row's timed frames ended
     wt_render_stats *frames; // room for --runs of them
     json_t *rows;
 } bench;
@@ -49,8 +49,9 @@ static wt_status time_frames(bench *b, const wt_camera_desc *camera,
 
 static wt_status warm_up(bench *b, const wt_options *options, wt_error *error) {
     double seconds = options->warm_up_seconds;
-    if (isnan(seconds)) seconds = b->warm ? LATER_WARM_UP_SECONDS : FIRST_WARM_UP_SECONDS;
-    b->warm = true;
+    if (isnan(seconds))
+        seconds = now_seconds() - b->last_timed < IDLE_SECONDS ? SHORT_WARM_UP_SECONDS
+                                                               : LONG_WARM_UP_SECONDS;
     wt_status status = WT_OK;
     for (double end = now_seconds() + seconds; status == WT_OK && now_seconds() < end;)
         status = wt_renderer_render(b->s->renderer, options->samples, (wt_progress){0}, error);
@@ -92,6 +93,7 @@ static wt_status measure(bench *b, const wt_options *options, const wt_camera_de
     status = warm_up(b, options, error);
     if (status == WT_OK) status = time_frames(b, camera, &settings, samples, runs, error);
     if (status != WT_OK) return status;
+    b->last_timed = now_seconds();
     const wt_render_stats *low = &b->frames[(runs - 1) / 2], *high = &b->frames[runs / 2];
     row->stats.render_ms = (low->render_ms + high->render_ms) / 2;
     row->stats.rays = (low->rays + high->rays) / 2;

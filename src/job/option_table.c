@@ -163,7 +163,7 @@ static const wt_option table[] = {
     ROW("lanes", BENCH, BENCH, FLAG(lanes),
         "Also report each stage's lane utilisation, from one further frame"),
     ROW("warm-up", BENCH, BENCH, NUMBER(warm_up_seconds, "SECONDS", 0, 3600),
-        "Before each row; by default 1 before the first, then a few frames"),
+        "Before each row; by default 1 if the device has been idle, else 0.1"),
     ROW("sweep", BENCH, BENCH, TEXT(sweep, "'A=1,B=2;A=3'"),
         "Further rows, each with these camera, sampling and speed options changed"),
 };

@@ -88,6 +88,9 @@ static void plan_wavefront(wt_plan *plan, const wt_world *world, const wt_render
     plan->persistent = own && switched(s->persistent, true);
     plan->rounds = switched(s->refill, false) ? 2 : 1;
     uint32_t depth = has_environment(world) ? 4 : 7; // in the open, few paths get far
+    // Thin glass gives the tail work anyway, so it also takes the few last rays that aim at a lamp.
+    if (world->materials.features & WT_FEATURE_THIN_GLASS && !has_environment(world))
+        depth = WT_CLAMP(s->bounces, 1, depth);
     plan->depth = WT_MIN(s->wavefront_depth ? s->wavefront_depth : depth, MAX_DEPTH);
     plan->depth = WT_MIN(plan->depth, s->bounces + 1);
     // Passing through glass takes a segment and no bounce.
