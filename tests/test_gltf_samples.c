@@ -1,5 +1,6 @@
 // Khronos's sample models, where they are at hand.
 #include "io/gltf/geometry.h"
+#include "io/mesh/tangents.h"
 #include "support/gltf.h"
 
 #include <glob.h>
@@ -51,7 +52,7 @@ static void generated_tangents_match_an_exporters(void **state) {
     bare.tangents = NULL;
     wt_mesh made;
     assert_ok(wt_mesh_copy(&bare, &made, &test_error));
-    assert_ok(wt_gltf_add_tangents(&made, 0, &test_error));
+    assert_ok(wt_mesh_add_tangents(&made, 0, &test_error));
     for (size_t c = 0; c < (size_t)given->triangle_count * 3; c++)
         for (size_t i = 0; i < 4; i++)
             assert_near(made.desc.tangents[made.desc.indices[c] * 4 + i],

@@ -2,6 +2,7 @@
 #include "base/parallel.h"
 #include "base/transform.h"
 #include "io/gltf/rig.h"
+#include "io/mesh/tangents.h"
 
 #include <string.h>
 
@@ -133,5 +134,5 @@ wt_status wt_gltf_deform(wt_gltf_deformer *deformer, wt_error *error) {
     wt_status status = wt_mesh_adopt(&moved, &deformer->posed, error); // checks and measures anew
     free((void *)moved.name);
     if (status != WT_OK || geometry->source.tangent_set == WT_NONE) return status;
-    return wt_gltf_add_tangents(&deformer->posed, geometry->source.tangent_set, error);
+    return wt_mesh_add_tangents(&deformer->posed, geometry->source.tangent_set, error);
 }

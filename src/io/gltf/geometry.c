@@ -1,5 +1,7 @@
 #include "io/gltf/geometry.h"
 
+#include "io/mesh/tangents.h"
+
 #include <string.h>
 
 const wt_gltf_attribute_kind wt_gltf_attributes[WT_GLTF_ATTRIBUTES] = {
@@ -245,7 +247,7 @@ wt_status wt_gltf_geometry_build(const wt_gltf_document *document, wt_gltf_geome
     desc.name = *given && strnlen(given, sizeof name) < sizeof name ? given : name;
     WT_TRY(wt_mesh_adopt(&desc, &geometry->rest, error));
     if (geometry->deforms || source.tangent_set == WT_NONE) return WT_OK;
-    return wt_gltf_add_tangents(&geometry->rest, source.tangent_set, error);
+    return wt_mesh_add_tangents(&geometry->rest, source.tangent_set, error);
 }
 
 void wt_gltf_geometry_destroy(wt_gltf_geometry *geometry) {

@@ -76,7 +76,4 @@ wt_status wt_gltf_draco_decode(const wt_gltf_document *document, const json_t *e
                                wt_gltf_source *source, wt_gltf_draco *decoded, wt_error *error);
 void wt_gltf_draco_release(wt_gltf_draco *decoded);
 
-// Gives a mesh that has `uv_set` and no tangents those of MikkTSpace. Vertices may be split.
-wt_status wt_gltf_add_tangents(wt_mesh *mesh, uint32_t uv_set, wt_error *error);
-
 #endif

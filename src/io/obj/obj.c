@@ -1,7 +1,7 @@
 // Importing Wavefront OBJ: a mesh for each object's share of each material.
 #include "base/error.h"
 #include "base/parallel.h"
-#include "io/gltf/geometry.h"
+#include "io/mesh/tangents.h"
 #include "io/obj/material.h"
 #include "io/obj/smooth.h"
 #include "io/obj/weld.h"
@@ -128,7 +128,7 @@ static wt_status finish_part(void *context, size_t index, wt_error *error) {
     const wt_material_desc *material =
         wt_scene_get_material(a->obj.import->scene, a->uses[p->material].id);
     bool mapped = desc.uvs[0] && material->textures[WT_TEXTURE_NORMAL].image.generation;
-    return mapped ? wt_gltf_add_tangents(&p->mesh, 0, error) : WT_OK;
+    return mapped ? wt_mesh_add_tangents(&p->mesh, 0, error) : WT_OK;
 }
 
 static wt_status assemble(assembly *a, wt_error *error) {

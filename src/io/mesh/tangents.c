@@ -4,7 +4,10 @@
 // Corners share a tangent if they are equal in position, normal and UV, are joined across edges,
 // and are mirrored alike in UV space. It is the mean, weighted by angle, of their faces' directions
 // of rising U, each laid into the normal's plane.
-#include "io/gltf/geometry.h"
+#include "io/mesh/tangents.h"
+
+#include "base/error.h"
+#include "interop/types.h"
 
 #include <meshoptimizer.h>
 #include <string.h>
@@ -137,10 +140,12 @@ static wt_vec3 weighted_direction(const work *w, uint32_t corner) {
 
 // Makes vertex i a copy of the present vertex `sources[i]`.
 static bool gather_vertices(wt_mesh_desc *mesh, const uint32_t *sources, uint32_t count) {
-    for (int attribute = 0; attribute < WT_GLTF_MESH_ATTRIBUTES; attribute++) {
-        const float **values = wt_gltf_mesh_array(mesh, attribute);
+    wt_attribute list[WT_ATTRIBUTE_COUNT];
+    wt_mesh_attributes(mesh, list);
+    for (int attribute = 0; attribute < WT_ATTRIBUTE_COUNT; attribute++) {
+        const float **values = list[attribute].values;
         if (!*values) continue;
-        size_t width = wt_gltf_attributes[attribute].width;
+        size_t width = list[attribute].width;
         float *gathered = wt_allocate(count, width * sizeof(float));
         if (!gathered) return false;
         for (size_t i = 0; i < count; i++)
@@ -225,7 +230,7 @@ static bool add_flat_normals(const work *w) {
     return true;
 }
 
-wt_status wt_gltf_add_tangents(wt_mesh *mesh, uint32_t uv_set, wt_error *error) {
+wt_status wt_mesh_add_tangents(wt_mesh *mesh, uint32_t uv_set, wt_error *error) {
     uint32_t face_count = mesh->desc.triangle_count;
     if (!face_count) return WT_OK;
     work w = {.mesh = &mesh->desc,
