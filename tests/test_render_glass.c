@@ -1,4 +1,5 @@
 // Light through solids and windows, against closed forms.
+#include "render/camera_media.h"
 #include "support/scenery.h"
 
 static double fresnel(double cosine, double eta) {
@@ -107,6 +108,49 @@ static void the_inner_solid_absorbs_in_place_of_the_outer(void **state) {
     test_stage_end(&stage);
 }
 
+static void a_camera_starts_in_the_solids_around_it(void **state) {
+    (void)state;
+    test_stage stage = begin();
+    add_slab(&stage, absorbing(1, 0.9f), 4, 7);
+    add_slab(&stage, absorbing(1, 0.5f), 3, 9);
+    add_slab(&stage, absorbing(1, 0.1f), 10, 11);
+    assert_within(test_render_mean(&stage, 64), 0.9 * 0.5, 0.01);
+    stage.camera.near_distance = 1.5f;
+    assert_within(test_render_mean(&stage, 64), sqrt(0.5), 0.01);
+    test_stage_end(&stage);
+
+    // Under water, radiance is that of the sky times the index squared, through glass too.
+    stage = begin();
+    add_slab(&stage, test_glass(1.33f), -9, 9);
+    add_slab(&stage, test_glass(1.5f), -1, 1);
+    assert_within(test_render_mean(&stage, 256), 1.33 * 1.33, 0.01);
+    test_stage_end(&stage);
+}
+
+static void only_a_closed_solid_holds_the_camera(void **state) {
+    (void)state;
+    test_stage stage = begin();
+    wt_transform around = scenery_at(0, 0, 5, -2);
+    const float positions[] = {1, 1, 1, 1, -1, -1, -1, 1, -1, -1, -1, 1};
+    const uint32_t indices[] = {0, 1, 2, 0, 3, 1, 0, 2, 3, 1, 3, 2};
+    wt_mesh_desc tetrahedron = {.vertex_count = 4, .positions = positions, .indices = indices};
+    for (uint32_t faces = 3; faces <= 4; faces++) {
+        wt_mesh_id mesh;
+        tetrahedron.triangle_count = faces;
+        assert_ok(wt_scene_add_mesh(stage.scene, &tetrahedron, &mesh, &test_error));
+        test_add(&stage, mesh, test_glass(1.5f), around);
+        assert_int_equal(wt_camera_media(stage.scene, &stage.camera, 1).x != 0, faces == 4);
+    }
+    uint32_t inner = wt_camera_media(stage.scene, &stage.camera, 1).x;
+    wt_mesh_id sphere = test_shape(&stage, WT_SHAPE_SPHERE);
+    test_add(&stage, sphere, test_glass(1.5f), scenery_at(0, 0, 0, 9));
+    test_add(&stage, sphere, test_glass(1.5f), scenery_at(4, 4, 5, 5)); // only its box holds it
+    wt_uvec2 media = wt_camera_media(stage.scene, &stage.camera, 1);
+    assert_int_equal(media.x, (inner + 1) << 16 | inner);
+    assert_int_equal(media.y, 0);
+    test_stage_end(&stage);
+}
+
 static void glass_in_water_reflects_by_their_ratio(void **state) {
     (void)state;
     test_stage stage = begin();
@@ -193,6 +237,8 @@ int main(void) {
         cmocka_unit_test(a_slab_absorbs_along_the_refracted_path),
         cmocka_unit_test(nested_and_overlapping_solids_have_relative_indices),
         cmocka_unit_test(the_inner_solid_absorbs_in_place_of_the_outer),
+        cmocka_unit_test(a_camera_starts_in_the_solids_around_it),
+        cmocka_unit_test(only_a_closed_solid_holds_the_camera),
         cmocka_unit_test(glass_in_water_reflects_by_their_ratio),
         cmocka_unit_test(glass_in_the_same_glass_is_invisible),
         cmocka_unit_test(an_open_solid_gives_finite_pixels),

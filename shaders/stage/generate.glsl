@@ -24,6 +24,7 @@ void wt_camera_ray(vec2 point, vec2 lens, out vec3 origin, out vec3 direction) {
 wt_path wt_generate(uint slot) {
     wt_sampler numbers = wt_slot_sampler(slot);
     wt_path path = wt_path(vec3(0.0), vec3(0.0), vec3(1.0), -1.0, slot, 0u, uvec2(0u), 0u, 0.0);
+    if (wt_scene_has(WT_SCENE_MEDIA)) path.media = wt_root.camera.media;
     wt_camera_ray(vec2(wt_slot_pixel(slot)) + wt_sobol(numbers, WT_SET_PIXEL).xy,
                   wt_sample_disk(wt_sobol(numbers, WT_SET_LENS).xy), path.origin, path.direction);
     return path;

@@ -65,6 +65,7 @@ WT_STRUCT(wt_gpu_camera) {
     wt_f32 near_distance;
     wt_f32 aperture_radius;
     wt_f32 focus_distance;
+    wt_uvec2 media; // the solids that its rays start in
 };
 
 #define WT_GLOW_BOXES 4u

@@ -205,6 +205,10 @@ bool wt_material_is_thin_glass(const wt_material_desc *desc) {
     return has_features(desc, WT_FEATURE_THIN_GLASS);
 }
 
+bool wt_material_is_solid(const wt_material_desc *desc) {
+    return desc->volume && has_features(desc, WT_FEATURE_VOLUME);
+}
+
 bool wt_material_is_culled(const wt_material_desc *desc) {
     return !desc->double_sided && !has_features(desc, WT_FEATURE_VOLUME | WT_FEATURE_THIN_WALL |
                                                           WT_FEATURE_DIFFUSE_TRANSMISSION);

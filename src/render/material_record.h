@@ -15,6 +15,8 @@ wt_material_record wt_material_record_make(const wt_material_desc *desc, uint32_
 
 // Whether shadow rays may pass through it as through a window.
 bool wt_material_is_thin_glass(const wt_material_desc *desc);
+// Whether paths enter it as a medium.
+bool wt_material_is_solid(const wt_material_desc *desc);
 // Camera rays skip its back faces: it is single-sided and does not transmit.
 bool wt_material_is_culled(const wt_material_desc *desc);
 // The radiance that light sampling should expect, before its texture.

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/transform.h"
+#include "render/camera_media.h"
 #include "scene/check.h"
 
 _Static_assert(sizeof(wt_gpu_root) <= WT_ROOT_BYTES, "the root outgrew its uniform buffer");
@@ -190,6 +191,9 @@ wt_status wt_renderer_commit(wt_renderer *r, const wt_scene *scene, const wt_cam
     root->film = r->film.address;
     root->tallies = r->tallies.address;
     root->camera = place_camera(camera, r->world.origin, settings->height);
+    if (r->world.features & WT_SCENE_MEDIA)
+        root->camera.media =
+            wt_camera_media(scene, camera, (double)settings->width / settings->height);
     root->size = (wt_uvec2){settings->width, settings->height};
     root->seed = spread_seed(settings->seed);
     root->bounces = settings->bounces;
