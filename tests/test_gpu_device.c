@@ -1,6 +1,8 @@
 // Listing, choosing and opening devices.
 #include "base/memory.h"
+#include "gpu/advice.h"
 #include "support/gpu.h"
+#include "support/scratch.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -119,9 +121,17 @@ static void validation_notices_a_missing_barrier(void **state) {
     wt_device_destroy(device);
 }
 
+static void an_unseen_nvidia_gpu_gets_advice(void **state) {
+    (void)state;
+    assert_null(wt_missing_gpu_advice("."));
+    scratch_write_text("nvidiactl", "");
+    assert_non_null(strstr(wt_missing_gpu_advice("."), "libegl1 and libglvnd0"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_listed_device_opens_by_index_and_by_name),
                                        cmocka_unit_test(a_wrong_choice_lists_the_right_ones),
+                                       scratch_test(an_unseen_nvidia_gpu_gets_advice),
                                        cmocka_unit_test(ray_tracing_is_enabled_only_when_named),
                                        cmocka_unit_test(validation_notices_a_missing_barrier)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,7 @@
 #include "gpu/select.h"
 
 #include "base/memory.h"
+#include "gpu/advice.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -71,8 +72,16 @@ static wt_status add_drivers(survey *found, wt_drivers drivers, wt_error *error)
     return WT_OK;
 }
 
+static const char *missing_gpu_advice(const survey *found) {
+    for (size_t i = 0; i < found->adapters.count; i++)
+        if (found->adapters.items[i].info.type != WT_DEVICE_CPU) return NULL;
+    return wt_missing_gpu_advice("/dev");
+}
+
 static wt_status require_some(const survey *found, wt_error *error) {
     if (found->adapters.count) return WT_OK;
+    const char *advice = missing_gpu_advice(found);
+    if (advice) return wt_fail(error, WT_ERROR_DEVICE, "no Vulkan device: %s", advice);
     return wt_fail(error, WT_ERROR_DEVICE,
                    "no Vulkan device: install your GPU's Vulkan driver, or lavapipe to render on "
                    "the CPU (mesa-lavapipe on conda-forge, mesa-vulkan-drivers on Debian and "
@@ -114,9 +123,10 @@ static wt_status fail_no_match(const survey *found, const char *select, wt_error
     for (size_t i = 0, used = 0; i < found->adapters.count && used < sizeof names; i++)
         used += (size_t)snprintf(names + used, sizeof names - used, "%s%zu: %s", i ? ", " : "", i,
                                  found->adapters.items[i].info.name);
-    return wt_fail(error, WT_ERROR_NOT_FOUND, "no device matches \"%.100s\"; there are %s%s",
-                   select, names,
-                   strcasecmp(select, "cpu") ? "" : "; install lavapipe for the CPU");
+    const char *advice =
+        strcasecmp(select, "cpu") ? missing_gpu_advice(found) : "install lavapipe for the CPU";
+    return wt_fail(error, WT_ERROR_NOT_FOUND, "no device matches \"%.100s\"; there are %s%s%s",
+                   select, names, advice ? "; " : "", advice ? advice : "");
 }
 
 static wt_status choose(survey *found, const char *select, wt_adapter *adapter, wt_error *error) {
@@ -144,6 +154,8 @@ static void report_fallback(const survey *found, const wt_adapter *chosen, wt_lo
                      gpu->lacks, chosen->info.name);
         return;
     }
+    const char *advice = missing_gpu_advice(found);
+    if (advice) wt_log_write(log, WT_LOG_WARNING, "%s", advice);
     wt_log_write(log, WT_LOG_NOTICE, "no GPU found; rendering on the CPU with %s",
                  chosen->info.name);
 }
