@@ -42,6 +42,7 @@ static void no_lever_changes_the_picture(void **state) {
         {.sort = WT_SORT_NONE, .wavefront_depth = 1},
         {.sort = WT_SORT_NONE, .wavefront_depth = 1000},
         {.sort = WT_SORT_MATERIAL, .profile = true},
+        {.sort = WT_SORT_MATERIAL, .time_stages = true},
     };
     test_stage stage = scenery_gallery(64, 64);
     wt_image expected = test_render(&stage, 1);
@@ -56,7 +57,8 @@ static void no_lever_changes_the_picture(void **state) {
         s->schedule = WT_SCHEDULE_WAVEFRONT;
         double share = scenery_agreement(&expected, test_render(&stage, 1), 1e-3);
         if (share < 0.99) fail_msg("with levers %td, %g agree", lever - levers, share);
-        assert_int_equal(stage.stats.stage_ms[WT_STAGE_SHADE] > 0, lever->profile);
+        assert_int_equal(stage.stats.stage_ms[WT_STAGE_SHADE] > 0,
+                         lever->profile || lever->time_stages);
     }
     stage.settings = plain;
     stage.settings.merge_budget = 1000000;

@@ -81,7 +81,8 @@ typedef struct wt_render_settings {
     uint32_t macro_tiles;     // at least this many tiles; 0 is as few as the pool allows
     uint32_t pool_size;       // paths in flight; 0 follows the device
 
-    bool profile;     // time each stage; stages then do not overlap, so frames are slower
+    bool time_stages; // fill `stage_ms`; stages that overlap are charged in the order they began
+    bool profile;     // the same, but no stages overlap, so frames are slower
     bool count_lanes; // fill the stats' `lanes`; far slower, and its kernels are compiled apart
 } wt_render_settings;
 
@@ -127,7 +128,7 @@ typedef struct wt_render_stats {
     double build_ms;                 // host time for trees, lights and uploads
     double compile_ms;               // host time for pipelines
     double render_ms;                // GPU time, from the first ray to the accumulated film
-    double stage_ms[WT_STAGE_COUNT]; // GPU time by stage; zero without `profile`
+    double stage_ms[WT_STAGE_COUNT]; // GPU time by stage; zero without `time_stages` or `profile`
     // Zero without `count_lanes`, and in the kernels of a ray-tracing pipeline.
     wt_lane_count lanes[WT_STAGE_COUNT][WT_WORK_COUNT];
     uint64_t queue_bytes;

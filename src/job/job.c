@@ -165,7 +165,7 @@ static void add_stats(wt_render_stats *total, wt_render_stats frame) {
 static wt_status render_frame(run *r, wt_error *error) {
     wt_job *job = r->job;
     wt_render_settings settings = job->options.render;
-    settings.profile |= job->options.stats != NULL;
+    settings.time_stages |= job->options.stats != NULL;
     wt_camera_desc camera;
     WT_TRY(pose(job, r->result->frames, error));
     WT_TRY(wt_job_view(job, &job->options, &camera, &settings.width, &settings.height, error));

@@ -51,7 +51,7 @@ static const wt_option table[] = {
     ROW("fps", OUTPUT, RENDER, NUMBER(fps, "N", 1e-3, 1e6),
         "Frames a second: frame F shows the time F / N"),
     ROW("stats", OUTPUT, RENDER, TEXT(stats, "FILE.json"),
-        "Write counts, times and memory; turns on --profile"),
+        "Write counts, times and memory"),
     ROW("json", OUTPUT, LIST, FLAG(json), "Print JSON"),
     ROW("json", OUTPUT, BENCH, TEXT(report, "FILE"), "Also write the results as JSON"),
     ROW("quiet", OUTPUT, TRACE, FLAG(quiet), "Say only what goes wrong"),
@@ -150,7 +150,7 @@ static const wt_option table[] = {
     ROW("pool-size", SPEED, TRACE, NUMBER(render.pool_size, "N", 0, ANY),
         "Paths in flight; 0 follows the device"),
     ROW("profile", SPEED, RENDER, FLAG(render.profile),
-        "Time each stage; stages then do not overlap"),
+        "Keep stages from overlapping, for exact stage times in --stats; slower"),
 
     ROW("device", DEVICE, TRACE, TEXT(device, "INDEX|NAME|cpu"),
         "As `wavetrace devices` lists them; the best by default"),

@@ -77,8 +77,10 @@ static wt_gpu_batch take_batch(wt_renderer *r, uint32_t goal, uint64_t room) {
 
 static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_error *error) {
     wt_commands *commands = flight->commands;
-    wt_recorder recorder = {commands, &r->plan, &r->program, &r->queues,
-                            r->settings.profile ? &flight->timeline : NULL};
+    bool timed = r->settings.time_stages || r->settings.profile;
+    wt_recorder recorder = {
+        commands,           &r->plan, &r->program, &r->queues, timed ? &flight->timeline : NULL,
+        r->settings.profile};
     uint64_t room = r->submission_slots, slots = 0;
     if (!room)
         room = wt_device_get_info(r->device)->type == WT_DEVICE_DISCRETE ? FIRST_GPU_SLOTS

@@ -10,7 +10,7 @@ static wt_status trace_first_hits(wt_renderer *r, wt_error *error) {
                             &r->first_hits, error));
     wt_gpu_root root = r->root;
     root.film = r->first_hits.address;
-    wt_recorder recorder = {r->commands, &r->plan, &r->program, &r->queues, NULL};
+    wt_recorder recorder = {r->commands, &r->plan, &r->program, &r->queues, NULL, false};
     for (uint32_t tile = 0; tile < wt_tiles_count(&r->tiles); tile++) {
         wt_gpu_batch batch = wt_tiles_batch(&r->tiles, tile, 1);
         WT_TRY(wt_commands_begin(r->commands, error));

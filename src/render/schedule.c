@@ -6,7 +6,7 @@ uint32_t wt_schedule_timestamps(const wt_plan *plan) {
 
 static void time_stage(const wt_recorder *r, wt_role role) {
     if (!r->timeline) return;
-    wt_commands_barrier(r->commands);
+    if (r->apart) wt_commands_barrier(r->commands);
     wt_commands_timestamp(r->commands);
     r->timeline->stages[r->timeline->count++] = (uint8_t)wt_role_stage(role);
 }

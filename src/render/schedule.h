@@ -17,6 +17,7 @@ typedef struct wt_recorder {
     const wt_program *program;
     const wt_queue_memory *queues;
     wt_timeline *timeline; // null unless stages are timed
+    bool apart;            // a barrier follows each timed stage
 } wt_recorder;
 
 // The most timestamps that one batch takes.
