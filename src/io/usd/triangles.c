@@ -1,7 +1,7 @@
 #include "io/usd/triangles.h"
 
-#include "io/gltf/geometry.h"
 #include "io/mesh/polygon.h"
+#include "io/mesh/tangents.h"
 
 enum { NORMAL, COLOR, OPACITY, UV, STREAM_COUNT = UV + WT_MAX_UV_SETS };
 
@@ -195,7 +195,7 @@ static wt_status cut_part(cutter *c, const wt_usd_geometry *geometry, const face
     if (layout->tangent_set == WT_USD_NONE || geometry->varies ||
         !part->built.desc.uvs[layout->tangent_set])
         return WT_OK;
-    return wt_gltf_add_tangents(&part->built, layout->tangent_set, error);
+    return wt_mesh_add_tangents(&part->built, layout->tangent_set, error);
 }
 
 wt_status wt_usd_triangulate(const wt_usd_faces *faces, wt_usd_geometry *geometry,
