@@ -32,6 +32,9 @@ static void wrong_usage_exits_2_and_writes_nothing(void **state) {
         {"render a.gltf -o a.png --spp -4", "whole number"},
         {"render a.gltf -o a.png --traversal=%s", "auto, query, pipeline, compute, not \"%s\""},
         {"render a.gltf -o a.png --frames 0:9", "####"},
+        {"render a.gltf -o a.png --stats a.png", "--stats"},
+        {"render a.gltf -o a.png --stats -", "/dev/stdout"},
+        {"bench --json a.GLB b.glb", "a.GLB"},
         {"info a.gltf --spp 4", "--spp"},
         {"devices a.gltf", "a.gltf"},
         {"bench a.gltf --sweep sort=none;colour=red", "colour"},
@@ -183,6 +186,28 @@ static void bench_gives_a_row_for_each_variant(void **state) {
     }
 }
 
+static void no_input_is_overwritten(void **state) {
+    (void)state;
+    static const char picture[] = "PF\n1 1\n-1\nAAAAAAAAAAAA";
+    program_write_scene("a.gltf", PROGRAM_LAMP, PROGRAM_CAMERA);
+    scratch_write_text(
+        "b.obj", "mtllib b.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n");
+    scratch_write_text("b.mtl", "newmtl m\nmap_Kd b.pfm\n");
+    scratch_write_text("b.pfm", picture);
+    assert_int_equal(symlink("b.pfm", "link.depth.pfm"), 0);
+    const char *const cases[] = {
+        "render b.obj -o ./b.pfm --size 1x1",
+        "render b.obj -o link.pfm --aov depth --size 1x1",
+        "render a.gltf -o b.pfm --env b.pfm --size 1x1",
+        "render a.gltf -o a.pfm --stats square.bin --size 1x1",
+    };
+    for (size_t i = 0; i < WT_COUNT(cases); i++) {
+        program_run(1, cases[i]);
+        program_said("not overwritten");
+    }
+    assert_file_holds("b.pfm", picture);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(wrong_usage_exits_2_and_writes_nothing),
@@ -193,6 +218,7 @@ int main(void) {
         scratch_test(info_describes_the_file),
         scratch_test(devices_can_be_chosen_by_index),
         scratch_test(bench_gives_a_row_for_each_variant),
+        scratch_test(no_input_is_overwritten),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

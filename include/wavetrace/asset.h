@@ -43,6 +43,9 @@ WT_API wt_status wt_asset_set_time(wt_asset *asset, double seconds, wt_error *er
 // The time of the last key that plays, in seconds; 0 if nothing moves.
 WT_API double wt_asset_duration(const wt_asset *asset);
 
+// Whether loading read this file: the scene, or one that it refers to. Links are followed.
+WT_API bool wt_asset_has_read(const wt_asset *asset, const char *path);
+
 typedef enum wt_asset_list {
     WT_ASSET_IGNORED, // what the file asked for and did not get, a line each
     WT_ASSET_SCENES,  // these three hold names in the file's order; "" where there is none

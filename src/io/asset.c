@@ -5,6 +5,7 @@
 #include "io/mesh/model.h"
 #include "io/usd/usd.h"
 
+#include <limits.h>
 #include <search.h>
 #include <stdio.h>
 #include <string.h>
@@ -25,10 +26,17 @@ struct wt_asset {
     wt_scene *scene;
     wt_animator animator;
     wt_names lists[WT_ASSET_LIST_COUNT];
+    void *files_read; // as in wt_import_state
 };
 
 wt_load_options wt_load_defaults(void) {
     return (wt_load_options){.time = NAN, .subdivision = WT_SUBDIVISION_AUTO};
+}
+
+bool wt_is_scene_name(const char *path) {
+    for (size_t i = 0; i < WT_COUNT(formats); i++)
+        if (wt_has_extension(path, formats[i].extensions)) return true;
+    return false;
 }
 
 static wt_status run_importer(wt_import *import, wt_error *error) {
@@ -98,7 +106,7 @@ wt_status wt_asset_open(const char *path, const wt_load_options *options, wt_ass
     wt_status status = blame_file(path, load(&import, &fault), &fault);
     made->animator = import.animator;
     wt_file_close(&import.file);
-    tdestroy(state.files_read, free);
+    made->files_read = state.files_read;
     free(state.folder);
     free(state.root);
     if (status == WT_OK) {
@@ -117,6 +125,7 @@ void wt_asset_destroy(wt_asset *asset) {
         for (size_t i = 0; i < list->count; i++) free(list->items[i]);
         free(list->items);
     }
+    tdestroy(asset->files_read, free);
     wt_scene_destroy(asset->scene);
     free(asset->path);
     free(asset);
@@ -136,6 +145,11 @@ wt_status wt_asset_set_time(wt_asset *asset, double seconds, wt_error *error) {
 
 double wt_asset_duration(const wt_asset *asset) {
     return asset->animator.duration_seconds;
+}
+
+bool wt_asset_has_read(const wt_asset *asset, const char *path) {
+    char resolved[PATH_MAX];
+    return realpath(path, resolved) && tfind(resolved, &asset->files_read, wt_compare_paths);
 }
 
 uint32_t wt_asset_count(const wt_asset *asset, wt_asset_list list) {

@@ -90,14 +90,14 @@ static wt_status read_whole(int descriptor, wt_file *file, wt_error *error) {
     return WT_OK;
 }
 
-static int compare_paths(const void *a, const void *b) {
+int wt_compare_paths(const void *a, const void *b) {
     return strcmp(a, b);
 }
 
 static void count_once(struct wt_import_state *state, const wt_file *file) {
     char *key = strdup(file->path);
     pthread_mutex_lock(&state->mutex);
-    char **node = key ? tsearch(key, &state->files_read, compare_paths) : NULL;
+    char **node = key ? tsearch(key, &state->files_read, wt_compare_paths) : NULL;
     if (node && *node == key)
         atomic_fetch_add(&state->read_bytes, file->size);
     else

@@ -22,6 +22,9 @@ struct wt_import_state {
     bool cancelled;
 };
 
+// The order of `files_read`.
+int wt_compare_paths(const void *a, const void *b);
+
 // Sets `folder`, `root` and `import->file`.
 wt_status wt_import_open_scene(wt_import *import, wt_error *error);
 

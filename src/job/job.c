@@ -166,6 +166,10 @@ static wt_status render_frame(run *r, wt_error *error) {
     wt_job *job = r->job;
     wt_render_settings settings = job->options.render;
     settings.time_stages |= job->options.stats != NULL;
+    wt_path path;
+    WT_TRY(wt_output_path(&job->options, job->options.frames.first + r->result->frames, false,
+                          &path, error));
+    WT_TRY(wt_outputs_spare_inputs(job, path.text, error));
     wt_camera_desc camera;
     WT_TRY(pose(job, r->result->frames, error));
     WT_TRY(wt_job_view(job, &job->options, &camera, &settings.width, &settings.height, error));
@@ -182,7 +186,6 @@ static wt_status render_frame(run *r, wt_error *error) {
         return save_partial(r, error);
     WT_TRY(wt_error_context(error, status, "%s", job->path));
     add_stats(&r->result->render, wt_renderer_stats(r->renderer));
-    wt_path path;
     return save(r, false, &path, error);
 }
 

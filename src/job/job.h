@@ -42,6 +42,8 @@ wt_status wt_output_path(const wt_options *options, uint32_t frame, bool partial
 bool wt_output_is_8_bit(const char *path);
 // Fails as wt_outputs_save would for any of its files.
 wt_status wt_outputs_check(const wt_options *options, const char *path, wt_error *error);
+// Fails if one of those files, or the statistics, would replace a file that the job has read.
+wt_status wt_outputs_spare_inputs(const wt_job *job, const char *path, wt_error *error);
 // Saves the picture and its AOVs: all of them or none.
 wt_status wt_outputs_save(const wt_options *options, const char *path, wt_renderer *renderer,
                           float exposure, wt_error *error);

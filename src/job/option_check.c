@@ -1,8 +1,10 @@
 // The rules that hold between options.
+#include "io/import.h"
 #include "job/job.h"
 #include "wavetrace/image_file.h"
 
 #include <math.h>
+#include <string.h>
 
 static wt_status refuse_if(bool wrong, const char *message, wt_error *error) {
     return wrong ? wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "%s", message) : WT_OK;
@@ -19,8 +21,21 @@ static wt_status check_output(const wt_options *options, wt_error *error) {
                      "give --time or --frames, not both", error);
 }
 
+// With its own name forgotten, a report's option takes the next argument, and would overwrite it.
+static wt_status check_report(const char *option, const char *path, wt_error *error) {
+    if (!path) return WT_OK;
+    wt_image_format format;
+    if (strcmp(path, "-") != 0 && !wt_is_scene_name(path) &&
+        wt_image_format_of(path, &format, NULL) != WT_OK)
+        return WT_OK;
+    return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
+                   "%s takes a JSON file to write, or /dev/stdout, not \"%s\"", option, path);
+}
+
 wt_status wt_options_check(const wt_options *options, wt_command command, wt_error *error) {
     if (command == WT_COMMAND_RENDER) WT_TRY(check_output(options, error));
+    WT_TRY(check_report("--stats", options->stats, error));
+    WT_TRY(check_report("--json", options->report, error));
 
     const double *from = options->look_from, *at = options->look_at;
     WT_TRY(refuse_if(from[0] == at[0] && from[1] == at[1] && from[2] == at[2],

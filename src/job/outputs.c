@@ -3,6 +3,7 @@
 #include "wavetrace/image_file.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const channel_names[WT_AOV_COUNT] = {
@@ -97,6 +98,24 @@ wt_status wt_outputs_check(const wt_options *options, const char *path, wt_error
     for (uint32_t i = 0; i < p.file_count; i++)
         WT_TRY(wt_image_check_output(p.files[i].path, error));
     return WT_OK;
+}
+
+static wt_status spare_input(const wt_job *job, const char *path, wt_error *error) {
+    char output[PATH_MAX], environment[PATH_MAX];
+    bool is_environment = job->options.environment && realpath(path, output) &&
+                          realpath(job->options.environment, environment) &&
+                          strcmp(output, environment) == 0;
+    if (!is_environment && !wt_asset_has_read(job->asset, path)) return WT_OK;
+    return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
+                   "%s: %s reads this file, so it is not overwritten; choose another name", path,
+                   is_environment ? "--env" : job->path);
+}
+
+wt_status wt_outputs_spare_inputs(const wt_job *job, const char *path, wt_error *error) {
+    plan p;
+    WT_TRY(make_plan(&job->options, path, &p, error));
+    for (uint32_t i = 0; i < p.file_count; i++) WT_TRY(spare_input(job, p.files[i].path, error));
+    return job->options.stats ? spare_input(job, job->options.stats, error) : WT_OK;
 }
 
 wt_status wt_outputs_save(const wt_options *options, const char *path, wt_renderer *renderer,
