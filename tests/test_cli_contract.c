@@ -208,6 +208,13 @@ static void no_input_is_overwritten(void **state) {
     assert_file_holds("b.pfm", picture);
 }
 
+static void a_closed_pipe_does_not_stop_a_render(void **state) {
+    (void)state;
+    program_write_scene("a.gltf", PROGRAM_LAMP, PROGRAM_CAMERA);
+    program_run_unheard(0, "render a.gltf -o a.pfm --size 8x8 --spp 1");
+    assert_near(program_pixel(program_picture("a.pfm"), 4, 4, 0), 2, 1e-5);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(wrong_usage_exits_2_and_writes_nothing),
@@ -219,6 +226,7 @@ int main(void) {
         scratch_test(devices_can_be_chosen_by_index),
         scratch_test(bench_gives_a_row_for_each_variant),
         scratch_test(no_input_is_overwritten),
+        scratch_test(a_closed_pipe_does_not_stop_a_render),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 // The terminal: messages, the progress bar and Ctrl-C.
 #include "cli.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -40,6 +41,9 @@ static void on_interrupt(int signal_number) {
 // NOLINTEND(bugprone-signal-handler,cert-sig30-c)
 
 void console_start(void) {
+    // A closed stream must not lend its number to a picture, which would then get the messages.
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0) (void)!open("/dev/null", O_RDONLY);
     sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART},
               NULL);
     signal(SIGXFSZ, SIG_IGN); // a write past the file size limit then fails, and is cleaned up

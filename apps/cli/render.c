@@ -1,6 +1,8 @@
 // `wavetrace render`.
 #include "cli.h"
 
+#include <signal.h>
+
 static json_t *make_stats(const session *s, const wt_job_result *result) {
     wt_asset *asset = wt_job_asset(s->job);
     wt_scene_extent extent = wt_scene_measure(wt_asset_scene(asset));
@@ -22,6 +24,7 @@ static json_t *make_stats(const session *s, const wt_job_result *result) {
 }
 
 int run_render(session *s) {
+    signal(SIGPIPE, SIG_IGN); // the picture is still wanted when nobody reads the messages
     const wt_options *options = &s->options;
     double start = now_seconds();
     wt_error error;

@@ -68,6 +68,14 @@ void program_run(int status, const char *arguments) {
     run(status, arguments, ends, NULL);
 }
 
+void program_run_unheard(int status, const char *arguments) {
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    close(ends[0]);
+    ends[0] = open("/dev/null", O_RDONLY);
+    run(status, arguments, ends, NULL);
+}
+
 void program_interrupt(int status, const char *arguments, const char *cue) {
     int terminal = posix_openpt(O_RDWR | O_NOCTTY);
     assert_true(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);

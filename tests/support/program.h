@@ -13,6 +13,8 @@ extern char *program_out, *program_err;
 
 // Splits `arguments` at spaces, and fails the test unless the program exits with `status`.
 void program_run(int status, const char *arguments);
+// The same with a pipe that nobody reads as the standard error.
+void program_run_unheard(int status, const char *arguments);
 // The same with a terminal as the standard error, on which Ctrl-C is typed once it shows `cue`.
 void program_interrupt(int status, const char *arguments, const char *cue);
 // Fails the test unless the last run's standard error holds `text`.
