@@ -1,7 +1,7 @@
 // Where things land in the picture: cameras, analytic shapes, and the depth and normal outputs.
 #include "support/scenery.h"
 
-static void depth_is_along_the_axis(void **state) {
+static void depth_is_along_the_axis_and_distance_along_the_ray(void **state) {
     (void)state;
     test_stage stage = test_stage_begin(16);
     test_look(&stage, XYZ(0, 0, 2), XYZ(0, 0, 0), 90);
@@ -9,14 +9,18 @@ static void depth_is_along_the_axis(void **state) {
     test_add(&stage, test_square(&stage), test_lambert(1), scenery_at(0, 0, 1.8, 10));
     stage.camera.near_distance = 0.25f; // which hides the second wall
     wt_image depth = test_render_aov(&stage, WT_AOV_DEPTH);
+    wt_image distance = test_render_aov(&stage, WT_AOV_DISTANCE);
     wt_image normal = test_render_aov(&stage, WT_AOV_NORMAL);
     for (uint32_t i = 0; i < 256; i++) {
         uint32_t x = i % 16, y = i / 16;
         assert_near(*test_pixel(&depth, x, y), x < 8 ? 2 : 0, 1e-5);
+        double aside = hypot(x - 7.5, y - 7.5) / 4;
+        assert_near(*test_pixel(&distance, x, y), x < 8 ? hypot(2, aside) : 0, 1e-5);
         for (int c = 0; c < 3; c++)
             assert_near(test_pixel(&normal, x, y)[c], x < 8 && c == 2, 1e-6);
     }
     wt_image_release(&normal);
+    wt_image_release(&distance);
     wt_image_release(&depth);
     test_stage_end(&stage);
 }
@@ -105,7 +109,7 @@ static void a_lens_focuses_anywhere_in_the_world(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(depth_is_along_the_axis),
+        cmocka_unit_test(depth_is_along_the_axis_and_distance_along_the_ray),
         cmocka_unit_test(a_pixel_has_one_surface_s_depth),
         scenery_test_on_each_traversal(shapes_are_exact),
         cmocka_unit_test(a_lens_focuses_anywhere_in_the_world),

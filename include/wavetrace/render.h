@@ -41,9 +41,10 @@ typedef enum wt_normal_maps {
 } wt_normal_maps;
 
 typedef enum wt_aov {
-    WT_AOV_COLOR,  // 3 channels: radiance
-    WT_AOV_DEPTH,  // 1 channel: metres along the camera's axis; 0 where nothing is hit
-    WT_AOV_NORMAL, // 3 channels: the world-space shading normal; 0 where nothing is hit
+    WT_AOV_COLOR,    // 3 channels: radiance
+    WT_AOV_DEPTH,    // 1 channel: metres along the camera's axis; 0 where nothing is hit
+    WT_AOV_NORMAL,   // 3 channels: the world-space shading normal; 0 where nothing is hit
+    WT_AOV_DISTANCE, // 1 channel: metres along the ray; 0 where nothing is hit
     WT_AOV_COUNT
 } wt_aov;
 

@@ -39,7 +39,7 @@ enum {
 static const wt_option table[] = {
     ROW("output", OUTPUT, RENDER, TEXT(output, "FILE"),
         "The picture: .png, .jpg, .exr or .pfm"),
-    ROW("aov", OUTPUT, RENDER, CHOICES(aovs, WORDS("color", "depth", "normal")),
+    ROW("aov", OUTPUT, RENDER, CHOICES(aovs, WORDS("color", "depth", "normal", "distance")),
         "Further outputs: layers of an EXR, else files beside the picture"),
     ROW("tonemap", OUTPUT, RENDER, CHOICE(tonemap, WORDS("neutral", "aces", "agx", "none")),
         "The tone map of PNG and JPEG pictures"),

@@ -37,6 +37,19 @@ static void select_channels(void *context, size_t begin, size_t end) {
         for (size_t c = 0; c < channels; c++) to[i * channels + c] = s->from[i * 4 + c];
 }
 
+static void depth_to_distance(const wt_renderer *r, wt_image *image) {
+    if (r->plan.scene_features & WT_SCENE_ORTHOGRAPHIC) return;
+    float *pixel = image->pixels;
+    double step = r->root.camera.pixel_size;
+    for (uint32_t y = 0; y < image->height; y++) {
+        double v = (y + 0.5 - image->height / 2.0) * step;
+        for (uint32_t x = 0; x < image->width; x++) {
+            double u = (x + 0.5 - image->width / 2.0) * step;
+            *pixel++ *= (float)sqrt(1 + u * u + v * v);
+        }
+    }
+}
+
 wt_status wt_renderer_read(wt_renderer *r, wt_aov aov, wt_image *image, wt_error *error) {
     *image = (wt_image){0};
     WT_TRY(wt_renderer_require_commit(r, error));
@@ -50,7 +63,7 @@ wt_status wt_renderer_read(wt_renderer *r, wt_aov aov, wt_image *image, wt_error
     const wt_buffer *source = aov == WT_AOV_COLOR ? &r->film : &r->first_hits;
     float *pixels = wt_allocate(source->bytes, 1);
     if (!pixels) return wt_fail_memory(error);
-    bool depth = aov == WT_AOV_DEPTH;
+    bool depth = aov == WT_AOV_DEPTH || aov == WT_AOV_DISTANCE;
     wt_status status = wt_buffer_download(source, pixels, source->bytes, error);
     if (status == WT_OK)
         status = wt_image_allocate(image, r->settings.width, r->settings.height, depth ? 1 : 3,
@@ -58,6 +71,7 @@ wt_status wt_renderer_read(wt_renderer *r, wt_aov aov, wt_image *image, wt_error
     if (status == WT_OK)
         wt_parallel_for((size_t)image->width * image->height, 1 << 17, select_channels,
                         &(selection){pixels + (depth ? 3 : 0), image});
+    if (status == WT_OK && aov == WT_AOV_DISTANCE) depth_to_distance(r, image);
     free(pixels);
     return status;
 }
