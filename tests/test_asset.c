@@ -173,6 +173,21 @@ static void progress_rises_to_one_and_can_cancel(void **state) {
     assert_true(w.last < 1);
 }
 
+static void a_git_lfs_pointer_is_named(void **state) {
+    (void)state;
+    const char *pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n";
+    scratch_write_text("root/scene/a.png", pointer);
+    scratch_write_text("a.obj", pointer);
+    assert_fails(open_with(NULL, "a.png"), WT_ERROR_INVALID_DATA, "Git LFS");
+    assert_fails(gltf_open("a.obj"), WT_ERROR_INVALID_DATA, "Git LFS");
+}
+
+static void a_string_may_be_padded_with_zeros(void **state) {
+    (void)state;
+    gltf_write_pixel("root/scene/a.png", 7);
+    assert_finds("a.png\\u0000\\u0000", 7);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         gltf_test(uris_are_decoded_once_and_read_as_windows_would),
@@ -183,6 +198,8 @@ int main(void) {
         gltf_test(an_asset_root_confines_everything),
         gltf_test(the_ignored_list_is_bounded),
         gltf_test(progress_rises_to_one_and_can_cancel),
+        gltf_test(a_git_lfs_pointer_is_named),
+        gltf_test(a_string_may_be_padded_with_zeros),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

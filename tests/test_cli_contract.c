@@ -35,6 +35,7 @@ static void wrong_usage_exits_2_and_writes_nothing(void **state) {
         {"render a.gltf -o a.png --stats a.png", "--stats"},
         {"render a.gltf -o a.png --stats -", "/dev/stdout"},
         {"bench --json a.GLB b.glb", "a.GLB"},
+        {"render a.gltf -o a.png --env 0.5", "R,G,B"},
         {"info a.gltf --spp 4", "--spp"},
         {"devices a.gltf", "a.gltf"},
         {"bench a.gltf --sweep sort=none;colour=red", "colour"},
@@ -215,6 +216,13 @@ static void a_closed_pipe_does_not_stop_a_render(void **state) {
     assert_near(program_pixel(program_picture("a.pfm"), 4, 4, 0), 2, 1e-5);
 }
 
+static void samples_that_overflow_are_reported(void **state) {
+    (void)state;
+    program_write_scene("a.gltf", "{'emissiveFactor': [3e38, 3e38, 3e38]}", PROGRAM_CAMERA);
+    program_run(0, "render a.gltf -o a.pfm --size 8x8 --spp 4 --env 3e38,3e38,3e38 --quiet");
+    program_said("counted as black");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(wrong_usage_exits_2_and_writes_nothing),
@@ -227,6 +235,7 @@ int main(void) {
         scratch_test(bench_gives_a_row_for_each_variant),
         scratch_test(no_input_is_overwritten),
         scratch_test(a_closed_pipe_does_not_stop_a_render),
+        scratch_test(samples_that_overflow_are_reported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -87,7 +87,11 @@ static wt_status read_whole(int descriptor, wt_file *file, wt_error *error) {
         if (got < 0 && errno != EINTR) return fail_errno(error);
         if (got > 0) file->size += (size_t)got;
     }
-    return WT_OK;
+    static const char pointer[] = "version https://git-lfs.";
+    if (file->size < sizeof pointer || memcmp(bytes, pointer, sizeof pointer - 1) != 0)
+        return WT_OK;
+    return wt_fail(error, WT_ERROR_INVALID_DATA,
+                   "it is only a Git LFS pointer; `git lfs pull` fetches the file");
 }
 
 int wt_compare_paths(const void *a, const void *b) {

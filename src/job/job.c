@@ -153,6 +153,7 @@ static wt_status save_partial(const run *r, wt_error *error) {
 
 static void add_stats(wt_render_stats *total, wt_render_stats frame) {
     frame.rays += total->rays;
+    frame.invalid_samples += total->invalid_samples;
     frame.build_ms += total->build_ms;
     frame.compile_ms += total->compile_ms;
     frame.render_ms += total->render_ms;
@@ -196,5 +197,9 @@ wt_status wt_job_render(wt_job *job, wt_renderer *renderer, wt_progress progress
     run r = {job, renderer, progress, result};
     for (; result->frames < frame_count(&job->options); result->frames++)
         WT_TRY(render_frame(&r, error));
+    if (result->render.invalid_samples)
+        wt_log_write(job->options.load.log, WT_LOG_WARNING,
+                     "%s: %llu samples overflowed single precision, and were counted as black",
+                     job->path, (unsigned long long)result->render.invalid_samples);
     return WT_OK;
 }

@@ -4,7 +4,7 @@
 #include "scene/scene.h"
 #include "wavetrace/image_file.h"
 
-#include <string.h>
+#include <strings.h>
 
 static bool glows(const float color[3]) {
     return wt_vec3_largest(wt_vec3_load(color)) > 0;
@@ -21,7 +21,7 @@ bool wt_scene_is_lit(const wt_scene *scene) {
 static wt_status make_environment(const char *text, wt_scene *scene, wt_environment_desc *desc,
                                   wt_error *error) {
     *desc = wt_environment_defaults();
-    if (strcmp(text, "none") == 0) return WT_OK;
+    if (strcasecmp(text, "none") == 0) return WT_OK;
     double color[3];
     if (wt_parse_numbers(text, ",", color, 3)) {
         for (int i = 0; i < 3; i++) desc->color[i] = (float)color[i];
@@ -29,8 +29,8 @@ static wt_status make_environment(const char *text, wt_scene *scene, wt_environm
     }
     desc->color[0] = desc->color[1] = desc->color[2] = 1;
     wt_image image;
-    WT_TRY(strcmp(text, "studio") == 0 ? wt_image_studio(&image, error)
-                                       : wt_image_load(text, &image, error));
+    WT_TRY(strcasecmp(text, "studio") == 0 ? wt_image_studio(&image, error)
+                                           : wt_image_load(text, &image, error));
     return wt_scene_add_image(scene, &image, &desc->image, error);
 }
 

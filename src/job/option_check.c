@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 static wt_status refuse_if(bool wrong, const char *message, wt_error *error) {
     return wrong ? wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "%s", message) : WT_OK;
@@ -32,6 +33,15 @@ static wt_status check_report(const char *option, const char *path, wt_error *er
                    "%s takes a JSON file to write, or /dev/stdout, not \"%s\"", option, path);
 }
 
+static wt_status check_environment(const char *text, wt_error *error) {
+    double rgb[3];
+    if (wt_parse_numbers(text, ",", rgb, 3))
+        return refuse_if(rgb[0] < 0 || rgb[1] < 0 || rgb[2] < 0, "--env takes no negative colour",
+                         error);
+    return refuse_if(!text[strspn(text, "0123456789.,- ")] && access(text, F_OK) != 0,
+                     "--env takes a colour as three numbers, R,G,B", error);
+}
+
 wt_status wt_options_check(const wt_options *options, wt_command command, wt_error *error) {
     if (command == WT_COMMAND_RENDER) WT_TRY(check_output(options, error));
     WT_TRY(check_report("--stats", options->stats, error));
@@ -44,10 +54,7 @@ wt_status wt_options_check(const wt_options *options, wt_command command, wt_err
                          (options->orthographic || !isnan(options->view_height)),
                      "an orthographic camera takes --view-height, not --fov", error));
 
-    double rgb[3];
-    WT_TRY(refuse_if(options->environment && wt_parse_numbers(options->environment, ",", rgb, 3) &&
-                         (rgb[0] < 0 || rgb[1] < 0 || rgb[2] < 0),
-                     "--env takes no negative colour", error));
+    if (options->environment) WT_TRY(check_environment(options->environment, error));
     return refuse_if((uint64_t)options->render.sample_offset + options->samples > UINT32_MAX,
                      "--sample-offset and --spp may add up to 4294967295 at most", error);
 }

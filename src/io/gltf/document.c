@@ -59,7 +59,8 @@ static wt_status parse(wt_gltf_bytes text, json_t **root, wt_error *error) {
     while (text.size && !text.bytes[text.size - 1]) text.size--; // some exporters pad with zeros
     if (!text.size) return wt_invalid(error, "the file is empty");
     json_error_t fault;
-    *root = json_loadb((const char *)text.bytes, text.size, JSON_DECODE_INT_AS_REAL, &fault);
+    *root = json_loadb((const char *)text.bytes, text.size,
+                       JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &fault);
     if (*root) return WT_OK;
     if (!fault.text[0] || json_error_code(&fault) == json_error_out_of_memory)
         return wt_fail_memory(error);
