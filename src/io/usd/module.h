@@ -107,6 +107,7 @@ typedef struct wt_usd_module {
     void (*release)(wt_usd_reader *reader);
 
     // The active prims that `prim` defines, also through native instances. Null is the root.
+    // Call it only while loading, from one thread.
     wt_usd_prims (*children)(wt_usd_reader *reader, const wt_usd_prim *prim);
     // A target that does not exist is null.
     wt_usd_prims (*targets)(wt_usd_reader *reader, const wt_usd_prim *prim, const char *name);

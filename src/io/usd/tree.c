@@ -65,10 +65,14 @@ static wt_status read_instancer(wt_usd *usd, wt_usd_node *node, wt_error *error)
     return WT_OK;
 }
 
-static void read_placement(wt_usd_reader *reader, wt_usd_node *node) {
+static void read_placement(wt_usd *usd, wt_usd_node *node) {
+    wt_usd_reader *reader = &usd->reader;
     double matrix[4][4] = {{0}};
     node->resets = reader->module->transform(reader, node->prim, matrix);
     node->local = from_usd(matrix);
+    if (fabs(matrix[0][3]) + fabs(matrix[1][3]) + fabs(matrix[2][3]) + fabs(matrix[3][3] - 1) >
+        1e-5)
+        wt_usd_ignore(usd, "%s: the projective part of its transform", node->prim->path);
     node->shown = !wt_usd_says(reader, node->prim, "visibility", "invisible");
 }
 
@@ -84,7 +88,7 @@ static wt_status read_contents(wt_usd *usd, wt_usd_node *node, wt_error *error) 
 }
 
 wt_status wt_usd_read_node(wt_usd *usd, wt_usd_node *node, wt_error *error) {
-    read_placement(&usd->reader, node);
+    read_placement(usd, node);
     return wt_usd_finish(&usd->reader, node->prim, read_contents(usd, node, error), error);
 }
 
@@ -207,7 +211,7 @@ static wt_status add_node(wt_usd *usd, const wt_usd_prim *prim, descent *from, w
         from->off_purpose = !strcmp(purpose.text, "proxy") || !strcmp(purpose.text, "guide");
     reader->varies = false;
     from->hidden |= wt_usd_says(reader, prim, "visibility", "invisible") && !reader->varies;
-    read_placement(reader, node);
+    read_placement(usd, node);
     node->varies = reader->varies;
     return classify(usd, node, from->hidden || from->off_purpose, error);
 }

@@ -21,7 +21,10 @@ static wt_status open_file(void *user, const char *from, const char *reference, 
         reference ? wt_import_open(import, from ? &(wt_file){.path = (char *)from} : NULL,
                                    reference, layer ? WT_FILE_SCENE : WT_FILE_IMAGE, file, error)
                   : wt_file_open(import->file.path, file, error);
-    *out = (wt_usd_file){file->bytes, file->size, file->path, file};
+    // OpenUSD refuses a text layer that starts with a byte order mark.
+    size_t mark = layer && file->size >= 3 && memcmp(file->bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    *out =
+        (wt_usd_file){mark ? file->bytes + mark : file->bytes, file->size - mark, file->path, file};
     if (status != WT_OK) close_file(file);
     return status;
 }
@@ -33,6 +36,11 @@ static void take_fault(void *user, wt_status status, const char *message) {
     else if (usd->fault_status == WT_OK)
         usd->fault_status = wt_import_excuse_missing(
             usd->import, wt_fail(&usd->fault, status, "%s", message), &usd->fault);
+}
+
+static wt_status first_fault(const wt_usd *usd, wt_error *error) {
+    return usd->fault_status == WT_OK ? WT_OK
+                                      : wt_fail(error, usd->fault_status, "%s", usd->fault.message);
 }
 
 // Cuts PRIM:SET=NAME in place.
@@ -68,8 +76,7 @@ static wt_status open_stage(wt_usd *usd, wt_error *error) {
                                  &usd->metrics);
     while (count) free(texts[--count]);
     WT_TRY(wt_usd_finish(&usd->reader, NULL, status, error));
-    if (usd->fault_status != WT_OK)
-        return wt_fail(error, usd->fault_status, "%s", usd->fault.message);
+    WT_TRY(first_fault(usd, error));
     wt_usd_metrics *metrics = &usd->metrics;
     if (metrics->meters_per_unit > 0 && isfinite(metrics->meters_per_unit) &&
         metrics->codes_per_second > 0 && isfinite(metrics->codes_per_second) &&
@@ -97,6 +104,7 @@ static wt_status load(wt_usd *usd, wt_error *error) {
     usd->file_reader = usd->reader;
     usd->reader.probing = true;
     WT_TRY(wt_usd_walk(usd, error));
+    WT_TRY(first_fault(usd, error));
     usd->levels = choose_levels(usd);
     WT_TRY(wt_usd_decode_images(usd, wt_usd_build_geometry, usd->geometries.count, error));
     for (size_t i = 0; i < usd->materials.count; i++)

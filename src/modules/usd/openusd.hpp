@@ -19,6 +19,8 @@
 #include <pxr/usd/ar/packageUtils.h>
 #include <pxr/usd/pcp/errors.h>
 #include <pxr/usd/sdf/layerUtils.h>
+#include <pxr/usd/usd/clipsAPI.h>
+#include <pxr/usd/usd/tokens.h>
 #include <pxr/usd/usd/variantSets.h>
 #include <pxr/usd/usdGeom/mesh.h>
 #include <pxr/usd/usdGeom/metrics.h>

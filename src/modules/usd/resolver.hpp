@@ -97,6 +97,10 @@ class file_set {
         return found == entries.end() ? entry{} : found->second;
     }
 
+    void report(wt_status status, const std::string &fault) const {
+        host.fault(host.user, status, fault.c_str());
+    }
+
     // One of OpenUSD's messages, as one line with plain paths.
     std::string plain(const std::string &message) const {
         return TfStringTrim(TfStringReplace(TfStringReplace(message, prefix, ""), "\n", " "));

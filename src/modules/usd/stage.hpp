@@ -4,6 +4,8 @@
 
 #include "modules/usd/resolver.hpp"
 
+#include <opensubdiv/far/error.h>
+
 #include <dlfcn.h>
 
 namespace wt_usd {
@@ -20,6 +22,7 @@ struct wt_usd_stage {
     std::mutex mutex; // guards `records`
     std::unordered_map<pxr::SdfPath, wt_usd::record, pxr::SdfPath::Hash> records;
     pxr::UsdSkelCache skeletons;
+    std::set<pxr::SdfLayerRefPtr> clips;
     pxr::SdfPathSet populated_roots;
 };
 
@@ -98,6 +101,8 @@ struct silencer : TfDiagnosticMgr::Delegate {
 inline bool install() {
     static silencer quiet;
     TfDiagnosticMgr::GetInstance().AddDelegate(&quiet);
+    OpenSubdiv::Far::SetErrorCallback([](OpenSubdiv::Far::ErrorType, const char *) {});
+    OpenSubdiv::Far::SetWarningCallback([](const char *) {});
     Ar_DefineResolver<resolver, ArResolver>();
     Dl_info module{};
     dladdr(&quiet, &module);
@@ -166,6 +171,20 @@ inline failure explain(file_set &files, const PcpErrorBase &error) {
     }
 }
 
+// A fault that many prims share is reported for the first of them.
+inline void report_composition(wt_usd_stage *stage) {
+    std::map<std::string, std::pair<SdfPath, wt_status>> faults;
+    for (const PcpErrorBasePtr &error : stage->usd->GetCompositionErrors()) {
+        const failure fault = explain(*stage->files, *error);
+        SdfPath &site = faults.try_emplace(fault.what(), error->rootSite.path, fault.status)
+                            .first->second.first;
+        site = std::min(site, error->rootSite.path);
+    }
+    for (const auto &[text, found] : faults)
+        stage->files->report(
+            found.second, found.first.IsPrimPath() ? found.first.GetString() + ": " + text : text);
+}
+
 inline void open(wt_usd_reader *reader, const wt_usd_host *host, const char *path,
                  const wt_usd_selection *selections, size_t count, wt_usd_metrics *metrics) {
     static const bool installed = install();
@@ -185,13 +204,7 @@ inline void open(wt_usd_reader *reader, const wt_usd_host *host, const char *pat
     require(stage->usd, "its stage cannot be composed");
     stage->usd->SetEditTarget(stage->usd->GetSessionLayer());
     for (size_t i = 0; i < count; i++) select_variant(stage->usd, selections[i]);
-    for (const PcpErrorBasePtr &error : stage->usd->GetCompositionErrors()) {
-        const failure fault = explain(*files, *error);
-        const SdfPath &site = error->rootSite.path;
-        const bool named = site.IsPrimPath() && fault.status != WT_ERROR_UNSUPPORTED;
-        host->fault(host->user, fault.status,
-                    ((named ? site.GetString() + ": " : "") + fault.what()).c_str());
-    }
+    report_composition(stage);
     *metrics = {UsdGeomGetStageMetersPerUnit(stage->usd), stage->usd->GetTimeCodesPerSecond(),
                 stage->usd->GetStartTimeCode(),
                 UsdGeomGetStageUpAxis(stage->usd) == UsdGeomTokens->z};
@@ -220,6 +233,22 @@ inline const wt_usd_prim *intern(wt_usd_stage *stage, const UsdPrim &prim) {
     return &made;
 }
 
+// OpenUSD would open a value clip only when its time comes, and pass over one that is missing.
+inline void open_clips(wt_usd_stage *stage, const UsdPrim &prim) {
+    VtDictionary sets;
+    if (!prim.HasAuthoredMetadata(UsdTokens->clips) || !UsdClipsAPI(prim).GetClips(&sets)) return;
+    for (const auto &set : sets)
+        for (const SdfAssetPath &clip : UsdClipsAPI(prim).ComputeClipAssetPaths(set.first)) {
+            const std::string &found = clip.GetResolvedPath();
+            if (const SdfLayerRefPtr layer = found.empty() ? nullptr : SdfLayer::FindOrOpen(found))
+                stage->clips.insert(layer);
+            else
+                stage->files->report(found.empty() ? WT_ERROR_NOT_FOUND : WT_ERROR_INVALID_DATA,
+                                     prim.GetPath().GetString() + ": the value clip \"" +
+                                         clip.GetAssetPath() + "\" cannot be read");
+        }
+}
+
 using prim_list = std::vector<const wt_usd_prim *>;
 
 // Asks for `def` on each prim alone, since an instancer's prototypes often lie under an `over`.
@@ -227,8 +256,11 @@ inline wt_usd_prims children(wt_usd_reader *reader, const wt_usd_prim *prim) {
     prim_list &list = hold(reader, prim_list());
     const UsdPrim parent = prim ? usd(prim) : reader->stage->usd->GetPseudoRoot();
     for (const UsdPrim &child :
-         parent.GetFilteredChildren(UsdTraverseInstanceProxies(UsdPrimIsActive)))
-        if (child.GetSpecifier() == SdfSpecifierDef) list.push_back(intern(reader->stage, child));
+         parent.GetFilteredChildren(UsdTraverseInstanceProxies(UsdPrimIsActive))) {
+        if (child.GetSpecifier() != SdfSpecifierDef) continue;
+        open_clips(reader->stage, child);
+        list.push_back(intern(reader->stage, child));
+    }
     return {list.data(), list.size()};
 }
 
