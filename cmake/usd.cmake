@@ -19,11 +19,13 @@ target_compile_definitions(wavetrace_objects INTERFACE WT_HAS_USD)
 target_include_directories(wavetrace-usd PRIVATE include src)
 target_include_directories(wavetrace-usd SYSTEM PRIVATE ${WT_USD_INCLUDE_DIRECTORY})
 target_link_libraries(wavetrace-usd PRIVATE ${usd_libraries} ${CMAKE_DL_LIBS})
+# This also puts -std on the command line, which clang-tidy needs.
+set_target_properties(wavetrace-usd PROPERTIES CXX_EXTENSIONS OFF)
 target_link_options(wavetrace-usd PRIVATE LINKER:--no-as-needed LINKER:--no-undefined)
-# The adapter's time goes into OpenUSD's libraries, so optimising it would only slow the build.
+# The adapter's time goes into OpenUSD's libraries, so more optimisation only slows the build.
 # OpenUSD's headers tell TBB's versions apart without including the header that says which it is.
 set_property(SOURCE src/modules/usd/adapter.cpp PROPERTY COMPILE_OPTIONS
-    -O0 -Wno-deprecated -include tbb/version.h)
+    -O1 -Wno-deprecated -include tbb/version.h)
 set_property(SOURCE src/modules/usd/subdivide.cpp PROPERTY COMPILE_OPTIONS -O2)
 configure_file(src/modules/usd/plugin.json lib/libwavetrace-usd.json COPYONLY)
 

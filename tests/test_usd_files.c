@@ -151,7 +151,7 @@ static void a_broken_stage_names_its_fault(void **state) {
         {"",
          "def PointInstancer 'I' { rel prototypes = </I/A>\n def Cube 'A' {}\n"
          "int[] protoIndices = [3]\n point3f[] positions = [(0,0,0)]\n}",
-         "/I: its arrays"},
+         "/I: prototype 3, but only 1"},
         {"", "def Cube 'A' {" USD_MOVE(" = (nan,0,0)") "}", "\"/A\": its transform is not finite"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

@@ -258,7 +258,7 @@ static double fingerprint(void) {
         double shade =
             1 + material->base_color[0] + 3 * material->roughness + material->emission[0];
         for (uint32_t v = 0; usd_instance(i)->visible && v < model_mesh(i)->vertex_count; v++)
-            sum += shade * sin(wt_vec3_dot(world_point(i, v), wt_vec3_make(1, 1.7f, 2.3f)));
+            sum += shade * sinf(wt_vec3_dot(world_point(i, v), wt_vec3_make(1, 1.7f, 2.3f)));
     }
     for (size_t i = 0; i < model_scene->lights.count; i++)
         sum += model_scene->lights.items[i].visible * model_scene->lights.items[i].color[0];

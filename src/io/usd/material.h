@@ -94,7 +94,7 @@ wt_status wt_usd_want_image(wt_usd *usd, const wt_usd_prim *prim, const char *in
 wt_status wt_usd_decode_images(wt_usd *usd, wt_status (*task)(void *, size_t, wt_error *),
                                size_t task_count, wt_error *error);
 // Hands an image to the scene, once.
-wt_status wt_usd_use_image(wt_usd *usd, uint32_t image, wt_image_id *id, wt_error *error);
+wt_status wt_usd_use_image(wt_usd *usd, uint32_t index, wt_image_id *id, wt_error *error);
 
 // texture.c
 // Fills the textures and factors of each tile.

@@ -11,7 +11,6 @@ typedef struct wt_usd_prim {
     const char *path, *name, *type;
     // Inside a native instance, the prototype's prim that this one stands for; else itself.
     const struct wt_usd_prim *source;
-    bool imageable, gprim;
 } wt_usd_prim;
 
 typedef struct wt_usd_prims {
@@ -27,7 +26,7 @@ typedef enum wt_usd_interpolation {
     WT_USD_FACE_VARYING,
 } wt_usd_interpolation;
 
-// An attribute or a primvar. All is zero if it has no value.
+// An attribute or a primvar. It has no elements or text if it has no value.
 typedef struct wt_usd_value {
     const float *floats; // `count` elements of `width` numbers; a lone integer or bool is here too
     const int *integers; // or `count` of these

@@ -238,11 +238,10 @@ wt_status wt_usd_bind(wt_usd *usd, const wt_usd_prim *prim, uint32_t *material, 
     if (full && usd->materials.items[*material].surface) return WT_OK;
     const wt_usd_prim *preview = reader->module->material(reader, prim, true);
     WT_TRY(find_material(usd, preview, false, material, error));
-    if ((full || preview) && !usd->materials.items[*material].surface)
+    const wt_usd_prim *bound = full ? full : preview;
+    if (bound && !usd->materials.items[*material].surface)
         wt_usd_ignore(usd, "%s: a material with no UsdPreviewSurface; displayColor is shown",
-                      usd->materials.items[*material].prim
-                          ? usd->materials.items[*material].prim->path
-                          : full->path);
+                      bound->source == bound ? bound->path : bound->name);
     return WT_OK;
 }
 

@@ -153,8 +153,8 @@ wt_status wt_usd_read_surface(wt_usd *usd, wt_usd_node *node, wt_error *error);
 
 // geometry.c
 bool wt_usd_is_subdivided(wt_usd_reader *reader, const wt_usd_prim *prim);
-// Builds the parts of the geometry `index`, if it is new or varies. Runs on any thread.
-wt_status wt_usd_build_geometry(void *usd, size_t index, wt_error *error);
+// A task of a wt_usd: builds the parts of a geometry, if it is new or varies.
+wt_status wt_usd_build_geometry(void *context, size_t index, wt_error *error);
 // Gives the scene the parts that have changed.
 wt_status wt_usd_commit_geometry(wt_usd *usd, wt_usd_geometry *geometry, wt_error *error);
 
@@ -180,6 +180,6 @@ wt_status wt_usd_end_slots(wt_usd *usd, wt_usd_node *node, wt_error *error);
 // pose.c
 // Places every node the first time, and then those that move.
 wt_status wt_usd_place(wt_usd *usd, wt_error *error);
-wt_status wt_usd_set_time(void *usd, double seconds, wt_error *error);
+wt_status wt_usd_set_time(void *state, double seconds, wt_error *error);
 
 #endif

@@ -34,11 +34,11 @@ static void read_camera(wt_usd *usd, const wt_usd_prim *prim, wt_camera_desc *ca
         camera->aperture_radius = (float)(focal_length / 10 * unit / (2 * f_stop));
     if (wt_usd_number(reader, prim, "horizontalApertureOffset", 0) != 0 ||
         wt_usd_number(reader, prim, "verticalApertureOffset", 0) != 0)
-        wt_usd_ignore(usd, "%s: aperture offsets", prim->source->path);
+        wt_usd_ignore(usd, "%s: aperture offsets", prim->path);
     if (wt_usd_get(reader, prim, "clippingPlanes").count)
-        wt_usd_ignore(usd, "%s: clippingPlanes", prim->source->path);
+        wt_usd_ignore(usd, "%s: clippingPlanes", prim->path);
     if (wt_usd_number(reader, prim, "exposure", 0) != 0)
-        wt_usd_ignore(usd, "%s: the camera's exposure", prim->source->path);
+        wt_usd_ignore(usd, "%s: the camera's exposure", prim->path);
 }
 
 static wt_status read_instancer(wt_usd *usd, wt_usd_node *node, wt_error *error) {
@@ -56,13 +56,19 @@ static wt_status read_instancer(wt_usd *usd, wt_usd_node *node, wt_error *error)
                        found.count, choices.count);
     for (size_t i = 0; i < found.count; i++) {
         size_t choice = (size_t)choices.integers[i];
-        instancer->placements[i] = (wt_usd_placement){
-            from_usd(found.matrices[i]),
-            choice < instancer->prototype_count ? instancer->prototypes[choice] : WT_USD_NONE,
-            !found.shown || found.shown[i]};
+        if (choice >= instancer->prototype_count)
+            return wt_fail(error, WT_ERROR_INVALID_DATA, "prototype %d, but only %zu prototypes",
+                           choices.integers[i], instancer->prototype_count);
+        instancer->placements[i] =
+            (wt_usd_placement){from_usd(found.matrices[i]), instancer->prototypes[choice],
+                               !found.shown || found.shown[i]};
     }
     instancer->count = found.count;
     return WT_OK;
+}
+
+static void read_visibility(wt_usd *usd, wt_usd_node *node) {
+    node->shown = !wt_usd_says(&usd->reader, node->prim, "visibility", "invisible");
 }
 
 static void read_placement(wt_usd *usd, wt_usd_node *node) {
@@ -73,7 +79,6 @@ static void read_placement(wt_usd *usd, wt_usd_node *node) {
     if (fabs(matrix[0][3]) + fabs(matrix[1][3]) + fabs(matrix[2][3]) + fabs(matrix[3][3] - 1) >
         1e-5)
         wt_usd_ignore(usd, "%s: the projective part of its transform", node->prim->path);
-    node->shown = !wt_usd_says(reader, node->prim, "visibility", "invisible");
 }
 
 static wt_status read_contents(wt_usd *usd, wt_usd_node *node, wt_error *error) {
@@ -88,6 +93,7 @@ static wt_status read_contents(wt_usd *usd, wt_usd_node *node, wt_error *error) 
 }
 
 wt_status wt_usd_read_node(wt_usd *usd, wt_usd_node *node, wt_error *error) {
+    read_visibility(usd, node);
     read_placement(usd, node);
     return wt_usd_finish(&usd->reader, node->prim, read_contents(usd, node, error), error);
 }
@@ -210,7 +216,8 @@ static wt_status add_node(wt_usd *usd, const wt_usd_prim *prim, descent *from, w
     if (purpose.authored && purpose.text)
         from->off_purpose = !strcmp(purpose.text, "proxy") || !strcmp(purpose.text, "guide");
     reader->varies = false;
-    from->hidden |= wt_usd_says(reader, prim, "visibility", "invisible") && !reader->varies;
+    read_visibility(usd, node);
+    from->hidden |= !node->shown && !reader->varies;
     read_placement(usd, node);
     node->varies = reader->varies;
     return classify(usd, node, from->hidden || from->off_purpose, error);

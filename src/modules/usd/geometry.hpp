@@ -19,7 +19,7 @@ inline wt_usd_placements placements(wt_usd_reader *reader, const wt_usd_prim *pr
     require(instancer.ComputeInstanceTransformsAtTime(
                 &matrices, reader->time_code, reader->time_code,
                 UsdGeomPointInstancer::ExcludeProtoXform, UsdGeomPointInstancer::IgnoreMask),
-            "its arrays differ in length, or protoIndices names a prototype that it lacks");
+            "its arrays differ in length, or it has no prototypes");
     const std::vector<bool> mask = instancer.ComputeMaskAtTime(reader->time_code);
     require(mask.empty() || mask.size() == matrices.size(), "it has not one id for each instance");
     return {reinterpret_cast<const double(*)[4][4]>(matrices.cdata()),

@@ -228,7 +228,7 @@ inline const wt_usd_prim *intern(wt_usd_stage *stage, const UsdPrim &prim) {
     record &made = place->second;
     if (added)
         made = {{place->first.GetText(), prim.GetName().GetText(), prim.GetTypeName().GetText(),
-                 source ? source : &made, prim.IsA<UsdGeomImageable>(), prim.IsA<UsdGeomGprim>()},
+                 source ? source : &made},
                 prim};
     return &made;
 }

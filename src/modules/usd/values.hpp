@@ -47,9 +47,9 @@ template <typename T> bool take_floats(const VtValue &held, VtValue &cast, wt_us
 
 inline void take(wt_usd_reader *reader, const UsdAttribute &attribute, wt_usd_value &out) {
     auto &[held, cast] = hold(reader, std::pair<VtValue, VtValue>());
-    probe(reader, attribute);
-    if (!attribute.Get(&held, reader->time_code)) return;
     out.authored = attribute.HasAuthoredValue();
+    if (out.authored) probe(reader, attribute);
+    if (!attribute.Get(&held, reader->time_code)) return;
     if (held.IsHolding<TfToken>()) {
         out.text = held.UncheckedGet<TfToken>().GetText();
     } else if (held.IsHolding<std::string>()) {
