@@ -143,6 +143,38 @@ static void a_sequence_has_a_file_for_each_frame(void **state) {
     assert_true(first.left > 0 && first.right < last.left && last.right < 63 && last.area > 0);
 }
 
+// The square, 2 m wide, goes 1 m while the shutter is open, so its row is a trapezium.
+static void assert_smeared(const wt_image *picture, double center) {
+    for (uint32_t x = 0; x < 64; x++) {
+        double mean = 0, metres = (x - 31.5) / 4;
+        for (uint32_t y = 4; y < 12; y++) mean += program_pixel(picture, x, y, 1) / 8;
+        assert_near(mean, WT_CLAMP(1.5 - fabs(metres - center), 0, 1), 0.03);
+    }
+}
+
+static void the_shutter_blurs_objects_and_cameras(void **state) {
+    (void)state;
+    program_write_scene("a.gltf", PROGRAM_LAMP, PROGRAM_CAMERA ", " SLIDE);
+    assert_smeared(render("--size 64x16 --spp 64 --time 0.5 --shutter 0.25 --aov depth"), 2);
+    const wt_image *depth = program_picture("a.depth.pfm");
+    for (uint32_t x = 0; x < 64; x++)
+        assert_near(program_pixel(depth, x, 8, 0), x >= 36 && x < 44 ? 2 : 0, 1e-5);
+
+    program_write_scene(
+        "a.gltf", PROGRAM_LAMP,
+        "'cameras': [{'type': 'perspective', 'perspective': {'yfov': 1.5707963, 'znear': 0.1}}], "
+        "'nodes': [{'children': [1]}, {'camera': 0, 'translation': [0, 0, 2]}, {'mesh': "
+        "0}], " SLIDE);
+    program_run(0,
+                "render a.gltf -o #.pfm --size 64x16 --spp 64 --frames 1:2 --fps 4 --shutter 0.25");
+    assert_smeared(program_picture("1.pfm"), -1);
+    assert_smeared(program_picture("2.pfm"), -2);
+
+    program_write_scene("a.gltf", PROGRAM_LAMP, PROGRAM_CAMERA);
+    assert_near(find_lamp(render("--size 64x16 --shutter 1")).area, 8 * 8, 0.5);
+    program_said("--shutter blurs nothing");
+}
+
 // The square slides away from a lamp of 50,000 candela, so it darkens under one exposure.
 static void bright_lights_are_metered_once(void **state) {
     (void)state;
@@ -175,6 +207,7 @@ int main(void) {
         scratch_test(the_environment_turns_counter_clockwise),
         scratch_test(aovs_go_into_layers_or_beside_the_picture),
         scratch_test(a_sequence_has_a_file_for_each_frame),
+        scratch_test(the_shutter_blurs_objects_and_cameras),
         scratch_test(bright_lights_are_metered_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -58,14 +58,24 @@ static void trace(bool pipeline, const wt_driver_accel *accel, const wt_buffer *
     test_run(&launch);
 }
 
+static wt_status build(wt_device *device, const wt_accel_input *input, const wt_buffer *triangles,
+                       wt_driver_accel *accel) {
+    wt_commands *commands;
+    assert_ok(wt_commands_create(device, &commands, &test_error));
+    wt_status status = wt_driver_accel_update(accel, device, commands, input, triangles,
+                                              &(wt_accel_times){0}, &test_error);
+    wt_commands_destroy(commands);
+    return status;
+}
+
 static void check(void **state, const wt_accel_input *input, size_t triangle_count,
                   const probe *expected, uint32_t count) {
     wt_device *device = device_for(state);
     wt_buffer triangles;
     assert_ok(wt_buffer_upload(device, input->triangles, triangle_count * sizeof(wt_gpu_triangle),
                                "triangles", &triangles, &test_error));
-    wt_driver_accel accel;
-    assert_ok(wt_driver_accel_build(device, input, &triangles, &accel, &test_error));
+    wt_driver_accel accel = {0};
+    assert_ok(build(device, input, &triangles, &accel));
     wt_buffer_release(&triangles);
 
     wt_buffer buffer = test_buffer(NULL, count * sizeof(probe));
@@ -90,7 +100,7 @@ static void hits_report_ids_facing_and_opacity(void **state) {
                                          {.instance = 0}, // opaque, the last degenerate
                                          triangle_at(8),  triangle_at(12), // filtered
                                          {.instance = 0}, triangle_at(0)}; // prototype 1
-    const wt_prototype prototypes[] = {{5, 0, false}, {5, 2, true}};
+    const wt_prototype prototypes[] = {{5, 0, false, NULL}, {5, 2, true, NULL}};
     const wt_gpu_instance instances[] = {
         instance_at(0, 1, WT_INSTANCE_MERGED),
         instance_at(16, 1, 0),
@@ -100,7 +110,7 @@ static void hits_report_ids_facing_and_opacity(void **state) {
         instance_at(32, 1, WT_INSTANCE_DISK | WT_INSTANCE_FILTERED),
         instance_at(36, 1, 0)};
     const wt_accel_instance placed[] = {{6, 0}, {1, 1}, {2, 1}, {3, 1}, {4, WT_NONE}, {5, WT_NONE}};
-    const wt_accel_input input = {triangles, 3, 2, prototypes, 2, instances, placed, 6};
+    const wt_accel_input input = {triangles, 3, 2, prototypes, 2, instances, placed, 6, {0}};
     const uint32_t world = WT_MERGED_CUSTOM_INDEX;
     const probe expected[] = {
         aim(0, 1, hit(world, 0, 0, true, 0)),
@@ -138,26 +148,25 @@ static void prototypes_survive_being_built_in_batches(void **state) {
     static probe expected[COUNT];
     for (uint32_t i = 0; i < COUNT; i++) {
         triangles[i] = triangle_at(4.0f * (float)i);
-        prototypes[i] = (wt_prototype){i, 1, false};
+        prototypes[i] = (wt_prototype){i, 1, false, NULL};
         instances[i] = instance_at(0, 1, 0);
         placed[i] = (wt_accel_instance){i, i};
         expected[i] = aim(4.0f * (float)i, 1, hit(i, 0, 0, true, 0));
     }
-    const wt_accel_input input = {triangles, 0, 0, prototypes, COUNT, instances, placed, COUNT};
+    const wt_accel_input input = {triangles, 0,      0,     prototypes, COUNT,
+                                  instances, placed, COUNT, {0}};
     check(state, &input, COUNT, expected, COUNT);
 }
 
 static void scenes_past_the_limits_are_refused(void **state) {
     wt_device *device = device_for(state);
-    wt_driver_accel accel;
+    wt_driver_accel accel = {0};
     const wt_buffer none = {0};
     wt_accel_input input = {.opaque_count = UINT32_MAX, .filtered_count = 1};
-    assert_fails(wt_driver_accel_build(device, &input, &none, &accel, &test_error), WT_ERROR_LIMIT,
-                 "4294967296 triangles");
+    assert_fails(build(device, &input, &none, &accel), WT_ERROR_LIMIT, "4294967296 triangles");
     const wt_accel_instance placed = {WT_MERGED_CUSTOM_INDEX, WT_NONE};
     input = (wt_accel_input){.placed = &placed, .placed_count = 1};
-    assert_fails(wt_driver_accel_build(device, &input, &none, &accel, &test_error), WT_ERROR_LIMIT,
-                 "16777216 instances");
+    assert_fails(build(device, &input, &none, &accel), WT_ERROR_LIMIT, "16777216 instances");
     wt_driver_accel_release(&accel);
 }
 

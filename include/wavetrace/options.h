@@ -29,6 +29,7 @@ typedef struct wt_options {
     wt_exposure exposure;
     wt_frames frames;
     double fps;
+    double shutter_seconds;
 
     wt_load_options load;
 

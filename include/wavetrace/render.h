@@ -127,6 +127,9 @@ typedef struct wt_render_stats {
     uint64_t rays;                   // counted on the GPU: closest-hit and shadow rays
     uint64_t invalid_samples;        // overflowed single precision, and were counted as black
     double build_ms;                 // host time for trees, lights and uploads
+    uint64_t baked_triangles;        // made into the GPU's records and uploaded
+    double top_level_ms;             // GPU time for the tree over instances that move
+    double refit_ms;                 // GPU time for the trees of meshes that deform
     double compile_ms;               // host time for pipelines
     double render_ms;                // GPU time, from the first ray to the accumulated film
     double stage_ms[WT_STAGE_COUNT]; // GPU time by stage; zero without `time_stages` or `profile`
@@ -151,6 +154,22 @@ WT_API wt_status wt_renderer_commit(wt_renderer *renderer, const wt_scene *scene
 // `samples`.
 WT_API wt_status wt_renderer_render(wt_renderer *renderer, uint32_t samples, wt_progress progress,
                                     wt_error *error);
+
+// Edits the scene to show one moment, from 0 when the shutter opens to 1 when it closes, and fills
+// in that moment's camera.
+typedef struct wt_shutter {
+    wt_status (*pose)(void *user, double fraction, wt_camera_desc *camera, wt_error *error);
+    void *user;
+} wt_shutter;
+
+// As wt_renderer_render, with motion blur: the committed scene is posed for each sample, and is
+// left at the middle moment, which the other outputs then show. Ranges of samples add up bit for
+// bit if all that changes has `moves` or `deforms` set.
+WT_API wt_status wt_renderer_expose(wt_renderer *renderer, const wt_scene *scene,
+                                    wt_shutter shutter, uint32_t samples, wt_progress progress,
+                                    wt_error *error);
+// The moment that all pixels' samples of one index show.
+WT_API double wt_shutter_fraction(uint32_t seed, uint32_t sample_index);
 
 // Allocates a WT_PIXEL_F32 image and fills it. All but the colour come from the ray through each
 // pixel's centre.

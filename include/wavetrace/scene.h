@@ -55,6 +55,7 @@ typedef struct wt_mesh_desc {
     const float *colors;              // 4 a vertex, linear; multiplies the base colour
     // The tangents were computed from the UVs, so a texture's transform turns them too.
     bool tangents_follow_uvs;
+    bool deforms; // its vertices are expected to change; see `moves`
 } wt_mesh_desc;
 
 // One placement of a mesh. A mirroring transform keeps the outside outside.
@@ -64,6 +65,9 @@ typedef struct wt_instance_desc {
     wt_material_id material;
     wt_transform transform;
     bool visible;
+    // It is expected to change between commits. Without this a renderer finds out at the first
+    // change, which then costs more, and rounds differently from a renderer that starts afresh.
+    bool moves;
 } wt_instance_desc;
 
 typedef enum wt_light_type {
@@ -81,6 +85,7 @@ typedef struct wt_light_desc {
     wt_light_type type;
     wt_transform transform;
     bool visible;
+    bool moves; // as for an instance
     float color[3], intensity;
     float range;                                  // point and spot, metres; 0 is unlimited
     float inner_cone_radians, outer_cone_radians; // spot, from the axis

@@ -55,6 +55,8 @@ void wt_walk_begin(wt_ray ray) {
     wt_walk_hit = WT_MISS;
     wt_walk_transmittance = vec3(1.0);
     wt_walk_nodes = uvec2(0u, 0x101u);
+    if (wt_scene_has(WT_SCENE_PLACED) && wt_root.geometry.loose_root != 0u)
+        wt_walk_stack[wt_walk_depth++] = uvec2(wt_root.geometry.loose_root, 0x101u);
 }
 
 float wt_walk_local(float distance) {

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    PROTOTYPE_DEPTH = WT_BVH_MAX_DEPTH / 2,
+    WORLD_DEPTH = WT_BVH_MAX_DEPTH - 11, // leaves enough for any prototype that is added later
     FULL_EFFORT_TRIANGLES = 1 << 20,
     MOST_ITEMS = 1 << 30, // with their splits, the binary nodes still have 32-bit indices
 };
@@ -60,10 +60,13 @@ static wt_status build_prototype(void *context, size_t index, wt_error *error) {
     const forest *all = context;
     wt_prototype prototype = all->input->prototypes[index];
     wt_bvh_tree *tree = &all->trees[1 + index];
+    if (prototype.deforming_indices) tree->deforming = &all->input->prototypes[index];
+    uint32_t first = prototype.first_triangle - all->input->motion.known_triangles;
     if (!start_tree(all, tree, prototype.triangle_count) ||
-        !wt_bvh_pair(tree, prototype.first_triangle, prototype.triangle_count, prototype.filtered))
+        !wt_bvh_pair(tree, first, prototype.triangle_count, prototype.filtered))
         return wt_fail_memory(error);
-    return finish_tree(tree, PROTOTYPE_DEPTH, error);
+    uint32_t room = WT_BVH_MAX_DEPTH - all->bvh->start.world_depth;
+    return finish_tree(tree, WT_MIN(room, WT_PROTOTYPE_DEPTH), error);
 }
 
 static wt_status build_world(const forest *all, uint32_t max_depth, wt_error *error) {
@@ -88,29 +91,43 @@ static void encode_trees(void *context, size_t begin, size_t end) {
     for (size_t i = begin; i < end; i++) wt_bvh_encode(&all->trees[i], all->trees + 1, all->bvh);
 }
 
+static wt_bvh_levels levels_of(const wt_bvh_tree *tree) {
+    wt_bvh_levels levels = {.count = tree->depth, .starts = {tree->first_node}};
+    for (uint32_t level = 0, start = 0; level < tree->depth; level++) {
+        start = tree->wide.items[start].first_node;
+        levels.starts[level + 1] = tree->first_node + start;
+    }
+    return levels;
+}
+
 static wt_status build_forest(forest *all, wt_error *error) {
     wt_bvh *bvh = all->bvh;
     size_t tree_count = 1 + (size_t)all->input->prototype_count;
     WT_TRY(wt_parallel_tasks(tree_count - 1, build_prototype, all, error));
     for (size_t i = 1; i < tree_count; i++) bvh->depth = WT_MAX(bvh->depth, all->trees[i].depth);
-    WT_TRY(build_world(all, WT_BVH_MAX_DEPTH - bvh->depth, error));
-    bvh->depth += all->trees[0].depth;
+    WT_TRY(build_world(all, WT_MIN(WT_BVH_MAX_DEPTH - bvh->depth, WORLD_DEPTH), error));
+    bvh->world_depth = all->trees[0].depth;
+    bvh->world_leaf_count = all->trees[0].leaf_count;
+    bvh->depth += bvh->world_depth;
 
     for (wt_bvh_tree *tree = all->trees; tree < all->trees + tree_count; tree++) {
-        tree->first_node = bvh->node_count;
-        tree->first_leaf = bvh->leaf_count;
+        tree->first_node = bvh->start.node + bvh->node_count;
+        tree->first_leaf = bvh->start.leaf + bvh->leaf_count;
         bvh->node_count += (uint32_t)tree->wide.count;
         bvh->leaf_count += tree->leaf_count;
     }
     bvh->nodes = wt_allocate(bvh->node_count, 8 * sizeof *bvh->nodes);
     bvh->leaves = wt_allocate(bvh->leaf_count, sizeof *bvh->leaves);
-    if (!bvh->nodes || !bvh->leaves) return wt_fail_memory(error);
+    bvh->prototypes = wt_allocate(tree_count - 1, sizeof *bvh->prototypes);
+    if (!bvh->nodes || !bvh->leaves || !bvh->prototypes) return wt_fail_memory(error);
+    for (size_t i = 1; i < tree_count; i++) bvh->prototypes[i - 1] = levels_of(&all->trees[i]);
     wt_parallel_for(tree_count, 16, encode_trees, all);
     return WT_OK;
 }
 
-wt_status wt_bvh_build(const wt_accel_input *input, wt_bvh *bvh, wt_error *error) {
-    *bvh = (wt_bvh){0};
+static wt_status build(const wt_accel_input *input, wt_bvh_start start, wt_bvh *bvh,
+                       wt_error *error) {
+    *bvh = (wt_bvh){.start = start};
     uint64_t count = (uint64_t)input->opaque_count + input->filtered_count + input->placed_count;
     for (uint32_t i = 0; i < input->prototype_count; i++)
         count += input->prototypes[i].triangle_count;
@@ -135,7 +152,22 @@ wt_status wt_bvh_build(const wt_accel_input *input, wt_bvh *bvh, wt_error *error
     return status;
 }
 
+wt_status wt_bvh_build(const wt_accel_input *input, wt_bvh *bvh, wt_error *error) {
+    return build(input, (wt_bvh_start){0}, bvh, error);
+}
+
+wt_status wt_bvh_extend(const wt_accel_input *input, wt_bvh_start start, wt_bvh *bvh,
+                        wt_error *error) {
+    uint32_t known = input->motion.known_prototypes;
+    wt_accel_input added = {.triangles = input->triangles,
+                            .prototypes = input->prototypes + known,
+                            .prototype_count = input->prototype_count - known,
+                            .motion.known_triangles = input->motion.known_triangles};
+    return build(&added, start, bvh, error);
+}
+
 void wt_bvh_release(wt_bvh *bvh) {
+    free(bvh->prototypes);
     free(bvh->nodes);
     free(bvh->leaves);
     *bvh = (wt_bvh){0};

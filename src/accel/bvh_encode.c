@@ -35,7 +35,7 @@ static wt_gpu_node_frame frame_of(wt_box box) {
 static wt_gpu_leaf encode_leaf(const encoding *job, const wt_bvh_item *item) {
     const wt_accel_input *input = job->tree->input;
     wt_vec3 p[4];
-    uint32_t first = item->first, instance;
+    uint32_t first = item->first, second = item->second, flags = item->flags, instance;
     if (item->flags & WT_LEAF_INSTANCE) {
         wt_accel_instance placed = input->placed[item->first];
         const wt_vec4 *rows = input->instances[placed.instance].to_object;
@@ -49,8 +49,12 @@ static wt_gpu_leaf encode_leaf(const encoding *job, const wt_bvh_item *item) {
     } else {
         wt_bvh_item_corners(job->tree, item, p);
         instance = input->triangles[first].instance;
+        first += input->motion.known_triangles;
+        if (second != WT_NONE) second += input->motion.known_triangles;
+        if (job->tree->deforming)
+            flags |= item->corner << WT_LEAF_CORNER_SHIFT | item->apex << WT_LEAF_APEX_SHIFT;
     }
-    return (wt_gpu_leaf){p[0], first, p[1], item->second, p[2], instance, p[3], item->flags};
+    return (wt_gpu_leaf){p[0], first, p[1], second, p[2], instance, p[3], flags};
 }
 
 static void encode_node(const encoding *job, const wt_wide_node *node, uint32_t index) {
@@ -60,7 +64,7 @@ static void encode_node(const encoding *job, const wt_wide_node *node, uint32_t 
     wt_gpu_node_links links = {.first_node = tree->first_node + node->first_node,
                                .first_leaf = tree->first_leaf + node->first_leaf};
     uint32_t chunks[8][4] = {0};
-    wt_gpu_leaf *leaf = job->bvh->leaves + links.first_leaf;
+    wt_gpu_leaf *leaf = job->bvh->leaves + (links.first_leaf - job->bvh->start.leaf);
     for (uint32_t s = 0; s < WT_BVH_WIDTH; s++) {
         const wt_binary_node *child =
             node->slots[s] == WT_NONE ? NULL : &tree->binary[node->slots[s]];
@@ -83,8 +87,8 @@ static void encode_node(const encoding *job, const wt_wide_node *node, uint32_t 
     }
     memcpy(chunks[WT_NODE_FRAME], &frame, sizeof frame);
     memcpy(chunks[WT_NODE_LINKS], &links, sizeof links);
-    for (uint32_t k = 0; k < 8; k++)
-        memcpy(&job->bvh->nodes[8 * (size_t)index + (k ^ (index & 7))], chunks[k], sizeof *chunks);
+    wt_uvec4 *line = job->bvh->nodes + 8 * (size_t)(index - job->bvh->start.node);
+    for (uint32_t k = 0; k < 8; k++) memcpy(&line[k ^ (index & 7)], chunks[k], sizeof *chunks);
 }
 
 static void encode_nodes(void *context, size_t begin, size_t end) {

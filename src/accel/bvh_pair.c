@@ -19,6 +19,7 @@ enum { NO_EDGE = UINT16_MAX };
 
 typedef struct run {
     const wt_gpu_triangle *triangles;
+    const uint32_t *indices; // if they deform
     uint32_t count;
     wt_box boxes[RUN];
     uint16_t partners[RUN]; // the partner's edge
@@ -44,9 +45,11 @@ static bool same_point(wt_vec3 a, wt_vec3 b) {
 }
 
 // Such a triangle's two long edges are one edge, so its neighbours meet without it. One whose
-// corners are merely in line may be what closes a T-junction.
-static bool is_collapsed(const wt_gpu_triangle *t) {
-    return same_point(t->p0, t->p1) || same_point(t->p1, t->p2) || same_point(t->p2, t->p0);
+// corners are merely in line may be what closes a T-junction, and one that deforms may open.
+static bool is_collapsed(const run *r, uint32_t index) {
+    const wt_gpu_triangle *t = &r->triangles[index];
+    return !r->indices &&
+           (same_point(t->p0, t->p1) || same_point(t->p1, t->p2) || same_point(t->p2, t->p0));
 }
 
 static uint32_t hash_point(wt_vec3 point) {
@@ -60,7 +63,14 @@ static uint32_t hash_point(wt_vec3 point) {
     return (uint32_t)(hash >> 32);
 }
 
+static uint32_t next_edge(uint32_t edge) {
+    return edge % 3 == 2 ? edge - 2 : edge + 1;
+}
+
 static bool are_opposite(const run *r, uint32_t a, uint32_t b) {
+    if (r->indices)
+        return a / 3 != b / 3 && r->indices[a] == r->indices[next_edge(b)] &&
+               r->indices[b] == r->indices[next_edge(a)];
     const wt_gpu_triangle *s = &r->triangles[a / 3], *t = &r->triangles[b / 3];
     return s->instance == t->instance && same_point(corner_of(s, a), corner_of(t, b + 1)) &&
            same_point(corner_of(s, a + 1), corner_of(t, b));
@@ -99,7 +109,7 @@ static void find_pairs(run *r) {
         r->partners[t] = NO_EDGE;
         r->boxes[t] = wt_box_grow(wt_box_grow((wt_box){triangle->p0, triangle->p0}, triangle->p1),
                                   triangle->p2);
-        if (is_collapsed(triangle)) continue;
+        if (is_collapsed(r, t)) continue;
         uint32_t hashes[3] = {hash_point(triangle->p0), hash_point(triangle->p1),
                               hash_point(triangle->p2)};
         for (uint32_t e = 0; e < 3; e++) {
@@ -134,6 +144,7 @@ static void pair_run(void *context, size_t begin, size_t end) {
     }
     uint32_t first = job->first_triangle + (uint32_t)begin, count = 0;
     r->triangles = input->triangles + first;
+    r->indices = job->tree->deforming ? job->tree->deforming->deforming_indices + 3 * begin : NULL;
     r->count = (uint32_t)(end - begin);
     find_pairs(r);
     match_best_first(r);
@@ -141,7 +152,7 @@ static void pair_run(void *context, size_t begin, size_t end) {
     size_t start = job->tree->item_count + begin;
     for (uint32_t t = 0; t < r->count; t++) {
         uint32_t edge = r->partners[t], partner = edge / 3, instance = r->triangles[t].instance;
-        if (partner < t || is_collapsed(&r->triangles[t])) continue;
+        if (partner < t || is_collapsed(r, t)) continue;
         wt_bvh_item item = {.first = first + t, .second = WT_NONE};
         wt_box box = r->boxes[t];
         if (edge != NO_EDGE) {

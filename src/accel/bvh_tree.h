@@ -40,6 +40,7 @@ typedef struct wt_wide_node {
 typedef struct wt_bvh_tree {
     const wt_accel_input *input;
     float effort; // 1 for most scenes, falling towards 0 for those of many millions
+    const wt_prototype *deforming; // or null
     wt_bvh_item *items;
     wt_bvh_piece *pieces; // one for each item, until the binary tree is built
     uint32_t item_count;

@@ -9,6 +9,15 @@
 enum { WORLD_JOB, SHAPE_JOB, FIRST_PROTOTYPE_JOB };
 enum { SHAPE_HIT_GROUP = 1, VERTEX_STRIDE = sizeof(wt_gpu_triangle) / 3 };
 
+static uint32_t placed_count(const wt_accel_input *input) {
+    return input->placed_count + input->motion.loose_count;
+}
+
+static wt_accel_instance placed_at(const wt_accel_input *input, uint32_t index) {
+    return index < input->placed_count ? input->placed[index]
+                                       : input->motion.loose[index - input->placed_count];
+}
+
 static wt_status check_count(const wt_device *device, uint64_t count, uint64_t limit,
                              const char *what, wt_error *error) {
     if (count <= limit) return WT_OK;
@@ -30,11 +39,11 @@ static wt_status check_limits(const wt_device *device, const wt_accel_input *inp
         largest_mesh = WT_MAX(largest_mesh, input->prototypes[i].triangle_count);
     WT_TRY(check_count(device, largest_mesh, WT_MIN(limits->maxPrimitiveCount, UINT32_MAX / 3),
                        "triangles in one tree", error));
-    WT_TRY(check_count(device, input->placed_count, limits->maxInstanceCount - 1,
+    WT_TRY(check_count(device, placed_count(input), limits->maxInstanceCount - 1,
                        "unmerged instances", error));
-    for (uint32_t i = 0; i < input->placed_count; i++)
-        WT_TRY(check_count(device, (uint64_t)input->placed[i].instance + 1, WT_MERGED_CUSTOM_INDEX,
-                           "instances", error));
+    for (uint32_t i = 0; i < placed_count(input); i++)
+        WT_TRY(check_count(device, (uint64_t)placed_at(input, i).instance + 1,
+                           WT_MERGED_CUSTOM_INDEX, "instances", error));
     return WT_OK;
 }
 
@@ -74,25 +83,69 @@ static wt_status add_shape_box(wt_device *device, wt_driver_job *job, wt_buffer 
     return WT_OK;
 }
 
-static wt_status build_bottom(wt_driver_accel *accel, const wt_accel_input *input,
-                              const wt_buffer *triangles, wt_driver_job *jobs, wt_error *error) {
-    if (input->opaque_count || input->filtered_count)
-        add_triangles(&jobs[WORLD_JOB], triangles, 0, input->opaque_count, false);
-    if (input->filtered_count)
-        add_triangles(&jobs[WORLD_JOB], triangles, input->opaque_count, input->filtered_count,
-                      true);
-    for (uint32_t i = 0; i < input->prototype_count; i++) {
-        const wt_prototype *prototype = &input->prototypes[i];
-        if (prototype->triangle_count)
-            add_triangles(&jobs[FIRST_PROTOTYPE_JOB + i], triangles, prototype->first_triangle,
-                          prototype->triangle_count, prototype->filtered);
+static wt_status collapse_evicted(wt_device *device, wt_commands *commands,
+                                  const wt_accel_motion *motion, const wt_buffer *triangles,
+                                  wt_error *error) {
+    const wt_kernel *kernel;
+    WT_TRY(wt_tree_kernel(device, "tree_collapse", &kernel, error));
+    WT_TRY(wt_commands_begin(commands, error));
+    for (uint32_t i = 0; i < motion->evicted_count; i++) {
+        wt_uvec2 range = motion->evicted[i];
+        wt_gpu_tree_edit edit = {
+            .triangles = triangles->address + range.x * sizeof(wt_gpu_triangle), .count = range.y};
+        wt_tree_launch(commands, kernel, &edit, sizeof edit, edit.count);
     }
-    wt_buffer box = {0};
-    for (uint32_t i = 0; i < input->placed_count && !box.handle; i++)
-        if (input->placed[i].prototype == WT_NONE)
-            WT_TRY(add_shape_box(accel->device, &jobs[SHAPE_JOB], &box, error));
-    wt_status status = wt_driver_jobs_build(
-        accel, jobs, (size_t)FIRST_PROTOTYPE_JOB + input->prototype_count, error);
+    return wt_commands_run(commands, error);
+}
+
+static wt_status build_merged(wt_driver_accel *accel, wt_commands *commands,
+                              const wt_accel_input *input, const wt_buffer *triangles,
+                              wt_error *error) {
+    bool thinned = false;
+    for (uint32_t i = 0; i < input->motion.evicted_count; i++)
+        thinned |= input->motion.evicted[i].y > 0;
+    if (input->motion.built && !thinned) return WT_OK;
+    if (thinned)
+        WT_TRY(collapse_evicted(accel->device, commands, &input->motion, triangles, error));
+    wt_driver_store_release(accel->device, &accel->merged);
+    wt_driver_job *job = &accel->bottoms.items[WORLD_JOB];
+    *job = (wt_driver_job){0};
+    if (!input->opaque_count && !input->filtered_count) return WT_OK;
+    add_triangles(job, triangles, 0, input->opaque_count, false);
+    if (input->filtered_count)
+        add_triangles(job, triangles, input->opaque_count, input->filtered_count, true);
+    return wt_driver_jobs_build(accel->device, &accel->merged, job, 1, error);
+}
+
+static wt_driver_job *describe_prototype(wt_driver_accel *accel, const wt_accel_input *input,
+                                         const wt_buffer *triangles, uint32_t index) {
+    const wt_prototype *prototype = &input->prototypes[index];
+    wt_driver_job *job = &accel->bottoms.items[FIRST_PROTOTYPE_JOB + index];
+    job->geometry_count = 0;
+    job->refittable = prototype->deforming_indices != NULL;
+    if (prototype->triangle_count)
+        add_triangles(job, triangles, prototype->first_triangle, prototype->triangle_count,
+                      prototype->filtered);
+    return job;
+}
+
+static wt_status build_shared(wt_driver_accel *accel, const wt_accel_input *input,
+                              const wt_buffer *triangles, wt_error *error) {
+    uint32_t known = input->motion.known_prototypes;
+    for (uint32_t i = known; i < input->prototype_count; i++)
+        describe_prototype(accel, input, triangles, i);
+    if (known < input->prototype_count)
+        WT_TRY(wt_driver_jobs_build(accel->device, &accel->shared,
+                                    accel->bottoms.items + FIRST_PROTOTYPE_JOB + known,
+                                    input->prototype_count - known, error));
+    wt_driver_job *shape = &accel->bottoms.items[SHAPE_JOB];
+    bool wanted = false;
+    for (uint32_t i = 0; i < placed_count(input); i++)
+        wanted |= placed_at(input, i).prototype == WT_NONE;
+    if (!wanted || shape->address) return WT_OK;
+    wt_buffer box;
+    WT_TRY(add_shape_box(accel->device, shape, &box, error));
+    wt_status status = wt_driver_jobs_build(accel->device, &accel->shared, shape, 1, error);
     wt_buffer_release(&box);
     return status;
 }
@@ -116,8 +169,8 @@ static uint32_t place_all(const wt_accel_input *input, const wt_driver_job *jobs
     uint32_t count = 0;
     if (jobs[WORLD_JOB].address)
         records[count++] = place(&jobs[WORLD_JOB], WT_MERGED_CUSTOM_INDEX, identity);
-    for (uint32_t i = 0; i < input->placed_count; i++) {
-        wt_accel_instance placed = input->placed[i];
+    for (uint32_t i = 0; i < placed_count(input); i++) {
+        wt_accel_instance placed = placed_at(input, i);
         const wt_gpu_instance *instance = &input->instances[placed.instance];
         bool is_shape = placed.prototype == WT_NONE;
         const wt_driver_job *job =
@@ -132,51 +185,122 @@ static uint32_t place_all(const wt_accel_input *input, const wt_driver_job *jobs
     return count;
 }
 
-static wt_status build_top(wt_driver_accel *accel, const wt_accel_input *input,
-                           const wt_driver_job *jobs, wt_error *error) {
+static wt_status describe_top(wt_driver_accel *accel, const wt_accel_input *input,
+                              wt_driver_job *top, wt_error *error) {
     VkAccelerationStructureInstanceKHR *records =
-        wt_allocate((size_t)input->placed_count + 1, sizeof *records);
+        wt_allocate((size_t)placed_count(input) + 1, sizeof *records);
     if (!records) return wt_fail_memory(error);
-    uint32_t count = place_all(input, jobs, records);
-    wt_buffer uploaded;
-    wt_status status = wt_buffer_upload(accel->device, records, count * sizeof *records,
-                                        "the driver's instances", &uploaded, error);
+    uint32_t count = place_all(input, accel->bottoms.items, records);
+    wt_status status = wt_buffer_reserve(accel->device, count * sizeof *records, 0,
+                                         "the driver's instances", &accel->records, error);
+    if (status == WT_OK)
+        status = wt_buffer_write(&accel->records, 0, records, count * sizeof *records, error);
     free(records);
-    WT_TRY(status);
-
     VkAccelerationStructureGeometryDataKHR data = {
         .instances = {.sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_INSTANCES_DATA_KHR,
-                      .data.deviceAddress = uploaded.address}};
-    wt_driver_job top = {0};
-    add_geometry(&top, VK_GEOMETRY_TYPE_INSTANCES_KHR, data, count, 0);
-    status = wt_driver_jobs_build(accel, &top, 1, error);
-    accel->address = top.address;
-    wt_buffer_release(&uploaded);
+                      .data.deviceAddress = accel->records.address}};
+    add_geometry(top, VK_GEOMETRY_TYPE_INSTANCES_KHR, data, count, 0);
     return status;
 }
 
-wt_status wt_driver_accel_build(wt_device *device, const wt_accel_input *input,
-                                const wt_buffer *triangles, wt_driver_accel *accel,
-                                wt_error *error) {
-    *accel = (wt_driver_accel){0};
+static void release_top(wt_driver_accel *accel) {
+    const wt_device *device = accel->device;
+    if (accel->top && !device->stalled)
+        device->vkDestroyAccelerationStructureKHR(device->handle, accel->top, NULL);
+    accel->top = VK_NULL_HANDLE;
+}
+
+static wt_status reserve_top(wt_driver_accel *accel, uint64_t bytes, wt_error *error) {
+    if (accel->top && bytes <= accel->top_storage.bytes) return WT_OK;
+    release_top(accel);
+    wt_buffer *storage = &accel->top_storage;
+    WT_TRY(wt_buffer_reserve(accel->device, bytes, 0, "the top level", storage, error));
+    WT_TRY(wt_driver_create(accel->device, VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR, storage, 0,
+                            storage->bytes, &accel->top, error));
+    accel->address = wt_driver_address(accel->device, accel->top);
+    return WT_OK;
+}
+
+// The refits of one update and then its top level, as Vulkan takes them.
+typedef struct passes {
+    VkAccelerationStructureBuildGeometryInfoKHR *infos;
+    VkAccelerationStructureBuildRangeInfoKHR *ranges;
+    const VkAccelerationStructureBuildRangeInfoKHR **range_lists;
+} passes;
+
+static wt_status refit_and_build_top(wt_driver_accel *accel, wt_commands *commands,
+                                     const wt_accel_input *input, const wt_buffer *triangles,
+                                     passes p, wt_accel_times *times, wt_error *error) {
+    if (!p.infos || !p.ranges || !p.range_lists) return wt_fail_memory(error);
+    wt_device *device = accel->device;
+    uint32_t refits = input->motion.refit_count;
+    uint64_t scratch = 0;
+    for (uint32_t i = 0; i < refits; i++) {
+        const wt_driver_job *job =
+            describe_prototype(accel, input, triangles, input->motion.refits[i]);
+        uint64_t bytes = wt_driver_describe(device, job, &p.infos[i]).updateScratchSize;
+        p.infos[i].mode = VK_BUILD_ACCELERATION_STRUCTURE_MODE_UPDATE_KHR;
+        p.infos[i].srcAccelerationStructure = p.infos[i].dstAccelerationStructure = job->structure;
+        p.infos[i].scratchData.deviceAddress = scratch;
+        p.ranges[i].primitiveCount = job->primitive_counts[0];
+        scratch += wt_driver_aligned(bytes);
+    }
+    wt_driver_job top = {0};
+    WT_TRY(describe_top(accel, input, &top, error));
+    VkAccelerationStructureBuildSizesInfoKHR sizes =
+        wt_driver_describe(device, &top, &p.infos[refits]);
+    WT_TRY(reserve_top(accel, sizes.accelerationStructureSize, error));
+    p.infos[refits].dstAccelerationStructure = accel->top;
+    p.ranges[refits].primitiveCount = top.primitive_counts[0];
+    WT_TRY(wt_buffer_reserve(device, WT_MAX(scratch, sizes.buildScratchSize), 0,
+                             "building acceleration structures", &accel->scratch, error));
+    for (uint32_t i = 0; i <= refits; i++) {
+        p.infos[i].scratchData.deviceAddress += accel->scratch.address;
+        p.range_lists[i] = &p.ranges[i];
+    }
+
+    WT_TRY(wt_commands_begin(commands, error));
+    VkCommandBuffer handle = wt_commands_handle(commands);
+    wt_commands_timestamp(commands);
+    if (refits) device->vkCmdBuildAccelerationStructuresKHR(handle, refits, p.infos, p.range_lists);
+    wt_commands_full_barrier(commands); // the top level reads them, and takes their scratch memory
+    wt_commands_timestamp(commands);
+    device->vkCmdBuildAccelerationStructuresKHR(handle, 1, p.infos + refits,
+                                                p.range_lists + refits);
+    return wt_accel_run_timed(commands, times, error);
+}
+
+wt_status wt_driver_accel_update(wt_driver_accel *accel, wt_device *device, wt_commands *commands,
+                                 const wt_accel_input *input, const wt_buffer *triangles,
+                                 wt_accel_times *times, wt_error *error) {
     WT_TRY(check_limits(device, input, error));
-    wt_driver_job *jobs =
-        wt_allocate_zeroed((size_t)FIRST_PROTOTYPE_JOB + input->prototype_count, sizeof *jobs);
-    if (!jobs) return wt_fail_memory(error);
     accel->device = device;
-    wt_status status = build_bottom(accel, input, triangles, jobs, error);
-    if (status == WT_OK) status = build_top(accel, input, jobs, error);
-    free(jobs);
-    if (status != WT_OK) wt_driver_accel_release(accel);
+    while (accel->bottoms.count < (size_t)FIRST_PROTOTYPE_JOB + input->prototype_count)
+        if (!wt_array_push(&accel->bottoms, (wt_driver_job){0})) return wt_fail_memory(error);
+    WT_TRY(build_merged(accel, commands, input, triangles, error));
+    WT_TRY(build_shared(accel, input, triangles, error));
+
+    size_t count = (size_t)input->motion.refit_count + 1;
+    passes p = {wt_allocate(count, sizeof *p.infos), wt_allocate_zeroed(count, sizeof *p.ranges),
+                wt_allocate(count, sizeof(void *))};
+    wt_status status = refit_and_build_top(accel, commands, input, triangles, p, times, error);
+    free(p.infos);
+    free(p.ranges);
+    free(p.range_lists);
+    if (!input->motion.loose_count) {
+        wt_buffer_release(&accel->scratch);
+        wt_buffer_release(&accel->records);
+    }
     return status;
 }
 
 void wt_driver_accel_release(wt_driver_accel *accel) {
-    const wt_device *device = accel->device;
-    for (size_t i = 0; i < accel->structures.count && !device->stalled; i++)
-        device->vkDestroyAccelerationStructureKHR(device->handle, accel->structures.items[i], NULL);
-    for (size_t i = 0; i < accel->storage.count; i++) wt_buffer_release(&accel->storage.items[i]);
-    free(accel->structures.items);
-    free(accel->storage.items);
+    release_top(accel);
+    wt_buffer_release(&accel->scratch);
+    wt_buffer_release(&accel->records);
+    wt_buffer_release(&accel->top_storage);
+    wt_driver_store_release(accel->device, &accel->shared);
+    wt_driver_store_release(accel->device, &accel->merged);
+    free(accel->bottoms.items);
     *accel = (wt_driver_accel){0};
 }

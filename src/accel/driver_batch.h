@@ -4,16 +4,24 @@
 
 #include "accel/driver.h"
 
-// One structure. It is a top level if its geometry is instances.
-typedef struct wt_driver_job {
-    VkAccelerationStructureGeometryKHR geometries[2];
-    uint32_t primitive_counts[2];
-    uint32_t geometry_count; // 0 to build nothing
-    uint64_t address;        // the result; stays 0 if nothing is built
-} wt_driver_job;
+// What Vulkan asks of a structure's offset, and the most that it may ask of scratch memory.
+static inline uint64_t wt_driver_aligned(uint64_t bytes) {
+    return wt_divide_up(bytes, 256) * 256;
+}
 
-// Builds the jobs, which must not depend on each other. `accel` owns the results.
-wt_status wt_driver_jobs_build(wt_driver_accel *accel, wt_driver_job *jobs, size_t count,
-                               wt_error *error);
+// Describes a job's build, but for its target and scratch memory, and returns what it needs. It is
+// a top level if its geometry is instances.
+VkAccelerationStructureBuildSizesInfoKHR
+wt_driver_describe(const wt_device *device, const wt_driver_job *job,
+                   VkAccelerationStructureBuildGeometryInfoKHR *info);
+wt_status wt_driver_create(const wt_device *device, VkAccelerationStructureTypeKHR type,
+                           const wt_buffer *storage, uint64_t offset, uint64_t bytes,
+                           VkAccelerationStructureKHR *structure, wt_error *error);
+uint64_t wt_driver_address(const wt_device *device, VkAccelerationStructureKHR structure);
+
+// Builds bottom levels, which `store` then owns.
+wt_status wt_driver_jobs_build(wt_device *device, wt_driver_store *store, wt_driver_job *jobs,
+                               size_t count, wt_error *error);
+void wt_driver_store_release(const wt_device *device, wt_driver_store *store);
 
 #endif

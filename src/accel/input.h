@@ -10,6 +10,8 @@
 typedef struct wt_prototype {
     uint32_t first_triangle, triangle_count;
     bool filtered; // some instance of it is WT_INSTANCE_FILTERED
+    // Set if it deforms, and then it is `filtered` too. Only corners of one vertex stay together.
+    const uint32_t *deforming_indices;
 } wt_prototype;
 
 // An instance that is not merged: a placed prototype, sphere or disk.
@@ -17,6 +19,22 @@ typedef struct wt_accel_instance {
     uint32_t instance;
     uint32_t prototype; // WT_NONE for a sphere or disk
 } wt_accel_instance;
+
+// What moves, and what has changed since the structure was last brought up to date. Zero for a
+// first build in which nothing moves.
+typedef struct wt_accel_motion {
+    const wt_accel_instance *loose; // all the WT_INSTANCE_LOOSE ones that are visible
+    uint32_t loose_count;
+    wt_box loose_centers;
+    // These were built before, as was the world's tree if `built`. `triangles` starts after them.
+    bool built;
+    uint32_t known_triangles, known_prototypes;
+    const uint32_t *refits; // known prototypes whose triangles have moved
+    uint32_t refit_count;
+    // For each instance that has just become loose: its first merged triangle, and how many it had.
+    const wt_uvec2 *evicted;
+    uint32_t evicted_count;
+} wt_accel_motion;
 
 typedef struct wt_accel_input {
     // First the merged triangles of unfiltered instances, then those of filtered ones, then the
@@ -26,8 +44,9 @@ typedef struct wt_accel_input {
     const wt_prototype *prototypes;
     uint32_t prototype_count;
     const wt_gpu_instance *instances;
-    const wt_accel_instance *placed;
+    const wt_accel_instance *placed; // but for the loose ones
     uint32_t placed_count;
+    wt_accel_motion motion;
 } wt_accel_input;
 
 #endif

@@ -103,22 +103,48 @@ wt_status wt_buffer_create_preprocess(wt_device *device, VkMemoryRequirements ne
                     "generated commands", buffer, error);
 }
 
-static wt_status stage_contents(const wt_buffer *buffer, const char *data, wt_error *error) {
-    for (uint64_t done = 0; done < buffer->bytes;) {
+wt_status wt_buffer_write(const wt_buffer *buffer, uint64_t offset, const void *data,
+                          uint64_t bytes, wt_error *error) {
+    for (uint64_t done = 0; done < bytes;) {
         wt_staging staging;
-        WT_TRY(wt_upload_reserve(buffer->device, 1, buffer->bytes - done, &staging, error));
-        wt_staging_copy(&staging, data + done);
-        wt_commands_copy(staging.commands, staging.buffer, staging.offset, buffer, done,
+        WT_TRY(wt_upload_reserve(buffer->device, 1, bytes - done, &staging, error));
+        wt_staging_copy(&staging, (const char *)data + done);
+        wt_commands_copy(staging.commands, staging.buffer, staging.offset, buffer, offset + done,
                          staging.bytes);
         done += staging.bytes;
     }
     return WT_OK;
 }
 
+static wt_status copy_start(const wt_buffer *from, const wt_buffer *to, uint64_t bytes,
+                            wt_error *error) {
+    wt_commands *commands;
+    WT_TRY(wt_commands_create(from->device, &commands, error));
+    wt_status status = wt_commands_begin(commands, error);
+    if (status == WT_OK) {
+        wt_commands_copy(commands, from, 0, to, 0, bytes);
+        status = wt_commands_run(commands, error);
+    }
+    wt_commands_destroy(commands);
+    return status;
+}
+
+wt_status wt_buffer_reserve(wt_device *device, uint64_t bytes, uint64_t kept_bytes,
+                            const char *purpose, wt_buffer *buffer, wt_error *error) {
+    if (buffer->handle && bytes <= buffer->bytes) return WT_OK;
+    uint64_t roomy = WT_MIN(buffer->bytes + buffer->bytes / 4, device->traits.largest_buffer_bytes);
+    wt_buffer old = *buffer;
+    wt_status status =
+        wt_buffer_create(device, WT_MAX(bytes, roomy), WT_MEMORY_DEVICE, purpose, buffer, error);
+    if (status == WT_OK && kept_bytes) status = copy_start(&old, buffer, kept_bytes, error);
+    wt_buffer_release(&old);
+    return status;
+}
+
 wt_status wt_buffer_upload(wt_device *device, const void *data, uint64_t bytes, const char *purpose,
                            wt_buffer *buffer, wt_error *error) {
     WT_TRY(wt_buffer_create(device, bytes, WT_MEMORY_DEVICE, purpose, buffer, error));
-    wt_status status = stage_contents(buffer, data, error);
+    wt_status status = wt_buffer_write(buffer, 0, data, bytes, error);
     if (status != WT_OK) wt_buffer_release(buffer);
     return status;
 }

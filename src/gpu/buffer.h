@@ -33,6 +33,14 @@ wt_status wt_buffer_create_preprocess(wt_device *device, VkMemoryRequirements ne
 // later see it.
 wt_status wt_buffer_upload(wt_device *device, const void *data, uint64_t bytes, const char *purpose,
                            wt_buffer *buffer, wt_error *error);
+// Overwrites a part, in the same way. No submitted work may still use it, and two writes with no
+// submission between them must not overlap.
+wt_status wt_buffer_write(const wt_buffer *buffer, uint64_t offset, const void *data,
+                          uint64_t bytes, wt_error *error);
+// Makes a device buffer, which may be zeroed, hold at least `bytes`. If it must move, it keeps its
+// first `kept_bytes` and gets room to grow further.
+wt_status wt_buffer_reserve(wt_device *device, uint64_t bytes, uint64_t kept_bytes,
+                            const char *purpose, wt_buffer *buffer, wt_error *error);
 // Waits for all submitted work, then copies the first `bytes` to the host.
 wt_status wt_buffer_download(const wt_buffer *buffer, void *data, uint64_t bytes, wt_error *error);
 // No submitted work may still use it. Zeroes the struct, and accepts a zeroed one.

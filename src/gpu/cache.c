@@ -1,6 +1,7 @@
 // The disk cache of compiled kernels.
 #include "gpu/cache.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/vector.h"
 
@@ -17,11 +18,6 @@
 #define SUFFIX ".wtkernel"
 // Every file counts as at least this much, which also bounds their number.
 enum { KEY_DIGITS = 16, LEAST_FILE_BYTES = 64 << 10 };
-
-uint64_t wt_hash_bytes(uint64_t hash, const void *data, size_t bytes) {
-    for (size_t i = 0; i < bytes; i++) hash = (hash ^ ((const uint8_t *)data)[i]) * 0x100000001b3u;
-    return hash;
-}
 
 char *wt_cache_directory(const char *requested) {
     if (requested) return *requested ? strdup(requested) : NULL;

@@ -6,11 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define WT_HASH_START UINT64_C(0xcbf29ce484222325)
 enum { WT_CACHE_BYTES = 256 << 20 };
-
-// Continues `hash` over `data` (FNV-1a).
-uint64_t wt_hash_bytes(uint64_t hash, const void *data, size_t bytes);
 
 // The folder that wt_device_desc's `cache_directory` means, to be freed; null for none.
 char *wt_cache_directory(const char *requested);

@@ -141,6 +141,11 @@ wt_status wt_commands_wait(wt_commands *commands, wt_error *error) {
     return wt_vk_check(result, "finish the submitted work", error);
 }
 
+wt_status wt_commands_run(wt_commands *commands, wt_error *error) {
+    WT_TRY(wt_commands_submit(commands, error));
+    return wt_commands_wait(commands, error);
+}
+
 void wt_commands_bind(wt_commands *commands, const wt_bindings *bindings, const void *root,
                       size_t bytes) {
     assert(bytes <= WT_ROOT_BYTES);

@@ -18,6 +18,8 @@ wt_status wt_commands_submit(wt_commands *commands, wt_error *error);
 // Returns at once if nothing is in flight. Fails on a lost device or after a time-out. The host
 // then sees what was written to mapped buffers.
 wt_status wt_commands_wait(wt_commands *commands, wt_error *error);
+// Submits and waits.
+wt_status wt_commands_run(wt_commands *commands, wt_error *error);
 VkCommandBuffer wt_commands_handle(const wt_commands *commands);
 
 // Copies the root struct into the bindings' uniform buffer, and binds them for what follows.

@@ -1,5 +1,6 @@
 // Compiling one kernel's Vulkan pipeline.
 #include "gpu/pipeline.h"
+#include "base/hash.h"
 
 #include "base/vector.h"
 #include "gpu/cache.h"
@@ -113,7 +114,7 @@ static uint64_t cache_key(const wt_kernel *kernel) {
                                 properties->driverVersion, device->traits.query,
                                 device->traits.pipeline,   device->traits.generated,
                                 kernel->desc.selectable};
-    uint64_t key = wt_hash_bytes(WT_HASH_START, properties->pipelineCacheUUID, VK_UUID_SIZE);
+    uint64_t key = wt_hash_bytes(0, properties->pipelineCacheUUID, VK_UUID_SIZE);
     key = wt_hash_bytes(key, setting, sizeof setting);
     for (int i = 0; i < WT_KERNEL_SHADERS; i++) {
         const wt_shader *shader = wt_kernel_shader(&kernel->desc, i);

@@ -35,9 +35,14 @@ WT_READ_BUFFER(wt_node_links, wt_gpu_node_links, 16);
 #define WT_LEAF_FILTERED 1u // as WT_INSTANCE_FILTERED; such a leaf is in a tree once
 #define WT_LEAF_CULLED 2u   // as WT_INSTANCE_CULLED
 #define WT_LEAF_INSTANCE 4u // not triangles: a placed tree or shape
+// In a deforming mesh, two bits each: the corner of `first` that is p0, and that of `second` that
+// is p3.
+#define WT_LEAF_CORNER_SHIFT 8u
+#define WT_LEAF_APEX_SHIFT 10u
 
 // Triangles (p0, p1, p2) and (p0, p2, p3), each wound as in its mesh from any corner. A lone
-// triangle has p3 = p0 and no `second`. In a shared mesh, `instance` is WT_NONE and `flags` is 0.
+// triangle has p3 = p0 and no `second`. In a shared mesh, `instance` is WT_NONE, and the
+// instance gives the flags.
 //
 // With WT_LEAF_INSTANCE, p0 to p2 are the columns and p3 the translation of the world-to-object
 // transform, and `first` is the root node, or WT_NONE for a sphere or disk.

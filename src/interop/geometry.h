@@ -39,6 +39,7 @@ WT_READ_BUFFER(wt_shadings, wt_gpu_shading, 16);
 #define WT_INSTANCE_DISK 8u
 #define WT_INSTANCE_CULLED 16u   // camera rays skip its back faces
 #define WT_INSTANCE_FILTERED 32u // some rays pass through it: alpha, or thin glass
+#define WT_INSTANCE_LOOSE 64u // in the part of the top level that is rebuilt when something moves
 
 WT_STRUCT(wt_gpu_instance) {
     wt_u32 material;

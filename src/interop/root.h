@@ -55,7 +55,7 @@ WT_STRUCT(wt_gpu_geometry) {
     wt_leaves leaves;
     wt_address driver_accel;
     wt_u32 opaque_count; // merged triangles before the filtered ones
-    wt_u32 pad0;
+    wt_u32 loose_root;   // the root node of the loose instances' tree; 0 if there is none
 };
 
 // The picture's plane is one unit ahead, or through the camera if it is orthographic.

@@ -13,10 +13,18 @@ static uint32_t frame_count(const wt_options *options) {
     return WT_MAX(options->frames.count, 1);
 }
 
+static bool is_blurred(const wt_job *job) {
+    return job->options.shutter_seconds > 0 && wt_asset_duration(job->asset) > 0;
+}
+
+static double frame_time(const wt_options *options, uint32_t step) {
+    if (options->frames.count) return (options->frames.first + step) / options->fps;
+    return isnan(options->load.time) ? 0 : options->load.time;
+}
+
 static wt_status pose(wt_job *job, uint32_t step, wt_error *error) {
-    const wt_options *options = &job->options;
-    if (options->frames.count == 0) return WT_OK;
-    return wt_asset_set_time(job->asset, (options->frames.first + step) / options->fps, error);
+    if (job->options.frames.count == 0 && !is_blurred(job)) return WT_OK;
+    return wt_asset_set_time(job->asset, frame_time(&job->options, step), error);
 }
 
 static wt_status check_outputs(const wt_options *options, wt_error *error) {
@@ -53,6 +61,9 @@ static wt_status load(wt_job *job, wt_error *error) {
     if (frame_count(options) > 1 && wt_asset_duration(job->asset) == 0)
         wt_log_write(options->load.log, WT_LOG_WARNING,
                      "%s: nothing moves, so all frames are the same", job->path);
+    if (options->shutter_seconds > 0 && !is_blurred(job))
+        wt_log_write(options->load.log, WT_LOG_WARNING,
+                     "%s: nothing moves, so --shutter blurs nothing", job->path);
     WT_TRY(wt_job_light(job, error));
     job->load_ms = wt_now_ms() - start;
     return WT_OK;
@@ -91,6 +102,7 @@ typedef struct run {
     wt_renderer *renderer;
     wt_progress progress;
     wt_job_result *result;
+    wt_camera_desc camera; // at the time of the frame
 } run;
 
 static bool report_frame(void *user, double fraction) {
@@ -155,12 +167,39 @@ static void add_stats(wt_render_stats *total, wt_render_stats frame) {
     frame.rays += total->rays;
     frame.invalid_samples += total->invalid_samples;
     frame.build_ms += total->build_ms;
+    frame.baked_triangles += total->baked_triangles;
+    frame.top_level_ms += total->top_level_ms;
+    frame.refit_ms += total->refit_ms;
     frame.compile_ms += total->compile_ms;
     frame.render_ms += total->render_ms;
     for (int i = 0; i < WT_STAGE_COUNT; i++) frame.stage_ms[i] += total->stage_ms[i];
     frame.queue_bytes = WT_MAX(frame.queue_bytes, total->queue_bytes);
     frame.gpu_bytes = WT_MAX(frame.gpu_bytes, total->gpu_bytes);
     *total = frame;
+}
+
+static wt_status pose_in_shutter(void *user, double fraction, wt_camera_desc *camera,
+                                 wt_error *error) {
+    const run *r = user;
+    const wt_options *options = &r->job->options;
+    double time =
+        frame_time(options, r->result->frames) + (fraction - 0.5) * options->shutter_seconds;
+    WT_TRY(wt_asset_set_time(r->job->asset, time, error));
+    *camera = r->camera;
+    uint32_t width, height;
+    if (!wt_job_has_file_camera(r->job, options)) return WT_OK;
+    return wt_job_view(r->job, options, camera, &width, &height, error);
+}
+
+static wt_status take_samples(run *r, wt_error *error) {
+    wt_job *job = r->job;
+    wt_progress progress = {report_frame, r};
+    if (!report_frame(r, 0)) return WT_ERROR_CANCELLED;
+    if (!is_blurred(job))
+        return wt_renderer_render(r->renderer, job->options.samples, progress, error);
+    return wt_renderer_expose(r->renderer, wt_asset_scene(job->asset),
+                              (wt_shutter){pose_in_shutter, r}, job->options.samples, progress,
+                              error);
 }
 
 static wt_status render_frame(run *r, wt_error *error) {
@@ -171,18 +210,15 @@ static wt_status render_frame(run *r, wt_error *error) {
     WT_TRY(wt_output_path(&job->options, job->options.frames.first + r->result->frames, false,
                           &path, error));
     WT_TRY(wt_outputs_spare_inputs(job, path.text, error));
-    wt_camera_desc camera;
     WT_TRY(pose(job, r->result->frames, error));
-    WT_TRY(wt_job_view(job, &job->options, &camera, &settings.width, &settings.height, error));
+    WT_TRY(wt_job_view(job, &job->options, &r->camera, &settings.width, &settings.height, error));
     r->result->width = settings.width;
     r->result->height = settings.height;
     wt_status status =
-        wt_renderer_commit(r->renderer, wt_asset_scene(job->asset), &camera, &settings, error);
+        wt_renderer_commit(r->renderer, wt_asset_scene(job->asset), &r->camera, &settings, error);
     WT_TRY(wt_error_context(error, status, "%s", job->path));
 
-    status = report_frame(r, 0) ? wt_renderer_render(r->renderer, job->options.samples,
-                                                     (wt_progress){report_frame, r}, error)
-                                : WT_ERROR_CANCELLED;
+    status = take_samples(r, error);
     if (status == WT_ERROR_CANCELLED || (status == WT_OK && !report_frame(r, 1)))
         return save_partial(r, error);
     WT_TRY(wt_error_context(error, status, "%s", job->path));
@@ -194,7 +230,7 @@ wt_status wt_job_render(wt_job *job, wt_renderer *renderer, wt_progress progress
                         wt_job_result *result, wt_error *error) {
     *result = (wt_job_result){.load_ms = job->load_ms};
     WT_TRY(wt_options_check(&job->options, WT_COMMAND_RENDER, error));
-    run r = {job, renderer, progress, result};
+    run r = {.job = job, .renderer = renderer, .progress = progress, .result = result};
     for (; result->frames < frame_count(&job->options); result->frames++)
         WT_TRY(render_frame(&r, error));
     if (result->render.invalid_samples)

@@ -22,6 +22,9 @@ bool wt_parse_numbers(const char *text, const char *separators, double *numbers,
 // Sets the environment that the options ask for, or the studio for a model.
 wt_status wt_job_light(wt_job *job, wt_error *error);
 
+// Whether the view is one of the file's cameras, and so moves with it.
+bool wt_job_has_file_camera(const wt_job *job, const wt_options *options);
+
 // Places `camera` to see the whole scene while it looks at `target`. With `centred`, the target is
 // moved to bring the scene to the middle of the picture.
 void wt_frame_whole(const wt_job *job, double aspect, bool centred, double target[3],

@@ -94,6 +94,8 @@ static const wt_option table[] = {
         "The radius of a thin lens; 0 is a pinhole"),
     ROW("focus-distance", CAMERA, TRACE, NUMBER(focus_distance, "METRES", 1e-18, FAR),
         "Along the camera's axis; by default to what it looks at"),
+    ROW("shutter", CAMERA, RENDER, NUMBER(shutter_seconds, "SECONDS", 0, FAR),
+        "Motion blur: how long the shutter is open, centred on the frame's time"),
 
     ROW("spp", SAMPLING, TRACE, NUMBER(samples, "N", 1, ANY), "Samples a pixel"),
     ROW("bounces", SAMPLING, TRACE, NUMBER(render.bounces, "N", 0, WT_MAX_BOUNCES),

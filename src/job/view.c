@@ -51,6 +51,11 @@ static void set_lens(const wt_options *options, const double target[3], wt_camer
     if (!isnan(options->focus_distance)) camera->focus_distance = (float)options->focus_distance;
 }
 
+bool wt_job_has_file_camera(const wt_job *job, const wt_options *options) {
+    return options->camera ||
+           (wt_asset_scene(job->asset)->cameras.count > 0 && isnan(options->look_from[0]));
+}
+
 wt_status wt_job_view(wt_job *job, const wt_options *options, wt_camera_desc *camera,
                       uint32_t *width, uint32_t *height, wt_error *error) {
     const wt_scene *scene = wt_asset_scene(job->asset);
@@ -59,7 +64,7 @@ wt_status wt_job_view(wt_job *job, const wt_options *options, wt_camera_desc *ca
     if (options->camera)
         WT_TRY(wt_error_context(error, find_camera(job->asset, options->camera, &index, error),
                                 "%s", job->path));
-    bool from_file = options->camera || (scene->cameras.count > 0 && !has_from);
+    bool from_file = wt_job_has_file_camera(job, options);
     *camera = from_file ? scene->cameras.items[index] : wt_camera_defaults();
     bool framed = !from_file && !has_from;
     if (framed) camera->vertical_fov_radians = FRAMING_FOV_RADIANS;

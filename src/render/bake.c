@@ -15,7 +15,7 @@ typedef struct job {
 // One copy of a mesh, and how its vertices get there.
 typedef struct source {
     const wt_mesh_desc *mesh;
-    const wt_gpu_instance *instance;
+    wt_streams packed;
     uint32_t owner;
     wt_transform points, normals;
     bool mirrored;
@@ -58,19 +58,21 @@ static void bake_triangle(const source *s, uint32_t index, wt_baked *baked) {
                                                 &shading.tangents[corner]);
         if (tangents && corner == 0 && (mesh->tangents[4 * vertex + 3] < 0) != s->mirrored)
             shading.flags |= WT_TRIANGLE_FLIP_BITANGENT;
-        for (int set = 0; set < WT_MAX_UV_SETS; set++)
-            if (mesh->uvs[set])
-                memcpy(set ? &baked->uvs[s->instance->first_uvs[set - 1] + stream]
-                           : &shading.uvs[corner],
-                       mesh->uvs[set] + 2 * vertex, sizeof(wt_vec2));
+        size_t next_uv = s->packed.uvs + stream;
+        for (int set = 0; set < WT_MAX_UV_SETS; set++) {
+            if (!mesh->uvs[set]) continue;
+            memcpy(set ? &baked->uvs[next_uv] : &shading.uvs[corner], mesh->uvs[set] + 2 * vertex,
+                   sizeof(wt_vec2));
+            if (set) next_uv += 3 * (size_t)mesh->triangle_count;
+        }
         if (mesh->colors)
-            memcpy(&baked->colors[s->instance->first_color + stream], mesh->colors + 4 * vertex,
+            memcpy(&baked->colors[s->packed.colors + stream], mesh->colors + 4 * vertex,
                    sizeof(wt_vec4));
     }
     shading.flags |= (normals ? WT_TRIANGLE_NORMALS : 0) | (tangents ? WT_TRIANGLE_TANGENTS : 0) |
                      (s->mirrored ? WT_TRIANGLE_SWAPPED : 0) |
                      (mesh->tangents_follow_uvs ? WT_TRIANGLE_UV_TANGENTS : 0);
-    size_t at = (size_t)s->instance->first_triangle + index;
+    size_t at = (size_t)s->packed.triangles + index;
     baked->triangles[at] =
         (wt_gpu_triangle){.p0 = points[0], .instance = s->owner, .p1 = points[1], .p2 = points[2]};
     baked->shadings[at] = shading;
@@ -81,7 +83,7 @@ static source source_of(const job *j, size_t copy) {
     const wt_placement *placement = &j->placements->items[plan.placement];
     wt_transform points = plan.merged ? placement->to_world : wt_transform_identity();
     return (source){&placement->mesh->desc,
-                    &j->layout->instances[plan.placement],
+                    plan.packed,
                     plan.merged ? plan.placement : WT_NONE,
                     points,
                     wt_transform_for_normals(&points),
@@ -93,12 +95,11 @@ static void bake_range(void *context, size_t begin, size_t end) {
     size_t copy = 0;
     for (size_t after = j->layout->copies.count; after - copy > 1;) {
         size_t middle = (copy + after) / 2;
-        uint32_t placement = j->layout->copies.items[middle].placement;
-        *(j->layout->instances[placement].first_triangle <= begin ? &copy : &after) = middle;
+        *(j->layout->copies.items[middle].packed.triangles <= begin ? &copy : &after) = middle;
     }
     while (begin < end) {
         source s = source_of(j, copy++);
-        size_t first = s.instance->first_triangle;
+        size_t first = s.packed.triangles;
         for (; begin < WT_MIN(end, first + s.mesh->triangle_count); begin++)
             bake_triangle(&s, (uint32_t)(begin - first), j->baked);
     }
@@ -106,15 +107,15 @@ static void bake_range(void *context, size_t begin, size_t end) {
 
 wt_status wt_bake(const wt_placements *placements, const wt_layout *layout, wt_baked *baked,
                   wt_error *error) {
-    *baked = (wt_baked){wt_allocate(layout->triangle_count, sizeof(wt_gpu_triangle)),
-                        wt_allocate(layout->triangle_count, sizeof(wt_gpu_shading)),
-                        wt_allocate(layout->uv_count, sizeof(wt_vec2)),
-                        wt_allocate(layout->color_count, sizeof(wt_vec4))};
+    *baked = (wt_baked){wt_allocate(layout->packed.triangles, sizeof(wt_gpu_triangle)),
+                        wt_allocate(layout->packed.triangles, sizeof(wt_gpu_shading)),
+                        wt_allocate(layout->packed.uvs, sizeof(wt_vec2)),
+                        wt_allocate(layout->packed.colors, sizeof(wt_vec4))};
     if (!baked->triangles || !baked->shadings || !baked->uvs || !baked->colors) {
         wt_baked_release(baked);
         return wt_fail_memory(error);
     }
-    wt_parallel_for(layout->triangle_count, 8192, bake_range, &(job){placements, layout, baked});
+    wt_parallel_for(layout->packed.triangles, 8192, bake_range, &(job){placements, layout, baked});
     return WT_OK;
 }
 

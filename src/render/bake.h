@@ -4,7 +4,7 @@
 
 #include "render/layout.h"
 
-// Sized as the layout says.
+// The copies of the layout's last update, packed.
 typedef struct wt_baked {
     wt_gpu_triangle *triangles;
     wt_gpu_shading *shadings;

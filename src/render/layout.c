@@ -2,204 +2,281 @@
 
 #include "base/error.h"
 #include "base/transform.h"
-#include "interop/root.h"
-#include "render/coverage.h"
-#include "render/materials.h"
+#include "render/twins.h"
 
-// The side streams index corners in 32 bits.
-enum { MAX_TRIANGLES = 1 << 30, MAX_SOLID_MATERIAL = 0xfffe };
-
-typedef struct mesh_use {
-    uint32_t count;
-    bool shared;
-    uint32_t prototype, first_placement; // once it has a shared copy
-} mesh_use;
+enum {
+    MAX_TRIANGLES = 1 << 30, // the side streams index corners in 32 bits
+    // If the scene has two levels anyway, merging gains little, and gets this part of its budget.
+    SMALL_BUDGET_DIVISOR = 16,
+    SEATING = WT_INSTANCE_MERGED | WT_INSTANCE_LOOSE,
+};
 
 typedef struct builder {
+    wt_layout *layout;
     const wt_scene *scene;
     const wt_placements *placements;
-    wt_layout *layout;
-    mesh_use *uses;
+    const uint8_t *flags;
+    uint32_t *twins; // when starting afresh: for each of the scene's meshes
+    WT_ARRAY(wt_mesh_copy_plan) refitted;
 } builder;
 
-// Null for an area light's mesh, which is not the scene's.
-static mesh_use *use_of(const builder *b, uint32_t placement) {
-    const wt_scene *scene = b->scene;
-    if (placement >= scene->instances.count) return NULL;
-    return &b->uses[scene->instances.items[placement].mesh.index];
+wt_streams wt_streams_of(const wt_mesh_desc *mesh) {
+    uint32_t corners = 3 * mesh->triangle_count, sets = 0;
+    for (int set = 1; set < WT_MAX_UV_SETS; set++) sets += mesh->uvs[set] != NULL;
+    return (wt_streams){mesh->triangle_count, sets * corners, mesh->colors ? corners : 0};
 }
 
-static void choose_shared(const builder *b, uint64_t budget) {
-    for (uint32_t i = 0; i < b->scene->instances.count; i++)
-        use_of(b, i)->count += b->placements->items[i].mesh != NULL;
-    for (size_t i = 0; i < b->scene->meshes.count; i++) {
-        mesh_use *use = &b->uses[i];
-        use->prototype = WT_NONE;
-        if (use->count < 2) continue;
-        uint64_t repeats =
-            (uint64_t)(use->count - 1) * b->scene->meshes.items[i].desc.triangle_count;
-        use->shared = repeats > budget;
-        if (!use->shared) budget -= repeats;
-    }
+// Returns the place that `used` had reached.
+static wt_streams take(wt_streams *used, const wt_mesh_desc *mesh) {
+    wt_streams place = *used, size = wt_streams_of(mesh);
+    *used = (wt_streams){place.triangles + size.triangles, place.uvs + size.uvs,
+                         place.colors + size.colors};
+    return place;
 }
 
-// What traversal must know of a material.
-typedef struct material_facts {
-    uint32_t flags; // WT_INSTANCE_*
-    float plain_coverage;
-} material_facts;
-
-static void describe_instance(const builder *b, uint32_t index, const material_facts *facts) {
-    const wt_placement *placement = &b->placements->items[index];
-    wt_gpu_instance *instance = &b->layout->instances[index];
-    *instance = (wt_gpu_instance){.material = placement->material,
-                                  .first_light = WT_NONE,
-                                  .first_uvs = {WT_NONE, WT_NONE, WT_NONE},
-                                  .first_color = WT_NONE};
-    if (!placement->mesh) return;
-    const wt_mesh_desc *mesh = &placement->mesh->desc;
-    const mesh_use *use = use_of(b, index);
-    instance->flags = facts[placement->material].flags;
-    instance->plain_coverage = facts[placement->material].plain_coverage;
-    if (mesh->colors && b->placements->materials[placement->material].alpha_mode != WT_ALPHA_OPAQUE)
-        instance->plain_coverage = -1;
-    if (instance->plain_coverage < 1) instance->flags |= WT_INSTANCE_FILTERED;
-
-    wt_transform to_world = placement->to_world, to_object;
-    bool placed = mesh->shape != WT_SHAPE_TRIANGLES ||
-                  (use && use->shared && !wt_placement_needs_baking(placement));
-    if (!placed || !wt_transform_invert(&to_world, &to_object)) {
-        instance->flags |= WT_INSTANCE_MERGED;
-        to_world = to_object = wt_transform_identity();
-    }
-    if (wt_transform_determinant(&to_world) < 0) instance->flags |= WT_INSTANCE_MIRRORED;
-    if (mesh->shape == WT_SHAPE_SPHERE) instance->flags |= WT_INSTANCE_SPHERE;
-    if (mesh->shape == WT_SHAPE_DISK) instance->flags |= WT_INSTANCE_DISK;
-    for (int row = 0; row < 3; row++) {
-        instance->to_world[row] = wt_transform_row(&to_world, row);
-        instance->to_object[row] = wt_transform_row(&to_object, row);
-    }
-    uint32_t *features = &b->layout->features;
-    if (!(instance->flags & WT_INSTANCE_MERGED)) *features |= WT_SCENE_PLACED;
-    if (mesh->shape != WT_SHAPE_TRIANGLES) *features |= WT_SCENE_SHAPES;
-    if (instance->flags & WT_INSTANCE_FILTERED) *features |= WT_SCENE_FILTERED;
-    if (instance->plain_coverage < 0) *features |= WT_SCENE_VARYING_FILTER;
-    if (instance->flags & WT_INSTANCE_CULLED) *features |= WT_SCENE_CULLED;
-    if (mesh->normals) *features |= WT_SCENE_SMOOTH;
+// Indexes the layout's `meshes`.
+static uint32_t mesh_slot(const builder *b, uint32_t placement) {
+    if (placement >= b->scene->instances.count) return 0;
+    uint32_t mesh = b->scene->instances.items[placement].mesh.index;
+    return 1 + (b->twins ? b->twins[mesh] : mesh);
 }
 
-static wt_status describe_instances(const builder *b, wt_error *error) {
-    const wt_placements *placements = b->placements;
-    for (uint32_t i = MAX_SOLID_MATERIAL + 1; i < placements->material_count; i++)
-        if (placements->materials[i].volume)
-            return wt_fail(error, WT_ERROR_LIMIT,
-                           "material \"%s\": only the first %u materials may have a volume",
-                           placements->materials[i].name, MAX_SOLID_MATERIAL + 1);
-    material_facts *facts = wt_allocate(placements->material_count, sizeof *facts);
-    wt_alpha_memo *memo = wt_allocate_zeroed(b->scene->images.count, sizeof *memo);
-    bool ready = facts && memo;
-    for (uint32_t i = 0; ready && i < placements->material_count; i++) {
-        const wt_material_desc *material = &placements->materials[i];
-        facts[i] = (material_facts){wt_material_is_culled(material) ? WT_INSTANCE_CULLED : 0,
-                                    wt_plain_coverage(b->scene, material, memo)};
-    }
-    for (uint32_t i = 0; ready && i < placements->count; i++) describe_instance(b, i, facts);
-    free(facts);
-    free(memo);
-    return ready ? WT_OK : wt_fail_memory(error);
-}
-
-// Takes the next `count` entries of an array, or returns WT_NONE if it is not `wanted`.
-static uint32_t take(uint32_t *used, uint32_t count, bool wanted) {
-    if (!wanted) return WT_NONE;
-    *used += count;
-    return *used - count;
-}
-
-static wt_status add_copy(const builder *b, uint32_t index, bool merged, wt_error *error) {
+static wt_status add_copy(const builder *b, uint32_t index, bool merged, wt_streams *place,
+                          wt_error *error) {
     wt_layout *layout = b->layout;
     const wt_mesh_desc *mesh = &b->placements->items[index].mesh->desc;
-    uint64_t corners = 3 * (uint64_t)mesh->triangle_count;
-    if (layout->triangle_count + corners / 3 > MAX_TRIANGLES ||
-        layout->uv_count + 3 * corners >= WT_NONE)
+    uint64_t count = mesh->triangle_count;
+    if (layout->size.triangles + count > MAX_TRIANGLES || layout->size.uvs + 9 * count >= WT_NONE)
         return wt_fail(error, WT_ERROR_LIMIT, "the scene has too many distinct triangles");
-    wt_gpu_instance *instance = &layout->instances[index];
-    instance->first_triangle = take(&layout->triangle_count, mesh->triangle_count, true);
-    for (int set = 1; set < WT_MAX_UV_SETS; set++)
-        instance->first_uvs[set - 1] = take(&layout->uv_count, (uint32_t)corners, mesh->uvs[set]);
-    instance->first_color = take(&layout->color_count, (uint32_t)corners, mesh->colors);
-    if (layout->uv_count || layout->color_count) layout->features |= WT_SCENE_SIDE_STREAMS;
-    return wt_array_push(&layout->copies, (wt_mesh_copy_plan){index, merged})
-               ? WT_OK
-               : wt_fail_memory(error);
+    *place = take(&layout->size, mesh);
+    layout->allowance -= (int64_t)count;
+    wt_mesh_copy_plan copy = {index, merged, *place, take(&layout->packed, mesh)};
+    return wt_array_push(&layout->copies, copy) ? WT_OK : wt_fail_memory(error);
+}
+
+// Brings the mesh's prototype up to date for a placement: as it is, refitted, or built anew.
+static wt_status provide_prototype(builder *b, uint32_t index, wt_mesh_state *state,
+                                   wt_error *error) {
+    wt_layout *layout = b->layout;
+    const wt_mesh *mesh = b->placements->items[index].mesh;
+    bool filtered = b->flags[index] & WT_INSTANCE_FILTERED;
+    if (state->prototype != WT_NONE) {
+        wt_prototype *prototype = &layout->prototypes.items[state->prototype];
+        if (state->prototype >= layout->known_prototypes) {
+            prototype->filtered |= filtered;
+            return WT_OK;
+        }
+        if (state->baked_stamp == state->stamp && (prototype->filtered || !filtered)) return WT_OK;
+        if (wt_decay_allows_refit(&state->decay, mesh)) {
+            state->baked_stamp = state->stamp;
+            bool noted = wt_array_push(&layout->refits, state->prototype) &&
+                         wt_array_push(&b->refitted, (wt_mesh_copy_plan){.placement = index,
+                                                                         .place = state->place});
+            return noted ? WT_OK : wt_fail_memory(error);
+        }
+    }
+    WT_TRY(add_copy(b, index, false, &state->place, error));
+    state->prototype = (uint32_t)layout->prototypes.count;
+    state->baked_stamp = state->stamp;
+    wt_prototype made = {state->place.triangles, mesh->desc.triangle_count,
+                         filtered || state->deforms, state->deforms ? mesh->desc.indices : NULL};
+    bool noted = wt_array_push(&layout->prototypes, made) &&
+                 (!state->deforms || wt_decay_watch(&state->decay, mesh));
+    return noted ? WT_OK : wt_fail_memory(error);
+}
+
+// Lists the visible placements that are not merged. A fixed one keeps the prototype that it has.
+static wt_status list_placed(builder *b, wt_error *error) {
+    wt_layout *layout = b->layout;
+    for (uint32_t i = 0; i < b->placements->count; i++) {
+        const wt_placement *p = &b->placements->items[i];
+        wt_seat *seat = &layout->seats.items[i];
+        if (!p->mesh || seat->flags & WT_INSTANCE_MERGED) continue;
+        bool loose = seat->flags & WT_INSTANCE_LOOSE;
+        if (p->mesh->desc.shape != WT_SHAPE_TRIANGLES) {
+            *seat = (wt_seat){.flags = seat->flags, .prototype = WT_NONE};
+        } else if (loose || layout->fresh) {
+            wt_mesh_state *state = &layout->meshes.items[mesh_slot(b, i)];
+            WT_TRY(provide_prototype(b, i, state, error));
+            *seat = (wt_seat){seat->flags, state->place, 0, state->prototype};
+        }
+        if (!wt_array_push(loose ? &layout->loose : &layout->fixed,
+                           (wt_accel_instance){i, seat->prototype}))
+            return wt_fail_memory(error);
+        if (loose)
+            layout->loose_centers =
+                wt_box_grow(layout->loose_centers,
+                            wt_transform_apply(&p->to_world, wt_box_center(p->mesh->bounds), 1));
+    }
+    return WT_OK;
+}
+
+static void begin(builder *b, bool fresh) {
+    wt_layout *layout = b->layout;
+    if (fresh) {
+        layout->prototypes.count = 0;
+        layout->size = (wt_streams){0};
+        for (size_t i = 0; i < layout->meshes.count; i++) {
+            layout->meshes.items[i].prototype = WT_NONE;
+            wt_decay_release(&layout->meshes.items[i].decay);
+        }
+    }
+    layout->fresh = layout->moved = fresh;
+    layout->known = layout->size;
+    layout->known_prototypes = (uint32_t)layout->prototypes.count;
+    layout->packed = (wt_streams){0};
+    layout->loose_centers = wt_box_empty();
+    layout->fixed.count = layout->loose.count = layout->copies.count = 0;
+    layout->refits.count = layout->evicted.count = b->refitted.count = 0;
+}
+
+// Makes loose what no longer suits its seat. Ends with a negative allowance if that will not do.
+static wt_status follow_edits(builder *b, size_t seated, wt_error *error) {
+    wt_layout *layout = b->layout;
+    begin(b, false);
+    for (uint32_t i = 0; i < b->placements->count && layout->allowance >= 0; i++) {
+        const wt_placement *p = &b->placements->items[i];
+        wt_seat *seat = &layout->seats.items[i];
+        bool loose = seat->flags & WT_INSTANCE_LOOSE, merged = seat->flags & WT_INSTANCE_MERGED;
+        bool suits = !p->changed && (seat->flags & ~SEATING) == b->flags[i] &&
+                     (p->baked ? merged : loose || !p->moves) &&
+                     (!merged || seat->merged_triangles == p->mesh->desc.triangle_count);
+        if (suits) continue;
+        layout->moved = true;
+        if (p->baked) layout->allowance = -1;
+        if (!loose) layout->allowance -= 1 + (int64_t)seat->merged_triangles;
+        if (!loose && i < seated &&
+            !wt_array_push(&layout->evicted,
+                           (wt_uvec2){seat->place.triangles, seat->merged_triangles}))
+            return wt_fail_memory(error);
+        *seat = (wt_seat){.flags = b->flags[i] | WT_INSTANCE_LOOSE, .prototype = WT_NONE};
+    }
+    return layout->allowance >= 0 ? list_placed(b, error) : WT_OK;
+}
+
+// Leaves in `uses` more than 1 for each mesh whose still placements share a prototype.
+static void choose_shared(const builder *b, uint32_t *uses, uint64_t budget) {
+    uint64_t all_repeats = 0;
+    for (uint32_t i = 0; i < b->scene->instances.count; i++) {
+        const wt_placement *p = &b->placements->items[i];
+        if (p->mesh && !p->moves && !p->baked && uses[mesh_slot(b, i)]++)
+            all_repeats += p->mesh->desc.triangle_count;
+    }
+    if (all_repeats > budget) budget /= SMALL_BUDGET_DIVISOR;
+    for (size_t i = 0; i < b->scene->meshes.count; i++) {
+        uint32_t *count = &uses[1 + i];
+        if (*count < 2) continue;
+        uint64_t repeats = (uint64_t)(*count - 1) * b->scene->meshes.items[i].desc.triangle_count;
+        if (repeats > budget) continue;
+        budget -= repeats;
+        *count = 1;
+    }
 }
 
 static wt_status add_merged(const builder *b, uint32_t filtered, wt_error *error) {
-    for (uint32_t i = 0; i < b->placements->count; i++)
-        if ((b->layout->instances[i].flags & (WT_INSTANCE_MERGED | WT_INSTANCE_FILTERED)) ==
+    for (uint32_t i = 0; i < b->placements->count; i++) {
+        wt_seat *seat = &b->layout->seats.items[i];
+        if ((seat->flags & (WT_INSTANCE_MERGED | WT_INSTANCE_FILTERED)) !=
             (WT_INSTANCE_MERGED | filtered))
-            WT_TRY(add_copy(b, i, true, error));
-    return WT_OK;
-}
-
-static wt_status add_placed(const builder *b, uint32_t index, wt_error *error) {
-    wt_layout *layout = b->layout;
-    wt_gpu_instance *instance = &layout->instances[index];
-    const wt_mesh_desc *mesh = &b->placements->items[index].mesh->desc;
-    wt_accel_instance placed = {index, WT_NONE};
-    if (mesh->shape == WT_SHAPE_TRIANGLES) {
-        mesh_use *use = use_of(b, index);
-        if (use->prototype == WT_NONE) {
-            WT_TRY(add_copy(b, index, false, error));
-            use->prototype = (uint32_t)layout->prototypes.count;
-            use->first_placement = index;
-            if (!wt_array_push(&layout->prototypes, (wt_prototype){instance->first_triangle,
-                                                                   mesh->triangle_count, false}))
-                return wt_fail_memory(error);
-        }
-        const wt_gpu_instance *first = &layout->instances[use->first_placement];
-        instance->first_triangle = first->first_triangle;
-        instance->first_color = first->first_color;
-        for (int set = 0; set < WT_MAX_UV_SETS - 1; set++)
-            instance->first_uvs[set] = first->first_uvs[set];
-        if (instance->flags & WT_INSTANCE_FILTERED)
-            layout->prototypes.items[use->prototype].filtered = true;
-        placed.prototype = use->prototype;
+            continue;
+        WT_TRY(add_copy(b, i, true, &seat->place, error));
+        seat->merged_triangles = b->placements->items[i].mesh->desc.triangle_count;
     }
-    return wt_array_push(&layout->placed, placed) ? WT_OK : wt_fail_memory(error);
-}
-
-static wt_status build(const builder *b, uint32_t repeat_budget, wt_error *error) {
-    wt_layout *layout = b->layout;
-    if (!b->uses || !layout->instances) return wt_fail_memory(error);
-    choose_shared(b, repeat_budget);
-    WT_TRY(describe_instances(b, error));
-    WT_TRY(add_merged(b, 0, error));
-    layout->opaque_count = layout->triangle_count;
-    WT_TRY(add_merged(b, WT_INSTANCE_FILTERED, error));
-    layout->filtered_count = layout->triangle_count - layout->opaque_count;
-    for (uint32_t i = 0; i < b->placements->count; i++)
-        if (b->placements->items[i].mesh && !(layout->instances[i].flags & WT_INSTANCE_MERGED))
-            WT_TRY(add_placed(b, i, error));
     return WT_OK;
 }
 
-wt_status wt_layout_build(const wt_scene *scene, const wt_placements *placements,
-                          uint32_t repeat_budget, wt_layout *layout, wt_error *error) {
-    *layout = (wt_layout){.instances = wt_allocate(placements->count, sizeof(wt_gpu_instance)),
-                          .instance_count = placements->count};
-    builder b = {scene, placements, layout,
-                 wt_allocate_zeroed(scene->meshes.count, sizeof(mesh_use))};
-    wt_status status = build(&b, repeat_budget, error);
-    free(b.uses);
-    if (status != WT_OK) wt_layout_release(layout);
+static wt_status seat_all(builder *b, uint32_t repeat_budget, wt_error *error) {
+    uint32_t *uses = wt_allocate_zeroed(b->layout->meshes.count, sizeof *uses);
+    if (!uses) return wt_fail_memory(error);
+    choose_shared(b, uses, repeat_budget);
+    for (uint32_t i = 0; i < b->placements->count; i++) {
+        const wt_placement *p = &b->placements->items[i];
+        bool single = p->mesh && p->mesh->desc.triangle_count && uses[mesh_slot(b, i)] < 2;
+        uint32_t seating = p->moves ? WT_INSTANCE_LOOSE : single ? WT_INSTANCE_MERGED : 0;
+        b->layout->seats.items[i] = (wt_seat){
+            .flags = b->flags[i] | (p->baked ? WT_INSTANCE_MERGED : seating), .prototype = WT_NONE};
+    }
+    free(uses);
+    return WT_OK;
+}
+
+static wt_status start_afresh(builder *b, uint32_t repeat_budget, wt_error *error) {
+    wt_layout *layout = b->layout;
+    wt_mesh_state *states = layout->meshes.items + 1;
+    uint32_t mesh_count = (uint32_t)b->scene->meshes.count;
+    begin(b, true);
+    b->twins = wt_allocate(mesh_count, sizeof *b->twins);
+    if (!b->twins) return wt_fail_memory(error);
+    for (uint32_t i = 0; i < mesh_count; i++) b->twins[i] = states[i].deforms ? WT_NONE : i;
+    WT_TRY(wt_find_twins(b->scene, b->twins, error));
+    WT_TRY(seat_all(b, repeat_budget, error));
+    WT_TRY(add_merged(b, 0, error));
+    layout->opaque_count = layout->size.triangles;
+    WT_TRY(add_merged(b, WT_INSTANCE_FILTERED, error));
+    layout->filtered_count = layout->size.triangles - layout->opaque_count;
+    WT_TRY(list_placed(b, error));
+    for (uint32_t i = 0; i < mesh_count; i++) {
+        states[i].prototype = states[b->twins[i]].prototype;
+        states[i].place = states[b->twins[i]].place;
+        states[i].baked_stamp = states[i].stamp;
+    }
+    layout->allowance = ((int64_t)layout->size.triangles + b->placements->count) / 2;
+    return WT_OK;
+}
+
+// A mesh that has been edited once is expected to be edited again.
+static bool follow_meshes(wt_layout *layout, const wt_scene *scene) {
+    for (size_t slot = 0; slot <= scene->meshes.count; slot++) {
+        const wt_mesh *mesh = slot ? &scene->meshes.items[slot - 1] : &(wt_mesh){0};
+        if (slot == layout->meshes.count &&
+            !wt_array_push(&layout->meshes,
+                           (wt_mesh_state){.stamp = mesh->stamp, .prototype = WT_NONE}))
+            return false;
+        wt_mesh_state *state = &layout->meshes.items[slot];
+        state->deforms |= mesh->desc.deforms || state->stamp != mesh->stamp;
+        state->stamp = mesh->stamp;
+    }
+    return true;
+}
+
+static wt_status update(builder *b, uint32_t repeat_budget, bool afresh, wt_error *error) {
+    wt_layout *layout = b->layout;
+    size_t seated = layout->seats.count, count = b->placements->count;
+    if (!follow_meshes(layout, b->scene) || !wt_array_reserve(&layout->seats, count))
+        return wt_fail_memory(error);
+    for (size_t i = seated; i < count; i++) layout->seats.items[i] = (wt_seat){0};
+    layout->seats.count = count;
+    if (afresh || count < seated) return start_afresh(b, repeat_budget, error);
+    WT_TRY(follow_edits(b, seated, error));
+    if (layout->allowance < 0) return start_afresh(b, repeat_budget, error);
+    for (size_t i = 0; i < b->refitted.count; i++) {
+        wt_mesh_copy_plan copy = b->refitted.items[i];
+        copy.packed = take(&layout->packed, &b->placements->items[copy.placement].mesh->desc);
+        if (!wt_array_push(&layout->copies, copy)) return wt_fail_memory(error);
+    }
+    return WT_OK;
+}
+
+wt_status wt_layout_update(wt_layout *layout, const wt_scene *scene,
+                           const wt_placements *placements, const uint8_t *flags,
+                           uint32_t repeat_budget, bool afresh, wt_error *error) {
+    builder b = {.layout = layout, .scene = scene, .placements = placements, .flags = flags};
+    wt_status status = update(&b, repeat_budget, afresh, error);
+    free(b.twins);
+    free(b.refitted.items);
     return status;
 }
 
 void wt_layout_release(wt_layout *layout) {
-    free(layout->instances);
-    free(layout->copies.items);
+    for (size_t i = 0; i < layout->meshes.count; i++)
+        wt_decay_release(&layout->meshes.items[i].decay);
+    free(layout->seats.items);
+    free(layout->meshes.items);
     free(layout->prototypes.items);
-    free(layout->placed.items);
+    free(layout->fixed.items);
+    free(layout->loose.items);
+    free(layout->copies.items);
+    free(layout->refits.items);
+    free(layout->evicted.items);
     *layout = (wt_layout){0};
 }

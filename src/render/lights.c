@@ -113,10 +113,12 @@ static double distant_share(const wt_placements *placements, const wt_light_list
 }
 
 // Uploads the suns, and divides the light samples among them, the environment and local lights.
-static wt_status upload_suns(wt_light_set *set, wt_device *device, const wt_scene *scene,
-                             const wt_placements *placements, const wt_light_list *list,
-                             wt_error *error) {
+wt_status wt_light_set_rebalance(wt_light_set *set, wt_device *device, const wt_scene *scene,
+                                 const wt_placements *placements, wt_error *error) {
+    const wt_light_list *list = &set->totals;
     wt_gpu_lights *gpu = &set->gpu;
+    gpu->sun_count = 0;
+    wt_buffer_release(&set->suns);
     wt_gpu_sun *suns = wt_allocate(scene->lights.count, sizeof *suns);
     if (!suns) return wt_fail_memory(error);
     double sky = 4 * WT_PI * set->map.drawn_radiance * wt_strength(gpu->environment.color);
@@ -142,6 +144,7 @@ static wt_status upload_suns(wt_light_set *set, wt_device *device, const wt_scen
     if (gpu->sun_count && suns[0].share < 1) set->features |= WT_LIGHTS_NORMAL;
     wt_status status =
         wt_buffer_upload(device, suns, sizeof *suns * gpu->sun_count, "suns", &set->suns, error);
+    gpu->suns = set->suns.address;
     free(suns);
     return status;
 }
@@ -168,13 +171,15 @@ wt_status wt_light_set_update(wt_light_set *set, wt_device *device, const wt_sce
     wt_light_list list;
     wt_status status = wt_light_list_build(scene, placements, &list, first_light, error);
     if (status == WT_OK) status = upload_locals(set, device, &list, light_tree, error);
-    if (status == WT_OK) status = upload_suns(set, device, scene, placements, &list, error);
+    set->totals = (wt_light_list){.drawn_count = list.drawn_count,
+                                  .total_power = list.total_power,
+                                  .has_lamp = list.has_lamp};
+    if (status == WT_OK) status = wt_light_set_rebalance(set, device, scene, placements, error);
     wt_light_list_release(&list);
     gpu->records = set->records.address;
     gpu->buckets = set->buckets.address;
     gpu->children = set->children.address;
     gpu->parents = set->parents.address;
-    gpu->suns = set->suns.address;
     return status;
 }
 

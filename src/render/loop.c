@@ -114,8 +114,7 @@ wt_status wt_renderer_render(wt_renderer *r, uint32_t samples, wt_progress progr
                              wt_error *error) {
     WT_TRY(wt_renderer_require_commit(r, error));
     uint32_t first = r->stats.samples;
-    if ((uint64_t)r->settings.sample_offset + first + samples > UINT32_MAX)
-        return wt_fail(error, WT_ERROR_LIMIT, "sample indices must stay below 2^32");
+    WT_TRY(wt_renderer_require_indices(r, samples, error));
     wt_status status = WT_OK;
     bool go_on = true;
     for (uint32_t turn = 0; status == WT_OK && go_on && r->stats.samples < first + samples;

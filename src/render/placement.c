@@ -1,7 +1,10 @@
 #include "render/placement.h"
 
 #include "base/error.h"
+#include "base/hash.h"
+#include "base/parallel.h"
 #include "base/transform.h"
+#include "render/origin.h"
 #include "render/refine.h"
 
 static const float square_positions[] = {-1, -1, 0, -1, 1, 0, 1, 1, 0, 1, -1, 0};
@@ -11,10 +14,11 @@ static const wt_mesh square = {{.name = "",
                                 .triangle_count = 2,
                                 .positions = square_positions,
                                 .indices = square_indices},
-                               {{{-1, -1, 0}}, {{1, 1, 0}}}};
-static const wt_mesh sphere = {{.name = "", .shape = WT_SHAPE_SPHERE},
-                               {{{-1, -1, -1}}, {{1, 1, 1}}}};
-static const wt_mesh disk = {{.name = "", .shape = WT_SHAPE_DISK}, {{{-1, -1, 0}}, {{1, 1, 0}}}};
+                               {{{-1, -1, 0}}, {{1, 1, 0}}},
+                               0};
+static const wt_mesh sphere = {
+    {.name = "", .shape = WT_SHAPE_SPHERE}, {{{-1, -1, -1}}, {{1, 1, 1}}}, 0};
+static const wt_mesh disk = {{.name = "", .shape = WT_SHAPE_DISK}, {{{-1, -1, 0}}, {{1, 1, 0}}}, 0};
 
 // Traversal multiplies three lengths in single precision, so lengths stay between these.
 static const double LONGEST = 1e12, SHORTEST = 1e-12;
@@ -43,12 +47,6 @@ static double reach_of(wt_box box) {
     return WT_MAX(wt_vec3_largest(box.upper), wt_vec3_largest(wt_vec3_scale(box.lower, -1)));
 }
 
-bool wt_placement_needs_baking(const wt_placement *placement) {
-    stretch s = stretch_of(&placement->to_world);
-    return placement->refined || s.least < WT_MAX(THINNEST * s.most, SHORTEST) ||
-           s.most > LONGEST || reach_of(placement->mesh->bounds) > LONGEST;
-}
-
 // A shape cannot be baked, so a flat one is given the depth that an inverse needs.
 static void thicken(wt_transform *t, wt_shape shape) {
     double side = wt_transform_determinant(t) < 0 ? -1 : 1;
@@ -71,6 +69,9 @@ static void settle(wt_placement *placement) {
                         ? mesh->desc.triangle_count && s.middle * reach_of(mesh->bounds) > SHORTEST
                         : s.middle > WT_MAX(1e-7 * s.most, SHORTEST);
     if (!has_area) placement->mesh = NULL;
+    placement->baked = has_area && triangles &&
+                       (s.least < WT_MAX(THINNEST * s.most, SHORTEST) || s.most > LONGEST ||
+                        reach_of(mesh->bounds) > LONGEST);
 }
 
 static wt_status check_reach(const wt_scene *scene, const wt_placements *placements,
@@ -94,7 +95,39 @@ static wt_status check_reach(const wt_scene *scene, const wt_placements *placeme
                    furthest, LONGEST);
 }
 
-static void add_area_light(wt_placements *placements, const wt_light_desc *light) {
+// Replaces placement `index`, which holds its earlier state if `known`.
+static void place(wt_placements *placements, size_t index, bool known, wt_placement now) {
+    wt_placement *before = &placements->items[index];
+    if (now.mesh) {
+        now.animated |= now.mesh->desc.deforms;
+        now.signature = wt_hash_bytes(wt_hash_word(now.mesh->stamp, 0) + now.mesh->desc.shape,
+                                      &now.to_world, sizeof now.to_world);
+        settle(&now);
+    }
+    now.changed = !known || now.signature != before->signature;
+    now.moves = now.animated || (known && (before->moves || now.changed));
+    *before = now;
+}
+
+typedef struct placing {
+    wt_placements *placements;
+    const wt_scene *scene;
+} placing;
+
+static void place_instances(void *context, size_t begin, size_t end) {
+    const placing *job = context;
+    for (size_t i = begin; i < end; i++) {
+        const wt_instance_desc *instance = &job->scene->instances.items[i];
+        const wt_mesh *mesh = &job->scene->meshes.items[instance->mesh.index];
+        place(job->placements, i, i < job->placements->instance_count,
+              (wt_placement){.mesh = instance->visible ? mesh : NULL,
+                             .material = instance->material.index,
+                             .to_world = instance->transform,
+                             .animated = instance->moves});
+    }
+}
+
+static void add_area_light(wt_placements *placements, const wt_light_desc *light, bool known) {
     wt_material_desc *material = &placements->materials[placements->material_count];
     *material = wt_material_defaults();
     material->name = light->name;
@@ -110,12 +143,14 @@ static void add_area_light(wt_placements *placements, const wt_light_desc *light
     size.m[2][2] = light->radius;
     const wt_mesh *mesh = rectangle ? &square : light->type == WT_LIGHT_SPHERE ? &sphere : &disk;
     if (rectangle) size.m[2][2] = 1;
-    placements->items[placements->count++] =
-        (wt_placement){light->visible ? mesh : NULL, placements->material_count++,
-                       wt_transform_multiply(&light->transform, &size), NULL};
+    place(placements, placements->count++, known,
+          (wt_placement){.mesh = light->visible ? mesh : NULL,
+                         .material = placements->material_count++,
+                         .to_world = wt_transform_multiply(&light->transform, &size),
+                         .animated = light->moves});
 }
 
-static double size_of(const wt_placement *placement) {
+double wt_placement_size(const wt_placement *placement) {
     wt_vec3 sides = wt_box_size(placement->mesh->bounds);
     double squared = 0;
     for (int i = 0; i < 9; i++) {
@@ -125,42 +160,20 @@ static double size_of(const wt_placement *placement) {
     return sqrt(squared);
 }
 
-// Single precision is finest near the origin, so the origin goes where the detail is: the centre
-// of the placements, each weighted by its triangles over its size. Returns their mean size.
-static double choose_origin(wt_placements *placements) {
-    double sum[3] = {0}, total = 0, sizes = 0;
-    for (const wt_placement *p = placements->items; p < placements->items + placements->count;
-         p++) {
-        if (!p->mesh) continue;
-        wt_vec3 center = wt_box_center(p->mesh->bounds);
-        double size = size_of(p);
-        if (!(size > 0 && isfinite(size))) continue;
-        double weight = (p->mesh->desc.triangle_count + 1.0) / size;
-        for (int i = 0; i < 3; i++) {
-            const double *row = p->to_world.m[i];
-            sum[i] += weight * (row[0] * center.x + row[1] * center.y + row[2] * center.z + row[3]);
-        }
-        total += weight;
-        sizes += weight * size;
-    }
-    for (int i = 0; i < 3; i++) {
-        placements->origin[i] = total > 0 ? sum[i] / total : 0;
-        for (uint32_t j = 0; j < placements->count; j++)
-            placements->items[j].to_world.m[i][3] -= placements->origin[i];
-    }
-    return total > 0 ? sizes / total : 0;
-}
-
-// Keeps the offset of rays near the origin to about a thousandth of the size of the `detail`.
-static wt_status refine_vast_meshes(wt_placements *placements, double detail, wt_error *error) {
-    const double longest = 1024 * detail;
+// Keeps the offset of rays near the origin to about a thousandth of the size of the detail. What is
+// animated is left whole, since it would have to be baked again for each frame.
+static wt_status refine_vast_meshes(wt_placements *placements, wt_error *error) {
+    const double longest = placements->detail > 0 ? 1024 * placements->detail : INFINITY;
     uint32_t budget = 1 << 16;
     for (wt_placement *p = placements->items; p < placements->items + placements->count; p++) {
-        if (!p->mesh || !p->mesh->desc.triangle_count || size_of(p) <= longest) continue;
+        if (!p->mesh || !p->mesh->desc.triangle_count || p->animated ||
+            wt_placement_size(p) <= longest)
+            continue;
         wt_mesh refined = {0};
         WT_TRY(wt_mesh_refine(p->mesh, &p->to_world, longest, &budget, &refined, error));
         if (!refined.desc.indices) continue;
         p->mesh = p->refined = wt_duplicate(&refined, 1, sizeof refined);
+        p->baked = true;
         if (p->refined) continue;
         wt_mesh_release(&refined);
         return wt_fail_memory(error);
@@ -168,42 +181,56 @@ static wt_status refine_vast_meshes(wt_placements *placements, double detail, wt
     return WT_OK;
 }
 
-wt_status wt_placements_build(const wt_scene *scene, wt_placements *placements, wt_error *error) {
+static void release_refined(wt_placements *placements) {
+    for (wt_placement *p = placements->items; p && p < placements->items + placements->count; p++) {
+        if (!p->refined) continue;
+        wt_mesh_release(p->refined);
+        free(p->refined);
+        p->refined = NULL;
+    }
+}
+
+static wt_status update(wt_placements *placements, const wt_scene *scene, bool hold_origin,
+                        wt_error *error) {
     size_t area_lights = 0;
     for (size_t i = 0; i < scene->lights.count; i++)
         area_lights += scene->lights.items[i].type >= WT_LIGHT_SPHERE;
-    *placements = (wt_placements){
-        .items = wt_allocate(scene->instances.count + area_lights, sizeof(wt_placement)),
-        .materials = wt_allocate(scene->materials.count + area_lights, sizeof(wt_material_desc))};
-    if (!placements->items || !placements->materials) {
-        wt_placements_release(placements);
-        return wt_fail_memory(error);
-    }
+    release_refined(placements);
+    wt_placement *items =
+        reallocarray(placements->items, scene->instances.count + area_lights + 1, sizeof *items);
+    if (!items) return wt_fail_memory(error);
+    // Added instances push the lights along, which are then taken as new.
+    uint32_t known = placements->instance_count == scene->instances.count ? placements->count : 0;
+    placements->items = items;
+    placements->count = placements->material_count = 0;
+    free(placements->materials);
+    placements->materials =
+        wt_allocate(scene->materials.count + area_lights, sizeof(wt_material_desc));
+    if (!placements->materials) return wt_fail_memory(error);
     for (size_t i = 0; i < scene->materials.count; i++)
         placements->materials[placements->material_count++] = scene->materials.items[i];
-    for (size_t i = 0; i < scene->instances.count; i++) {
-        const wt_instance_desc *instance = &scene->instances.items[i];
-        placements->items[placements->count++] =
-            (wt_placement){instance->visible ? &scene->meshes.items[instance->mesh.index] : NULL,
-                           instance->material.index, instance->transform, NULL};
-    }
+    wt_parallel_for(scene->instances.count, 2048, place_instances, &(placing){placements, scene});
+    placements->count = placements->instance_count = (uint32_t)scene->instances.count;
     for (size_t i = 0; i < scene->lights.count; i++)
         if (scene->lights.items[i].type >= WT_LIGHT_SPHERE)
-            add_area_light(placements, &scene->lights.items[i]);
-    for (wt_placement *p = placements->items; p < placements->items + placements->count; p++)
-        if (p->mesh) settle(p);
-    double detail = choose_origin(placements);
-    wt_status status = check_reach(scene, placements, error);
-    if (status == WT_OK) status = refine_vast_meshes(placements, detail, error);
+            add_area_light(placements, &scene->lights.items[i], placements->count < known);
+
+    placements->origin_moved = !hold_origin && wt_origin_choose(placements);
+    for (wt_placement *p = items; p < items + placements->count; p++)
+        for (int i = 0; i < 3; i++) p->to_world.m[i][3] -= placements->origin[i];
+    WT_TRY(check_reach(scene, placements, error));
+    return refine_vast_meshes(placements, error);
+}
+
+wt_status wt_placements_update(wt_placements *placements, const wt_scene *scene, bool hold_origin,
+                               wt_error *error) {
+    wt_status status = update(placements, scene, hold_origin, error);
     if (status != WT_OK) wt_placements_release(placements);
     return status;
 }
 
 void wt_placements_release(wt_placements *placements) {
-    for (uint32_t i = 0; placements->items && i < placements->count; i++) {
-        if (placements->items[i].refined) wt_mesh_release(placements->items[i].refined);
-        free(placements->items[i].refined);
-    }
+    release_refined(placements);
     free(placements->items);
     free(placements->materials);
     *placements = (wt_placements){0};

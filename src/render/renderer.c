@@ -93,7 +93,7 @@ static wt_status check_settings(const wt_render_settings *s, wt_error *error) {
         CHOICE(estimator, WT_ESTIMATOR_BSDF),
         CHOICE(traversal, WT_TRAVERSAL_COMPUTE),
         CHOICE(schedule, WT_SCHEDULE_MEGAKERNEL),
-        CHOICE(sort, WT_SORT_MORTON),
+        CHOICE(sort, WT_SORT_ID),
         CHOICE(fuse_primary, WT_SWITCH_ON),
         CHOICE(fuse_bounce, WT_SWITCH_ON),
         CHOICE(inline_shadows, WT_SWITCH_ON),
@@ -135,20 +135,18 @@ static uint32_t spread_seed(uint32_t seed) {
 typedef struct preparation {
     wt_renderer *renderer;
     const wt_camera_desc *camera;
-    wt_traversal traversal;
+    bool keep_film;
 } preparation;
 
 static wt_status clear_film(wt_renderer *r, wt_error *error) {
     uint64_t bytes = (uint64_t)r->settings.width * r->settings.height * sizeof(wt_gpu_film_pixel);
-    wt_buffer_release(&r->first_hits);
     if (r->film.bytes != bytes) {
         wt_buffer_release(&r->film);
         WT_TRY(wt_buffer_create(r->device, bytes, WT_MEMORY_DEVICE, "the film", &r->film, error));
     }
     WT_TRY(wt_commands_begin(r->commands, error));
     wt_commands_fill(r->commands, &r->film, 0, bytes, 0);
-    WT_TRY(wt_commands_submit(r->commands, error));
-    return wt_commands_wait(r->commands, error);
+    return wt_commands_run(r->commands, error);
 }
 
 // All that does not need the trees.
@@ -156,34 +154,31 @@ static wt_status prepare(void *context, wt_error *error) {
     const preparation *p = context;
     wt_renderer *r = p->renderer;
     const wt_render_settings *s = &r->settings;
-    r->plan = wt_plan_make(r->device, &r->world, p->camera, s, p->traversal);
-    r->tiles = wt_tiles_make(s->width, s->height, wt_plan_slots(&r->plan), s->macro_tiles);
+    r->plan = wt_plan_make(r->device, &r->world, p->camera, s, r->stats.traversal);
+    if (!p->keep_film)
+        r->tiles = wt_tiles_make(s->width, s->height, wt_plan_slots(&r->plan), s->macro_tiles);
     WT_TRY(wt_queues_update(&r->queues, r->device, &r->plan, &r->root, error));
-    WT_TRY(clear_film(r, error));
+    wt_buffer_release(&r->first_hits);
+    if (!p->keep_film) WT_TRY(clear_film(r, error));
     double start = wt_now_ms();
     r->program = (wt_program){0};
     WT_TRY(wt_program_compile(&r->program, wt_program_roles(&r->plan), r->device, &r->plan,
                               &r->world, error));
-    r->stats.compile_ms = wt_now_ms() - start;
+    r->stats.compile_ms += wt_now_ms() - start;
     return wt_queues_attach(&r->queues, r->device, &r->plan, &r->program, error);
 }
 
-wt_status wt_renderer_commit(wt_renderer *r, const wt_scene *scene, const wt_camera_desc *camera,
-                             const wt_render_settings *settings, wt_error *error) {
-    double start = wt_now_ms();
+static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_desc *camera,
+                        bool keep_film, wt_error *error) {
+    double start = wt_now_ms(), compile_ms = r->stats.compile_ms;
+    const wt_render_settings *settings = &r->settings;
     r->committed = false;
-    preparation p = {r, camera, WT_TRAVERSAL_AUTO};
-    WT_TRY(check_settings(settings, error));
     WT_TRY(wt_check_camera(scene, camera, error));
-    WT_TRY(wt_plan_traversal(r->device, settings->traversal, &p.traversal, error));
-    r->settings = *settings;
-    r->stats = (wt_render_stats){.traversal = p.traversal};
-    r->next_tile = 0;
-    r->submission_slots = 0;
-    wt_world_options options = {p.traversal != WT_TRAVERSAL_COMPUTE, settings->light_tree,
-                                settings->merge_budget};
-    WT_TRY(
-        wt_world_update(&r->world, r->device, scene, options, (wt_world_hook){prepare, &p}, error));
+    // A film's samples share one origin, so that none depends on which came before it.
+    wt_world_options options = {r->stats.traversal != WT_TRAVERSAL_COMPUTE, settings->light_tree,
+                                settings->merge_budget, keep_film};
+    wt_world_hook hook = {prepare, &(preparation){r, camera, keep_film}};
+    WT_TRY(wt_world_update(&r->world, r->device, r->commands, scene, options, hook, error));
 
     wt_gpu_root *root = &r->root;
     wt_world_fill_root(&r->world, root);
@@ -203,9 +198,36 @@ wt_status wt_renderer_commit(wt_renderer *r, const wt_scene *scene, const wt_cam
     r->stats.schedule = r->plan.wavefront ? WT_SCHEDULE_WAVEFRONT : WT_SCHEDULE_MEGAKERNEL;
     r->stats.queue_bytes = wt_queues_bytes(&r->queues);
     r->stats.generated_commands = r->plan.levers.generated;
-    r->stats.build_ms = wt_now_ms() - start - r->stats.compile_ms;
+    r->stats.baked_triangles += r->world.baked_triangles;
+    r->stats.top_level_ms += r->world.times.top_level_ms;
+    r->stats.refit_ms += r->world.times.refit_ms;
+    r->stats.build_ms += wt_now_ms() - start - (r->stats.compile_ms - compile_ms);
     r->committed = true;
     return WT_OK;
+}
+
+wt_status wt_renderer_commit(wt_renderer *r, const wt_scene *scene, const wt_camera_desc *camera,
+                             const wt_render_settings *settings, wt_error *error) {
+    r->committed = false;
+    wt_traversal traversal;
+    WT_TRY(check_settings(settings, error));
+    WT_TRY(wt_plan_traversal(r->device, settings->traversal, &traversal, error));
+    r->settings = *settings;
+    r->stats = (wt_render_stats){.traversal = traversal};
+    r->next_tile = 0;
+    r->submission_slots = 0;
+    return follow(r, scene, camera, false, error);
+}
+
+wt_status wt_renderer_pose(wt_renderer *r, const wt_scene *scene, const wt_camera_desc *camera,
+                           wt_error *error) {
+    return follow(r, scene, camera, true, error);
+}
+
+wt_status wt_renderer_require_indices(const wt_renderer *r, uint32_t samples, wt_error *error) {
+    if ((uint64_t)r->settings.sample_offset + r->stats.samples + samples <= UINT32_MAX)
+        return WT_OK;
+    return wt_fail(error, WT_ERROR_LIMIT, "sample indices must stay below 2^32");
 }
 
 wt_status wt_renderer_require_commit(const wt_renderer *renderer, wt_error *error) {

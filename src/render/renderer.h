@@ -37,5 +37,11 @@ struct wt_renderer {
 };
 
 wt_status wt_renderer_require_commit(const wt_renderer *renderer, wt_error *error);
+// Fails if so many more samples would run out of indices.
+wt_status wt_renderer_require_indices(const wt_renderer *renderer, uint32_t samples,
+                                      wt_error *error);
+// As a further commit with the same settings, but the film and the figures are kept.
+wt_status wt_renderer_pose(wt_renderer *renderer, const wt_scene *scene,
+                           const wt_camera_desc *camera, wt_error *error);
 
 #endif

@@ -128,6 +128,7 @@ wt_status wt_scene_replace_mesh(wt_scene *scene, wt_mesh_id id, wt_mesh *mesh, w
     scene->meshes.items[id.index] = *mesh;
     *mesh = (wt_mesh){0};
     touch(scene, WT_PART_MESHES);
+    scene->meshes.items[id.index].stamp = scene->stamps[WT_PART_MESHES];
     return WT_OK;
 }
 

@@ -21,6 +21,7 @@ typedef enum wt_scene_part {
 typedef struct wt_mesh {
     wt_mesh_desc desc; // owns its name and arrays
     wt_box bounds;     // of the vertices that triangles use
+    uint64_t stamp;    // of the edit that put it in its scene
 } wt_mesh;
 
 struct wt_scene {

@@ -27,7 +27,7 @@ int light_rig_destroy(void **state) {
 void light_rig_update(light_rig *rig, wt_switch light_tree) {
     wt_placements_release(&rig->placements);
     free(rig->first_light);
-    assert_ok(wt_placements_build(rig->scene, &rig->placements, &test_error));
+    assert_ok(wt_placements_update(&rig->placements, rig->scene, false, &test_error));
     rig->first_light = wt_allocate(rig->placements.count, sizeof *rig->first_light);
     assert_ok(wt_light_set_update(&rig->set, test_device(), rig->scene, &rig->placements,
                                   light_tree, rig->first_light, &test_error));

@@ -40,7 +40,7 @@ void tree_add(tree_fixture *f, uint32_t owner, wt_vec3 a, wt_vec3 b, wt_vec3 c) 
 
 void tree_start_prototype(tree_fixture *f, bool filtered) {
     f->prototypes[f->input.prototype_count++] =
-        (wt_prototype){(uint32_t)f->triangles.count, 0, filtered};
+        (wt_prototype){(uint32_t)f->triangles.count, 0, filtered, NULL};
 }
 
 void tree_add_soup(tree_fixture *f, uint32_t owner, int quads) {
@@ -146,8 +146,8 @@ static void try_all(const tree_fixture *f, wt_prototype range, wt_vec3 origin, w
 bool tree_check_ray(const tree_fixture *f, wt_vec3 origin, wt_vec3 direction) {
     const wt_accel_input *in = &f->input;
     answer truth = {INFINITY, false, 0};
-    try_all(f, (wt_prototype){0, in->opaque_count, false}, origin, direction, &truth);
-    try_all(f, (wt_prototype){in->opaque_count, in->filtered_count, true}, origin, direction,
+    try_all(f, (wt_prototype){0, in->opaque_count, false, NULL}, origin, direction, &truth);
+    try_all(f, (wt_prototype){in->opaque_count, in->filtered_count, true, NULL}, origin, direction,
             &truth);
     for (uint32_t i = 0; i < in->placed_count; i++) {
         const wt_vec4 *rows = f->instances[f->placed[i].instance].to_object;

@@ -8,17 +8,18 @@ static wt_status deform_one(void *context, size_t index, wt_error *error) {
     return wt_gltf_deform(&((wt_gltf_rig *)context)->deformers.items[index], error);
 }
 
-static wt_status run_deformers(wt_gltf_rig *rig, wt_error *error) {
+static wt_status run_deformers(wt_gltf_rig *rig, bool playing, wt_error *error) {
     WT_TRY(wt_parallel_tasks(rig->deformers.count, deform_one, rig, error));
     for (size_t i = 0; i < rig->deformers.count; i++) {
         wt_gltf_deformer *deformer = &rig->deformers.items[i];
+        deformer->posed.desc.deforms = playing;
         WT_TRY(wt_scene_replace_mesh(rig->scene, deformer->id, &deformer->posed, error));
     }
     return WT_OK;
 }
 
 wt_status wt_gltf_rig_settle(wt_gltf_rig *rig, wt_error *error) {
-    WT_TRY(run_deformers(rig, error));
+    WT_TRY(run_deformers(rig, false, error));
     size_t kept = 0;
     for (size_t i = 0; i < rig->deformers.count; i++) {
         wt_gltf_deformer deformer = rig->deformers.items[i];
@@ -31,7 +32,7 @@ wt_status wt_gltf_rig_settle(wt_gltf_rig *rig, wt_error *error) {
 }
 
 // Sets the transform of the scene's `index`-th KIND, and keeps whatever else the user has edited.
-#define DEFINE_MOVE(kind)                                                                          \
+#define DEFINE_MOVE(kind, ...)                                                                     \
     static wt_status move_##kind(wt_scene *scene, uint32_t index, wt_transform to,                 \
                                  wt_error *error) {                                                \
         wt_##kind##_id id = wt_scene_##kind##_at(scene, index);                                    \
@@ -39,12 +40,13 @@ wt_status wt_gltf_rig_settle(wt_gltf_rig *rig, wt_error *error) {
         if (!present) return WT_OK;                                                                \
         wt_##kind##_desc desc = *present;                                                          \
         desc.transform = to;                                                                       \
+        __VA_ARGS__;                                                                               \
         return wt_scene_set_##kind(scene, id, &desc, error);                                       \
     }
 
-DEFINE_MOVE(instance)
-DEFINE_MOVE(light)
-DEFINE_MOVE(camera)
+DEFINE_MOVE(instance, desc.moves = true)
+DEFINE_MOVE(light, desc.moves = true)
+DEFINE_MOVE(camera, (void)0)
 
 wt_status wt_gltf_rig_set_time(void *state, double seconds, wt_error *error) {
     static wt_status (*const movers[])(wt_scene *, uint32_t, wt_transform,
@@ -68,7 +70,7 @@ wt_status wt_gltf_rig_set_time(void *state, double seconds, wt_error *error) {
                                       wt_transform_multiply(follower->leader, &follower->offset),
                                       error));
     }
-    return run_deformers(rig, error);
+    return run_deformers(rig, true, error);
 }
 
 void wt_gltf_rig_destroy(void *state) {

@@ -1,0 +1,11 @@
+// Choosing the point of the world that the GPU's coordinates are measured from.
+#ifndef WT_RENDER_ORIGIN_H
+#define WT_RENDER_ORIGIN_H
+
+#include "render/placement.h"
+
+// Sets `origin` and `detail` from placements that are still in the scene's coordinates, unless the
+// present ones are good enough. Returns whether it did.
+bool wt_origin_choose(wt_placements *placements);
+
+#endif
