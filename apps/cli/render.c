@@ -41,8 +41,9 @@ int run_render(session *s) {
     if (status != WT_OK) return console_fail(&error);
 
     if (!options->quiet)
-        console_say(WT_LOG_NOTICE, "wrote %s: %ux%u, %u spp, %.2f s on %s", options->output,
-                    result.width, result.height, result.render.samples, now_seconds() - start,
-                    wt_device_get_info(s->device)->name);
+        console_say(WT_LOG_NOTICE, "wrote %s: %ux%u, %u spp, %.2f s on %s, %.3f s of it sampling",
+                    options->output, result.width, result.height, result.render.samples,
+                    now_seconds() - start, wt_device_get_info(s->device)->name,
+                    result.sample_ms / 1000);
     return EXIT_DONE;
 }

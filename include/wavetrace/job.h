@@ -22,10 +22,10 @@ WT_API wt_status wt_job_view(wt_job *job, const wt_options *options, wt_camera_d
 
 typedef struct wt_job_result {
     uint32_t width, height;
-    uint32_t frames; // written whole
-    float exposure;  // stops applied to 8-bit pictures
-    double load_ms, write_ms;
-    wt_render_stats render; // rays and times are summed over the frames
+    uint32_t frames;                     // written whole
+    float exposure;                      // stops applied to 8-bit pictures
+    double load_ms, sample_ms, write_ms; // by the host's clock
+    wt_render_stats render;              // rays and times are summed over the frames
 } wt_job_result;
 
 // Renders and writes every frame; `progress` runs over all of them, and is first called when

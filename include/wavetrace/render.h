@@ -45,6 +45,8 @@ typedef enum wt_aov {
     WT_AOV_DEPTH,    // 1 channel: metres along the camera's axis; 0 where nothing is hit
     WT_AOV_NORMAL,   // 3 channels: the world-space shading normal; 0 where nothing is hit
     WT_AOV_DISTANCE, // 1 channel: metres along the ray; 0 where nothing is hit
+    WT_AOV_VARIANCE, // 3 channels: of the colour's mean; needs the settings' `variance`
+    WT_AOV_SAMPLES,  // 1 channel: how many the pixel has taken
     WT_AOV_COUNT
 } wt_aov;
 
@@ -59,6 +61,12 @@ typedef struct wt_render_settings {
     float indirect_clamp; // 0 is off
     wt_clamp_mode clamp_mode;
     wt_normal_maps normal_maps;
+
+    // Adaptive sampling: regions take samples in proportion to their noise, until the picture's
+    // relative error is at most this. 0 is off.
+    float noise_threshold;
+    uint32_t min_samples; // before a region may stop, up to a power of two; 0 follows the threshold
+    bool variance;        // keep what WT_AOV_VARIANCE needs
 
     // These change the noise, not the converged picture.
     wt_switch light_tree;
@@ -123,7 +131,10 @@ typedef struct wt_render_stats {
     wt_traversal traversal;          // never auto
     wt_schedule schedule;            // never auto
     bool generated_commands;         // they launch the shade kernels; else indirect dispatch does
-    uint32_t samples;                // in every pixel
+    uint32_t samples;                // in every pixel that adaptive sampling has not stopped
+    double mean_samples;             // over all pixels
+    double noise;                    // adaptive sampling's latest estimate of the relative error
+    bool converged;                  // it has stopped every pixel
     uint64_t rays;                   // counted on the GPU: closest-hit and shadow rays
     uint64_t invalid_samples;        // overflowed single precision, and were counted as black
     double build_ms;                 // host time for trees, lights and uploads
@@ -171,7 +182,7 @@ WT_API wt_status wt_renderer_expose(wt_renderer *renderer, const wt_scene *scene
 // The moment that all pixels' samples of one index show.
 WT_API double wt_shutter_fraction(uint32_t seed, uint32_t sample_index);
 
-// Allocates a WT_PIXEL_F32 image and fills it. All but the colour come from the ray through each
+// Allocates a WT_PIXEL_F32 image and fills it. Depth and normals come from the ray through each
 // pixel's centre.
 WT_API wt_status wt_renderer_read(wt_renderer *renderer, wt_aov aov, wt_image *image,
                                   wt_error *error);

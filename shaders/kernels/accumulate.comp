@@ -9,11 +9,20 @@
 void main() {
     uint block = wt_thread() / WT_BLOCK_SLOTS, index = wt_thread() % WT_BLOCK_SLOTS;
     uint slot = block * wt_batch.samples * WT_BLOCK_SLOTS + index;
+    if (slot >= wt_batch.slot_count) return;
     uvec2 pixel = wt_block_pixel(block, index);
-    if (slot >= wt_batch.slot_count || !wt_pixel_exists(pixel)) return;
+    if (!wt_pixel_exists(pixel)) return;
     wt_gpu_film_pixel film = wt_film_load(pixel);
-    for (uint i = 0u; i < wt_batch.samples; i++)
-        wt_accumulate(film, wt_root.slots.at[slot + i * WT_BLOCK_SLOTS].xyz,
-                      wt_batch.film_samples + i + 1u);
+    uint at = pixel.y * wt_root.size.x + pixel.x;
+    vec3 squares = vec3(0.0);
+    if (wt_mode_has(WT_MODE_VARIANCE)) squares = wt_root.spreads.at[at].squares;
+    for (uint i = 0u; i < wt_batch.samples; i++) {
+        vec3 radiance = wt_root.slots.at[slot + i * WT_BLOCK_SLOTS].xyz, before = film.mean;
+        wt_accumulate(film, radiance, wt_batch.film_samples + i + 1u);
+        if (wt_mode_has(WT_MODE_VARIANCE))
+            squares = wt_add_square(squares, radiance, before, film.mean);
+    }
     wt_film_at(pixel) = film;
+    if (wt_mode_has(WT_MODE_VARIANCE))
+        wt_root.spreads.at[at] = wt_gpu_spread(squares, wt_batch.film_samples + wt_batch.samples);
 }

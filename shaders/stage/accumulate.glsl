@@ -16,9 +16,13 @@ wt_gpu_film_pixel wt_film_load(uvec2 pixel) {
     return wt_film_at(pixel);
 }
 
+bool wt_sample_is_invalid(vec3 radiance) {
+    return any(greaterThanEqual(floatBitsToUint(radiance) & 0x7fffffffu, uvec3(0x7f800000u)));
+}
+
 // Adds sample number `count`, from 1. Every kernel rounds it alike.
 void wt_accumulate(inout wt_gpu_film_pixel film, vec3 radiance, uint count) {
-    if (any(greaterThanEqual(floatBitsToUint(radiance) & 0x7fffffffu, uvec3(0x7f800000u)))) {
+    if (wt_sample_is_invalid(radiance)) {
         radiance = vec3(0.0);
         atomicAdd(wt_root.tallies.at[0].invalid_samples, 1u);
     }
@@ -32,6 +36,14 @@ void wt_accumulate(inout wt_gpu_film_pixel film, vec3 radiance, uint count) {
     precise vec3 dithered = lost + (float(count * 0x9e3779b9u >> 20) + 0.5) / 4096.0;
     uvec3 steps = uvec3(ivec3(clamp(floor(dithered), -512.0, 511.0))) & 0x3ffu;
     film = wt_gpu_film_pixel(mean, steps.x | steps.y << 10 | steps.z << 20);
+}
+
+// Welford's update, for a sample that moved the mean from `before` to `after`.
+vec3 wt_add_square(vec3 squares, vec3 radiance, vec3 before, vec3 after) {
+    if (wt_sample_is_invalid(radiance)) radiance = vec3(0.0);
+    vec3 first = min(abs(radiance - before), 1e18), second = min(abs(radiance - after), 1e18);
+    precise vec3 sum = squares + first * second;
+    return min(sum, 1e38);
 }
 
 #endif

@@ -53,6 +53,10 @@ uint wt_divide(uint value, uint inverse) {
 uvec2 wt_block_pixel(uint block, uint index) {
     uint row = wt_divide(block, wt_batch.blocks_across_inverse);
     uvec2 inside = uvec2(index & 7u | index >> 2 & 8u, index >> 3 & 3u | index >> 4 & 4u);
+    if (wt_scene_has(WT_SCENE_ADAPTIVE) && wt_batch.blocks_across == 0u) {
+        uint corner = wt_root.listed_blocks.at[wt_batch.first_listed + block];
+        return uvec2(corner & 0xffffu, corner >> 16) + inside;
+    }
     return wt_batch.corner + inside +
            uvec2(block - row * wt_batch.blocks_across, row) *
                uvec2(WT_BLOCK_WIDTH, WT_BLOCK_HEIGHT);

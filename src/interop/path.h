@@ -138,8 +138,8 @@ WT_STRUCT(wt_gpu_wavefront) {
 
 // The push constants: one macro-tile at a few consecutive samples.
 WT_STRUCT(wt_gpu_batch) {
-    wt_uvec2 corner; // pixels
-    wt_u32 blocks_across;
+    wt_uvec2 corner;              // pixels
+    wt_u32 blocks_across;         // 0 if the blocks are listed, and form no tile
     wt_u32 blocks_across_inverse; // 2^31 / blocks_across, rounded up
     wt_u32 samples;
     wt_u32 samples_inverse;
@@ -147,6 +147,7 @@ WT_STRUCT(wt_gpu_batch) {
     wt_u32 film_samples; // already in the film
     wt_u32 slot_count;
     wt_u32 step;
+    wt_u32 first_listed; // in the root's `listed_blocks`
 };
 
 // A mean, with ten more bits for each channel so that small updates are not lost.
@@ -155,6 +156,12 @@ WT_STRUCT(wt_gpu_film_pixel) {
     wt_u32 residuals;
 };
 WT_BUFFER(wt_film_pixels, wt_gpu_film_pixel, 16);
+
+WT_STRUCT(wt_gpu_spread) {
+    wt_vec3 squares; // of the samples' distances from their mean, summed
+    wt_u32 samples;
+};
+WT_BUFFER(wt_spreads, wt_gpu_spread, 16);
 
 // The values of wt_work.
 #define WT_LANES_NODE 0u

@@ -34,12 +34,14 @@
 #define WT_SCENE_BSDF_ONLY 16384u
 #define WT_SCENE_MEDIA 32768u          // paths may be inside solids
 #define WT_SCENE_VARYING_FILTER 65536u // some filtered instance has no plain coverage
+#define WT_SCENE_ADAPTIVE 0x40000000u  // batches may take their blocks from a list
 
 // Which stages a kernel runs beside its own.
 #define WT_MODE_GENERATE 1u   // starts paths itself
 #define WT_MODE_INTERSECT 2u  // finds its own hits
 #define WT_MODE_SHADOW 4u     // traces its own shadow rays
 #define WT_MODE_PERSISTENT 8u // a lane that is done takes further work
+#define WT_MODE_VARIANCE 128u // the accumulate kernel takes every sample, and sums their spread
 // How paths are ordered.
 #define WT_MODE_OCTANTS 256u       // fills the octant queues, or takes its rays from them
 #define WT_MODE_KEY_CELL 512u      // sorts the hits of a bin by position
@@ -78,6 +80,8 @@ WT_STRUCT(wt_gpu_root) {
     wt_vec4s slots; // the radiance of each sample in flight
     wt_film_pixels film;
     wt_tallies tallies;
+    wt_spreads spreads;         // beside the film, with WT_MODE_VARIANCE
+    wt_read_u32s listed_blocks; // each one's corner in pixels: x | y << 16
     wt_gpu_camera camera;
     wt_uvec2 size; // pixels
     wt_u32 seed;

@@ -202,6 +202,19 @@ static wt_status take_samples(run *r, wt_error *error) {
                               error);
 }
 
+static void tell_noise(const run *r) {
+    const wt_options *options = &r->job->options;
+    wt_render_stats stats = wt_renderer_stats(r->renderer);
+    if (options->render.noise_threshold == 0) return;
+    if (stats.noise == 0 && !stats.converged)
+        wt_log_write(options->load.log, WT_LOG_NOTICE,
+                     "%u samples are too few to sample adaptively", stats.samples);
+    else
+        wt_log_write(options->load.log, WT_LOG_NOTICE,
+                     "noise %.2g at %.1f samples a pixel on average%s", stats.noise,
+                     stats.mean_samples, stats.converged ? "" : "; some regions would take more");
+}
+
 static wt_status render_frame(run *r, wt_error *error) {
     wt_job *job = r->job;
     wt_render_settings settings = job->options.render;
@@ -210,6 +223,7 @@ static wt_status render_frame(run *r, wt_error *error) {
     WT_TRY(wt_output_path(&job->options, job->options.frames.first + r->result->frames, false,
                           &path, error));
     WT_TRY(wt_outputs_spare_inputs(job, path.text, error));
+    settings.variance |= job->options.aovs >> WT_AOV_VARIANCE & 1;
     WT_TRY(pose(job, r->result->frames, error));
     WT_TRY(wt_job_view(job, &job->options, &r->camera, &settings.width, &settings.height, error));
     r->result->width = settings.width;
@@ -218,10 +232,13 @@ static wt_status render_frame(run *r, wt_error *error) {
         wt_renderer_commit(r->renderer, wt_asset_scene(job->asset), &r->camera, &settings, error);
     WT_TRY(wt_error_context(error, status, "%s", job->path));
 
+    double start = wt_now_ms();
     status = take_samples(r, error);
+    r->result->sample_ms += wt_now_ms() - start;
     if (status == WT_ERROR_CANCELLED || (status == WT_OK && !report_frame(r, 1)))
         return save_partial(r, error);
     WT_TRY(wt_error_context(error, status, "%s", job->path));
+    tell_noise(r);
     add_stats(&r->result->render, wt_renderer_stats(r->renderer));
     return save(r, false, &path, error);
 }

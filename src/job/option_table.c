@@ -39,7 +39,8 @@ enum {
 static const wt_option table[] = {
     ROW("output", OUTPUT, RENDER, TEXT(output, "FILE"),
         "The picture: .png, .jpg, .exr or .pfm"),
-    ROW("aov", OUTPUT, RENDER, CHOICES(aovs, WORDS("color", "depth", "normal", "distance")),
+    ROW("aov", OUTPUT, RENDER, CHOICES(aovs, WORDS("color", "depth", "normal", "distance", "variance",
+                                                   "samples")),
         "Further outputs: layers of an EXR, else files beside the picture"),
     ROW("tonemap", OUTPUT, RENDER, CHOICE(tonemap, WORDS("neutral", "aces", "agx", "none")),
         "The tone map of PNG and JPEG pictures"),
@@ -98,6 +99,10 @@ static const wt_option table[] = {
         "Motion blur: how long the shutter is open, centred on the frame's time"),
 
     ROW("spp", SAMPLING, TRACE, NUMBER(samples, "N", 1, ANY), "Samples a pixel"),
+    ROW("noise-threshold", SAMPLING, RENDER, NUMBER(render.noise_threshold, "X", 0, 1),
+        "Sample adaptively until the relative error is X, or --spp is reached; 0 is off"),
+    ROW("min-spp", SAMPLING, RENDER, NUMBER(render.min_samples, "N", 0, 1u << 31),
+        "Samples before a region may stop; 0 follows the threshold"),
     ROW("bounces", SAMPLING, TRACE, NUMBER(render.bounces, "N", 0, WT_MAX_BOUNCES),
         "Scattering events: 0 shows emitters only, 1 is direct light"),
     ROW("roulette-start", SAMPLING, TRACE, NUMBER(render.roulette_start, "N", 1, ANY),

@@ -6,8 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const channel_names[WT_AOV_COUNT] = {
-    [WT_AOV_DEPTH] = "Z", [WT_AOV_NORMAL] = "XYZ", [WT_AOV_DISTANCE] = "Z"};
+static const char *const channel_names[WT_AOV_COUNT] = {[WT_AOV_DEPTH] = "Z",
+                                                        [WT_AOV_NORMAL] = "XYZ",
+                                                        [WT_AOV_DISTANCE] = "Z",
+                                                        [WT_AOV_VARIANCE] = "RGB",
+                                                        [WT_AOV_SAMPLES] = "Y"};
 
 static const char *aov_name(int aov) {
     return wt_option_find(WT_COMMAND_RENDER, "aov")->choices[aov];

@@ -50,6 +50,10 @@ static void begin_pass(wt_renderer *r, uint32_t samples_left, uint64_t room) {
     uint64_t pixels = (uint64_t)r->tiles.blocks.x * r->tiles.blocks.y * WT_BLOCK_SLOTS;
     uint32_t slots = wt_plan_slots(&r->plan);
     uint32_t most = WT_MIN(WT_MIN(samples_left, MAX_BATCH_SAMPLES), slots / WT_BLOCK_SLOTS);
+    if (r->adaptive.listed) {
+        r->pass_samples = wt_adaptive_begin_pass(&r->adaptive, (uint32_t)WT_MIN(room, slots), most);
+        return;
+    }
     double best = 0;
     for (uint64_t batches = 1; batches <= MAX_PASS_BATCHES; batches++) {
         uint32_t samples = (uint32_t)WT_CLAMP(batches * WT_MIN(room, slots) / pixels, 1, most);
@@ -63,14 +67,20 @@ static void begin_pass(wt_renderer *r, uint32_t samples_left, uint64_t room) {
     }
 }
 
+static uint32_t pass_batches(const wt_renderer *r) {
+    return r->adaptive.listed ? r->adaptive.pieces : wt_tiles_count(&r->tiles);
+}
+
 // The next batch on the way to `goal` samples, of about `room` slots if it has the choice.
 static wt_gpu_batch take_batch(wt_renderer *r, uint32_t goal, uint64_t room) {
     uint32_t done = r->stats.samples;
     if (r->next_tile == 0) begin_pass(r, goal - done, room);
-    wt_gpu_batch batch = wt_tiles_batch(&r->tiles, r->next_tile, r->pass_samples);
+    wt_gpu_batch batch = r->adaptive.listed
+                             ? wt_adaptive_batch(&r->adaptive, r->next_tile, r->pass_samples)
+                             : wt_tiles_batch(&r->tiles, r->next_tile, r->pass_samples);
     batch.film_samples = done;
     batch.first_sample = r->settings.sample_offset + done;
-    r->next_tile = (r->next_tile + 1) % wt_tiles_count(&r->tiles);
+    r->next_tile = (r->next_tile + 1) % pass_batches(r);
     if (r->next_tile == 0) r->stats.samples += r->pass_samples;
     return batch;
 }
@@ -107,7 +117,17 @@ static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_err
 
 // In samples, counting the tiles that are one ahead.
 static double position(const wt_renderer *r) {
-    return r->stats.samples + (double)r->next_tile * r->pass_samples / wt_tiles_count(&r->tiles);
+    if (r->next_tile == 0) return r->stats.samples;
+    return r->stats.samples + (double)r->next_tile * r->pass_samples / pass_batches(r);
+}
+
+// Launches one submission and lands the one before it.
+static wt_status advance(wt_renderer *r, uint32_t turn, uint32_t goal, wt_error *error) {
+    WT_TRY(launch(r, &r->flights[turn], wt_adaptive_goal(&r->adaptive, goal), error));
+    WT_TRY(land(r, &r->flights[turn ^ 1], error));
+    if (!r->adaptive.next_check || r->stats.samples != r->adaptive.next_check) return WT_OK;
+    WT_TRY(land(r, &r->flights[turn], error));
+    return wt_adaptive_check(r, error);
 }
 
 wt_status wt_renderer_render(wt_renderer *r, uint32_t samples, wt_progress progress,
@@ -117,11 +137,11 @@ wt_status wt_renderer_render(wt_renderer *r, uint32_t samples, wt_progress progr
     WT_TRY(wt_renderer_require_indices(r, samples, error));
     wt_status status = WT_OK;
     bool go_on = true;
-    for (uint32_t turn = 0; status == WT_OK && go_on && r->stats.samples < first + samples;
+    for (uint32_t turn = 0;
+         status == WT_OK && go_on && !r->stats.converged && r->stats.samples < first + samples;
          turn ^= 1) {
         double done = position(r) - first; // once the earlier submission has landed
-        status = launch(r, &r->flights[turn], first + samples, error);
-        if (status == WT_OK) status = land(r, &r->flights[turn ^ 1], error);
+        status = advance(r, turn, first + samples, error);
         if (status == WT_OK && progress.report)
             go_on = progress.report(progress.user, WT_MIN(done / samples, 1));
     }

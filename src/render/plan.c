@@ -37,6 +37,7 @@ static bool switched(wt_switch value, bool automatic) {
 static uint32_t option_features(const wt_camera_desc *camera, const wt_render_settings *s) {
     return (camera->aperture_radius > 0 ? WT_SCENE_LENS : 0) |
            (camera->projection == WT_PROJECTION_ORTHOGRAPHIC ? WT_SCENE_ORTHOGRAPHIC : 0) |
+           (s->noise_threshold > 0 ? WT_SCENE_ADAPTIVE : 0) |
            (s->indirect_clamp > 0 ? WT_SCENE_CLAMP : 0) |
            (s->clamp_mode == WT_CLAMP_DISTANCE ? WT_SCENE_CLAMP_DISTANCE : 0) |
            (s->normal_maps == WT_NORMAL_MAPS_PRIMARY ? WT_SCENE_PRIMARY_NORMAL_MAPS : 0) |
@@ -111,6 +112,7 @@ wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_ca
                      const wt_render_settings *settings, wt_traversal traversal) {
     wt_plan plan = {.traversal = traversal,
                     .count_lanes = settings->count_lanes,
+                    .variance = settings->variance,
                     .rounds = 1,
                     .group_size = 128,
                     .scene_features = world->features | option_features(camera, settings)};

@@ -54,6 +54,7 @@ static recipe recipe_of(wt_role role, const wt_plan *plan) {
     if (wt_role_sorts(role)) return sort_recipe(role, plan);
     uint32_t shadow = plan->inline_shadows ? WT_MODE_SHADOW : 0;
     uint32_t persistent = plan->persistent ? WT_MODE_PERSISTENT : 0;
+    uint32_t variance = plan->variance ? WT_MODE_VARIANCE : 0;
     switch (role) {
     case WT_ROLE_GENERATE: return (recipe){"generate", false, false, 0};
     case WT_ROLE_REFILL: return (recipe){"refill", false, true, 0};
@@ -65,8 +66,8 @@ static recipe recipe_of(wt_role role, const wt_plan *plan) {
     case WT_ROLE_SHADOW: return (recipe){"shadow", true, false, persistent};
     case WT_ROLE_MEGAKERNEL:
         return (recipe){"megakernel", true, false,
-                        (plan->wavefront ? 0 : WT_MODE_GENERATE) | persistent};
-    case WT_ROLE_ACCUMULATE: return (recipe){"accumulate", false, true, 0};
+                        (plan->wavefront ? 0 : WT_MODE_GENERATE | variance) | persistent};
+    case WT_ROLE_ACCUMULATE: return (recipe){"accumulate", false, true, variance};
     case WT_ROLE_FIRST_HIT: return (recipe){"first_hit", true, false, 0};
     default: {
         uint32_t mode = shadow | (plan->fused_bounce ? WT_MODE_INTERSECT : 0);
@@ -80,6 +81,8 @@ static void specialise(wt_kernel_desc *desc, wt_role role, const recipe *r, cons
     uint32_t *constants = desc->constants;
     constants[WT_CONSTANT_GROUP_SIZE] = plan->group_size;
     constants[WT_CONSTANT_MODE] = r->mode;
+    if (role == WT_ROLE_ACCUMULATE)
+        constants[WT_CONSTANT_SCENE_FEATURES] = plan->scene_features & WT_SCENE_ADAPTIVE;
     if (r->general) return;
     const wt_material_set *materials = &world->materials;
     uint32_t bin = plan->binned && role >= WT_ROLE_SHADE ? role - WT_ROLE_SHADE : WT_NONE;

@@ -1,6 +1,7 @@
 // Reading the film and the other outputs back to the host.
 #include "base/error.h"
 #include "base/parallel.h"
+#include "render/noise.h"
 #include "render/renderer.h"
 
 static wt_status trace_first_hits(wt_renderer *r, wt_error *error) {
@@ -55,6 +56,7 @@ wt_status wt_renderer_read(wt_renderer *r, wt_aov aov, wt_image *image, wt_error
     WT_TRY(wt_renderer_require_commit(r, error));
     if ((unsigned)aov >= WT_AOV_COUNT)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "output %d is unknown", (int)aov);
+    if (wt_noise_has_output(aov)) return wt_noise_read(r, aov, image, error);
     if (aov != WT_AOV_COLOR && !r->first_hits.handle) {
         wt_status traced = trace_first_hits(r, error);
         r->committed = traced == WT_OK;

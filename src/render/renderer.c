@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/transform.h"
 #include "render/camera_media.h"
+#include "render/noise.h"
 #include "scene/check.h"
 
 _Static_assert(sizeof(wt_gpu_root) <= WT_ROOT_BYTES, "the root outgrew its uniform buffer");
@@ -64,6 +65,8 @@ void wt_renderer_destroy(wt_renderer *renderer) {
     }
     wt_buffer_release(&renderer->first_hits);
     wt_buffer_release(&renderer->film);
+    wt_buffer_release(&renderer->spreads);
+    wt_adaptive_release(&renderer->adaptive);
     wt_queues_release(&renderer->queues);
     wt_world_release(&renderer->world);
     wt_buffer_release(&renderer->tallies);
@@ -81,6 +84,9 @@ static wt_status check_settings(const wt_render_settings *s, wt_error *error) {
                        s->bounces, WT_MAX_BOUNCES);
     if (!(s->indirect_clamp >= 0))
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the indirect clamp must not be negative");
+    if (!(s->noise_threshold >= 0))
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
+                       "the noise threshold must not be negative");
 #define CHOICE(field, last)                                                                        \
     { #field, s->field, last }
     const struct {
@@ -144,6 +150,7 @@ static wt_status clear_film(wt_renderer *r, wt_error *error) {
         wt_buffer_release(&r->film);
         WT_TRY(wt_buffer_create(r->device, bytes, WT_MEMORY_DEVICE, "the film", &r->film, error));
     }
+    WT_TRY(wt_noise_reset(r, error));
     WT_TRY(wt_commands_begin(r->commands, error));
     wt_commands_fill(r->commands, &r->film, 0, bytes, 0);
     return wt_commands_run(r->commands, error);
@@ -237,6 +244,7 @@ wt_status wt_renderer_require_commit(const wt_renderer *renderer, wt_error *erro
 
 wt_render_stats wt_renderer_stats(const wt_renderer *renderer) {
     wt_render_stats stats = renderer->stats;
+    stats.mean_samples = wt_adaptive_mean_samples(renderer);
     stats.gpu_bytes = wt_device_allocated_bytes(renderer->device);
     return stats;
 }

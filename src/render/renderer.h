@@ -2,6 +2,7 @@
 #ifndef WT_RENDER_RENDERER_H
 #define WT_RENDER_RENDERER_H
 
+#include "render/adaptive.h"
 #include "render/schedule.h"
 #include "render/tiles.h"
 
@@ -26,8 +27,10 @@ struct wt_renderer {
     wt_program program;
     wt_queue_memory queues;
     wt_tiles tiles;
+    wt_adaptive adaptive;
     wt_gpu_root root;
     wt_buffer film;       // wt_gpu_film_pixel, row by row
+    wt_buffer spreads;    // wt_gpu_spread, likewise; only with the settings' `variance`
     wt_buffer first_hits; // normal and depth; made when first read
 
     uint32_t next_tile; // the tiles before it already have the pass's samples

@@ -42,7 +42,7 @@ wt_status wt_renderer_expose(wt_renderer *r, const wt_scene *scene, wt_shutter s
     WT_TRY(wt_renderer_require_indices(r, samples, error));
     exposure e = {progress, 0, samples};
     wt_status status = WT_OK;
-    for (; e.done < samples && status == WT_OK; e.done++) {
+    for (; e.done < samples && !r->stats.converged && status == WT_OK; e.done++) {
         uint32_t index = r->settings.sample_offset + r->stats.samples;
         WT_TRY(pose(r, scene, shutter, wt_shutter_fraction(r->settings.seed, index), error));
         status = wt_renderer_render(r, 1, (wt_progress){report_sample, &e}, error);

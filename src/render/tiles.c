@@ -23,15 +23,20 @@ static uint32_t inverse(uint32_t divisor) {
     return (uint32_t)wt_divide_up(1u << 31, divisor);
 }
 
+wt_gpu_batch wt_tiles_blocks(uint32_t count, uint32_t samples) {
+    return (wt_gpu_batch){.samples = samples,
+                          .samples_inverse = inverse(samples),
+                          .slot_count = count * samples * WT_BLOCK_SLOTS};
+}
+
 wt_gpu_batch wt_tiles_batch(const wt_tiles *tiles, uint32_t index, uint32_t samples) {
     wt_uvec2 blocks = tiles->blocks, grid = tiles->grid;
     uint32_t x = index % grid.x, y = index / grid.x;
     uint32_t left = x * blocks.x / grid.x, across = (x + 1) * blocks.x / grid.x - left;
     uint32_t top = y * blocks.y / grid.y, down = (y + 1) * blocks.y / grid.y - top;
-    return (wt_gpu_batch){.corner = {left * WT_BLOCK_WIDTH, top * WT_BLOCK_HEIGHT},
-                          .blocks_across = across,
-                          .blocks_across_inverse = inverse(across),
-                          .samples = samples,
-                          .samples_inverse = inverse(samples),
-                          .slot_count = across * down * samples * WT_BLOCK_SLOTS};
+    wt_gpu_batch batch = wt_tiles_blocks(across * down, samples);
+    batch.corner = (wt_uvec2){left * WT_BLOCK_WIDTH, top * WT_BLOCK_HEIGHT};
+    batch.blocks_across = across;
+    batch.blocks_across_inverse = inverse(across);
+    return batch;
 }

@@ -17,6 +17,8 @@ static inline uint32_t wt_tiles_count(const wt_tiles *tiles) {
     return tiles->grid.x * tiles->grid.y;
 }
 
+// A batch of so many blocks, which are yet to be named.
+wt_gpu_batch wt_tiles_blocks(uint32_t count, uint32_t samples);
 // Sets everything but the batch's sample numbers.
 wt_gpu_batch wt_tiles_batch(const wt_tiles *tiles, uint32_t index, uint32_t samples);
 

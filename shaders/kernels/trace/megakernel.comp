@@ -39,7 +39,7 @@ bool wt_segment() {
 
 // A pixel's only sample has no order to keep, and goes straight to the film.
 void wt_finish() {
-    if (wt_mode_has(WT_MODE_GENERATE) && wt_batch.samples == 1u) {
+    if (wt_mode_has(WT_MODE_GENERATE) && !wt_mode_has(WT_MODE_VARIANCE) && wt_batch.samples == 1u) {
         uvec2 pixel = wt_slot_pixel(wt_own_path.slot);
         wt_gpu_film_pixel film = wt_film_load(pixel);
         wt_accumulate(film, wt_own_radiance, wt_batch.film_samples + 1u);

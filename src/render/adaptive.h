@@ -1,0 +1,49 @@
+// Adaptive sampling: each time the samples double, the blocks that are quiet enough stop.
+#ifndef WT_RENDER_ADAPTIVE_H
+#define WT_RENDER_ADAPTIVE_H
+
+#include "gpu/buffer.h"
+#include "interop/path.h"
+#include "wavetrace/render.h"
+
+typedef struct wt_block_noise {
+    float variance;      // of one sample, relative to its pixel, as last measured
+    uint32_t stopped_at; // samples; 0 while the block goes on
+} wt_block_noise;
+
+// All zero without a noise threshold.
+typedef struct wt_adaptive {
+    wt_buffer earlier, errors; // see wt_gpu_noise
+    wt_buffer list;            // the blocks that go on
+    wt_block_noise *blocks;    // row by row
+    uint32_t listed;           // 0 while all go on, and batches are macro-tiles
+    uint32_t pieces;           // batches in the current pass over the list
+    uint32_t next_check;       // samples
+    uint32_t least;            // samples before any block stops
+    float dark;
+    double stopped_samples, stopped_pixels; // summed over the blocks that have stopped
+} wt_adaptive;
+
+// For a film that has just been cleared.
+wt_status wt_adaptive_reset(wt_renderer *renderer, wt_error *error);
+void wt_adaptive_release(wt_adaptive *adaptive);
+
+// The samples, up to `goal`, that the film may reach before it is checked.
+static inline uint32_t wt_adaptive_goal(const wt_adaptive *adaptive, uint32_t goal) {
+    return adaptive->next_check ? WT_MIN(goal, adaptive->next_check) : goal;
+}
+
+// Call it when the film has `next_check` samples and nothing is in flight.
+wt_status wt_adaptive_check(wt_renderer *renderer, wt_error *error);
+
+// Cuts a pass over the list into full batches of at most `slots`. Returns its samples, up to
+// `most`.
+uint32_t wt_adaptive_begin_pass(wt_adaptive *adaptive, uint32_t slots, uint32_t most);
+// Sets everything but the batch's sample numbers.
+wt_gpu_batch wt_adaptive_batch(const wt_adaptive *adaptive, uint32_t piece, uint32_t samples);
+
+double wt_adaptive_mean_samples(const wt_renderer *renderer);
+// Fills in each pixel's samples.
+void wt_adaptive_count(const wt_renderer *renderer, float *pixels);
+
+#endif

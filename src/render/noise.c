@@ -1,0 +1,52 @@
+#include "render/noise.h"
+
+#include "base/error.h"
+#include "render/renderer.h"
+
+// Leaves `buffer` with `pixel_bytes` of zeros for each pixel, or releases it if that is 0.
+static wt_status clear(wt_renderer *r, wt_buffer *buffer, size_t pixel_bytes, const char *purpose,
+                       wt_error *error) {
+    uint64_t bytes = (uint64_t)r->settings.width * r->settings.height * pixel_bytes;
+    if (buffer->bytes != bytes) wt_buffer_release(buffer);
+    if (!bytes) return WT_OK;
+    if (!buffer->handle)
+        WT_TRY(wt_buffer_create(r->device, bytes, WT_MEMORY_DEVICE, purpose, buffer, error));
+    WT_TRY(wt_commands_begin(r->commands, error));
+    wt_commands_fill(r->commands, buffer, 0, bytes, 0);
+    WT_TRY(wt_commands_submit(r->commands, error));
+    return wt_commands_wait(r->commands, error);
+}
+
+wt_status wt_noise_reset(wt_renderer *r, wt_error *error) {
+    WT_TRY(clear(r, &r->spreads, r->settings.variance ? sizeof(wt_gpu_spread) : 0, "the variance",
+                 error));
+    r->root.spreads = r->spreads.address;
+    return wt_adaptive_reset(r, error);
+}
+
+static wt_status read_variance(const wt_renderer *r, wt_vec3 *pixels, wt_error *error) {
+    if (!r->spreads.handle)
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
+                       "the variance was not asked for in the settings");
+    wt_gpu_spread *spreads = wt_allocate(r->spreads.bytes, 1);
+    if (!spreads) return wt_fail_memory(error);
+    wt_status status = wt_buffer_download(&r->spreads, spreads, r->spreads.bytes, error);
+    for (size_t i = 0; status == WT_OK && i < r->spreads.bytes / sizeof *spreads; i++) {
+        float n = (float)spreads[i].samples;
+        pixels[i] = wt_vec3_scale(spreads[i].squares, n > 1 ? 1 / (n * (n - 1)) : 0);
+    }
+    free(spreads);
+    return status;
+}
+
+wt_status wt_noise_read(wt_renderer *r, wt_aov aov, wt_image *image, wt_error *error) {
+    WT_TRY(wt_image_allocate(image, r->settings.width, r->settings.height,
+                             aov == WT_AOV_SAMPLES ? 1 : 3, WT_PIXEL_F32, error));
+    wt_status status = WT_OK;
+    if (aov == WT_AOV_SAMPLES)
+        wt_adaptive_count(r, image->pixels);
+    else
+        status = read_variance(r, image->pixels, error);
+    if (status != WT_OK) wt_image_release(image);
+    return status;
+}
