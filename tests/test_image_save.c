@@ -109,11 +109,12 @@ static void jpeg_is_close(void **state) {
 static void exr_layers_are_named(void **state) {
     (void)state;
     wt_image color = noise(33, 40, 3, WT_PIXEL_F32), depth = noise(33, 40, 1, WT_PIXEL_F32);
-    wt_image_layer layers[] = {{&color, "normal", "XYZ"},
-                               {&color, NULL, NULL},
-                               {&depth, "depth", "Z"},
-                               {&depth, "depth", "Z"}};
-    assert_ok(wt_image_save_all(&(wt_image_output){"a.exr", layers, 3}, 1, &test_error));
+    wt_image_layer layers[] = {{.image = &color, .name = "normal", .channels = "XYZ"},
+                               {.image = &color, .name = NULL, .channels = NULL},
+                               {.image = &depth, .name = "depth", .channels = "Z"},
+                               {.image = &depth, .name = "depth", .channels = "Z"}};
+    assert_ok(wt_image_save_all(
+        &(wt_image_output){.path = "a.exr", .layers = layers, .layer_count = 3}, 1, &test_error));
     assert_reads_back("a.exr", &color);
     exr_context_t file;
     const exr_attr_chlist_t *list;
@@ -127,13 +128,18 @@ static void exr_layers_are_named(void **state) {
     }
     exr_finish(&file);
 
-    wt_image_layer named = {&color, "View.Combined", NULL};
-    assert_ok(wt_image_save_all(&(wt_image_output){"a.exr", &named, 1}, 1, &test_error));
+    wt_image_layer named = {.image = &color, .name = "View.Combined", .channels = NULL};
+    assert_ok(wt_image_save_all(
+        &(wt_image_output){.path = "a.exr", .layers = &named, .layer_count = 1}, 1, &test_error));
     assert_reads_back("a.exr", &color);
-    assert_fails(wt_image_save_all(&(wt_image_output){"a.exr", layers, 4}, 1, &test_error),
-                 WT_ERROR_INVALID_ARGUMENT, "a.exr: two channels are named \"depth.Z\"");
-    assert_fails(wt_image_save_all(&(wt_image_output){"a.pfm", layers, 2}, 1, &test_error),
-                 WT_ERROR_INVALID_ARGUMENT, "cannot hold 2 layers");
+    assert_fails(
+        wt_image_save_all(&(wt_image_output){.path = "a.exr", .layers = layers, .layer_count = 4},
+                          1, &test_error),
+        WT_ERROR_INVALID_ARGUMENT, "a.exr: two channels are named \"depth.Z\"");
+    assert_fails(
+        wt_image_save_all(&(wt_image_output){.path = "a.pfm", .layers = layers, .layer_count = 2},
+                          1, &test_error),
+        WT_ERROR_INVALID_ARGUMENT, "cannot hold 2 layers");
     assert_fails(wt_image_save("a.png", &color, &test_error), WT_ERROR_INVALID_ARGUMENT, "bytes");
     wt_image_release(&color);
     wt_image_release(&depth);
@@ -160,8 +166,9 @@ static void one_failure_replaces_no_file(void **state) {
     wt_image image = noise(4, 4, 3, WT_PIXEL_F32);
     wt_image_layer layer = {.image = &image};
     scratch_write_text("a.pfm", "old");
-    wt_image_output outputs[] = {
-        {"a.pfm", &layer, 1}, {"b.exr", &layer, 1}, {"no/c.pfm", &layer, 1}};
+    wt_image_output outputs[] = {{.path = "a.pfm", .layers = &layer, .layer_count = 1},
+                                 {.path = "b.exr", .layers = &layer, .layer_count = 1},
+                                 {.path = "no/c.pfm", .layers = &layer, .layer_count = 1}};
     assert_fails(wt_image_save_all(outputs, 3, &test_error), WT_ERROR_IO, "no/c.pfm");
     assert_holds("a.pfm", "old");
     assert_int_equal(scratch_count(), 1);

@@ -23,7 +23,10 @@ static void print_option(const wt_option *option, const wt_options *defaults) {
     if (option->value_name) column += printf(" %s", option->value_name);
     for (int i = 0; option->choices && option->choices[i]; i++) {
         int separator = option->type == WT_OPTION_CHOICES ? ',' : '|';
-        column += printf("%c%s", i ? separator : ' ', option->choices[i]);
+        column += printf("%c", i ? separator : ' ');
+        if (column + (int)strlen(option->choices[i]) >= LINE_WIDTH)
+            column = printf("\n        ") - 1;
+        column += printf("%s", option->choices[i]);
     }
     if (column >= HELP_COLUMN) column = printf("\n") - 1;
     printf("%*s", HELP_COLUMN - column, "");

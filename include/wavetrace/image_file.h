@@ -12,8 +12,9 @@ enum { WT_MAX_IMAGE_SIDE = 32768, WT_MAX_IMAGE_PIXELS = 1 << 29 };
 WT_API wt_status wt_image_load(const char *path, wt_image *image, wt_error *error);
 
 typedef enum wt_image_format {
-    WT_IMAGE_PNG,  // from WT_PIXEL_U8 in sRGB, 3 or 4 channels; the fourth is not written
-    WT_IMAGE_JPEG, // the same
+    WT_IMAGE_PNG, // from WT_PIXEL_U8 in sRGB, 3 channels, or 4 whose last is written if it is named
+                  // "A"
+    WT_IMAGE_JPEG, // the same; the fourth is never written
     WT_IMAGE_PFM,  // from WT_PIXEL_F32, 1 or 3 channels
     WT_IMAGE_EXR,  // from WT_PIXEL_F32, any number of layers
 } wt_image_format;
@@ -30,12 +31,20 @@ typedef struct wt_image_layer {
     const wt_image *image;
     const char *name;     // null for the main picture
     const char *channels; // a letter a channel; null is "Y", "YA", "RGB" or "RGBA"
+    bool half;            // in an EXR, 16-bit floats; what is too large becomes the largest
 } wt_image_layer;
+
+typedef struct wt_image_attribute {
+    const char *name, *text;
+} wt_image_attribute;
 
 typedef struct wt_image_output {
     const char *path;
-    const wt_image_layer *layers; // of one size
-    uint32_t layer_count;         // 1, except in an EXR
+    const wt_image_layer *layers;         // of one size
+    uint32_t layer_count;                 // 1, except in an EXR
+    const wt_image_attribute *attributes; // for an EXR's header; other formats drop them
+    uint32_t attribute_count;
+    const char *text; // if set, the file holds this and no picture
 } wt_image_output;
 
 // Writes every file beside its destination, then renames them all: no file is replaced unless all

@@ -25,6 +25,7 @@ typedef struct wt_frames {
 typedef struct wt_options {
     const char *output, *stats;
     uint32_t aovs; // a bit for each wt_aov
+    bool half, write_camera;
     wt_tonemap tonemap;
     wt_exposure exposure;
     wt_frames frames;
@@ -38,6 +39,8 @@ typedef struct wt_options {
     double fov_degrees;
     bool orthographic;
     double view_height, aperture_radius, focus_distance; // metres
+    const char *intrinsics, *extrinsics, *camera_path;
+    uint32_t turntable;
 
     const char *environment;
     double environment_rotation_degrees, environment_intensity;

@@ -40,13 +40,27 @@ typedef enum wt_normal_maps {
     WT_NORMAL_MAPS_PRIMARY, // none after a diffuse bounce
 } wt_normal_maps;
 
+// docs/outputs.md gives each one's space, unit and background.
 typedef enum wt_aov {
-    WT_AOV_COLOR,    // 3 channels: radiance
-    WT_AOV_DEPTH,    // 1 channel: metres along the camera's axis; 0 where nothing is hit
-    WT_AOV_NORMAL,   // 3 channels: the world-space shading normal; 0 where nothing is hit
-    WT_AOV_DISTANCE, // 1 channel: metres along the ray; 0 where nothing is hit
-    WT_AOV_VARIANCE, // 3 channels: of the colour's mean; needs the settings' `variance`
-    WT_AOV_SAMPLES,  // 1 channel: how many the pixel has taken
+    WT_AOV_COLOR, // 3 channels: radiance
+
+    // From the ray through each pixel's centre; 0 where it hits nothing.
+    WT_AOV_DEPTH,            // 1: metres along the camera's axis
+    WT_AOV_NORMAL,           // 3: the shading normal, in world space
+    WT_AOV_DISTANCE,         // 1: metres along the ray
+    WT_AOV_POSITION,         // 3: in world space
+    WT_AOV_GEOMETRIC_NORMAL, // 3
+    WT_AOV_ALBEDO,           // 3: the base colour
+    WT_AOV_ROUGHNESS,        // 1
+    WT_AOV_METALLIC,         // 1
+    WT_AOV_UV,               // 2: set 0
+    WT_AOV_INSTANCE,         // 1: the instance's index plus 1; area lights follow the instances
+    WT_AOV_MATERIAL,         // 1: the material's likewise
+    WT_AOV_MOTION,           // 2: pixels; read with wt_renderer_read_motion
+
+    // From the samples.
+    WT_AOV_VARIANCE, // 3: of the colour's mean; needs the settings' `variance`
+    WT_AOV_SAMPLES,  // 1: how many the pixel has taken
     WT_AOV_COUNT
 } wt_aov;
 
@@ -182,10 +196,22 @@ WT_API wt_status wt_renderer_expose(wt_renderer *renderer, const wt_scene *scene
 // The moment that all pixels' samples of one index show.
 WT_API double wt_shutter_fraction(uint32_t seed, uint32_t sample_index);
 
-// Allocates a WT_PIXEL_F32 image and fills it. Depth and normals come from the ray through each
-// pixel's centre.
+// Allocates a WT_PIXEL_F32 image and fills it.
 WT_API wt_status wt_renderer_read(wt_renderer *renderer, wt_aov aov, wt_image *image,
                                   wt_error *error);
+
+// Edits the scene to show a later moment, and changes `camera` to that moment's. It may move
+// objects and vertices, but not change which triangles a mesh has.
+typedef struct wt_advance {
+    wt_status (*pose)(void *user, wt_camera_desc *camera, wt_error *error);
+    void *user;
+} wt_advance;
+
+// How many pixels right and down the point at each pixel's centre goes under `advance`, which is
+// called once. `scene` and `camera` must be as they were committed.
+WT_API wt_status wt_renderer_read_motion(wt_renderer *renderer, const wt_scene *scene,
+                                         const wt_camera_desc *camera, wt_advance advance,
+                                         wt_image *image, wt_error *error);
 
 WT_API wt_render_stats wt_renderer_stats(const wt_renderer *renderer);
 

@@ -107,7 +107,27 @@ typedef struct wt_camera_desc {
     float near_distance;        // nothing nearer along the axis is seen; metres
     float aperture_radius;      // metres; 0 is a pinhole
     float focus_distance;       // metres along the axis
+    float shift[2];     // of the axis from the picture's centre, right and down, in picture heights
+    float pixel_aspect; // a pixel's width over its height; 0 is square too
 } wt_camera_desc;
+
+// A camera as OpenCV has it: +X right, +Y down, +Z forward, and the centre of the top left pixel
+// at (0, 0).
+typedef struct wt_calibration {
+    uint32_t width, height;
+    wt_projection projection;
+    double fx, fy, cx, cy;  // pixels; if orthographic, the first two are pixels a metre
+    wt_transform to_camera; // [R | t], from the world
+} wt_calibration;
+
+WT_API wt_calibration wt_camera_calibration(const wt_camera_desc *camera, uint32_t width,
+                                            uint32_t height);
+// Sets the camera's projection and place, and leaves its lens. Refuses an R that is no rotation.
+WT_API wt_status wt_camera_calibrate(wt_camera_desc *camera, const wt_calibration *calibration,
+                                     wt_error *error);
+// Where a point of the world appears. False if it is behind a perspective camera.
+WT_API bool wt_calibration_project(const wt_calibration *calibration, const double point[3],
+                                   double pixel[2]);
 
 // Light from infinitely far away: `color` times an optional latitude-longitude image, whose top
 // row is +Y, whose centre is -Z and whose columns run towards +X from there.

@@ -16,6 +16,7 @@ struct wt_contact {
     float offset;   // how far along the geometric normal a new ray must start
     float bulge;    // how far above the facet the curved surface of its vertex normals lies
     uint light;     // WT_NONE if it emits nothing
+    vec3 weights;   // of a triangle's corners
 };
 
 #define wt_instance_at(index) wt_root.geometry.instances.at[index]
@@ -116,6 +117,7 @@ void wt_contact_on_triangle(inout wt_contact s, wt_gpu_hit hit, bool placed, vec
     weights.x = 1.0 - weights.y - weights.z;
     weights = clamp(weights, 1e-20, 1.0);
     weights /= weights.x + weights.y + weights.z;
+    s.weights = weights;
     s.point.at = wt_triangle_coordinates(hit.instance, hit.triangle, weights);
 
     bool textured = WT_TEXTURE_SLOTS != 0u && wt_material_needs_uvs(s.point.material);
@@ -205,6 +207,7 @@ wt_contact wt_contact_at(wt_gpu_hit hit, vec3 origin, vec3 direction, float spre
     s.point.tangent = s.point.bitangent = vec3(0.0);
     s.point.authored_tangents = false;
     s.bulge = 0.0;
+    s.weights = vec3(0.0);
     s.light = head.w;
     if (wt_instance_is_shape(head.y)) {
         wt_contact_on_shape(s, head.y, hit.triangle, origin, direction);

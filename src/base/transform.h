@@ -30,6 +30,12 @@ static inline wt_vec3 wt_transform_apply(const wt_transform *t, wt_vec3 v, doubl
     return result;
 }
 
+// The same for a point in double precision. `result` is not `p`.
+static inline void wt_transform_point(const wt_transform *t, const double p[3], double result[3]) {
+    for (int i = 0; i < 3; i++)
+        result[i] = t->m[i][0] * p[0] + t->m[i][1] * p[1] + t->m[i][2] * p[2] + t->m[i][3];
+}
+
 // Columns 0 to 2 are the axes, and column 3 is the position.
 static inline wt_vec3 wt_transform_column(const wt_transform *t, int column) {
     return wt_vec3_make((float)t->m[0][column], (float)t->m[1][column], (float)t->m[2][column]);

@@ -61,6 +61,8 @@ WT_STRUCT(wt_gpu_geometry) {
 };
 
 // The picture's plane is one unit ahead, or through the camera if it is orthographic.
+// `forward` leads to the picture's centre, and `right` is as long as a pixel is wide for its
+// height.
 WT_STRUCT(wt_gpu_camera) {
     wt_vec3 position, right, up, forward;
     wt_f32 pixel_size; // on that plane

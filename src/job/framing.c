@@ -114,3 +114,17 @@ void wt_frame_whole(const wt_job *job, double aspect, bool centred, double targe
     }
     camera->transform = t;
 }
+
+void wt_frame_all_round(const wt_job *job, double aspect, const double target[3],
+                        wt_camera_desc *camera) {
+    double radius = 0;
+    for (int i = 0; i < 3; i++)
+        radius =
+            hypot(radius, fmax(job->extent.upper[i] - target[i], target[i] - job->extent.lower[i]));
+    if (radius == 0) radius = 1;
+    double slope = tan(0.5 * camera->vertical_fov_radians) * fmin(aspect, 1);
+    double distance = radius / sin(atan(slope));
+    for (int i = 0; i < 3; i++)
+        camera->transform.m[i][3] = target[i] + camera->transform.m[i][2] * distance;
+    camera->half_height = (float)(radius / fmin(aspect, 1));
+}

@@ -9,10 +9,6 @@
 // A sequence's bounds are taken from this many poses, so that one view frames all of it.
 enum { MEASURED_POSES = 16 };
 
-static uint32_t frame_count(const wt_options *options) {
-    return WT_MAX(options->frames.count, 1);
-}
-
 static bool is_blurred(const wt_job *job) {
     return job->options.shutter_seconds > 0 && wt_asset_duration(job->asset) > 0;
 }
@@ -36,7 +32,7 @@ static wt_status check_outputs(const wt_options *options, wt_error *error) {
 }
 
 static wt_status measure(wt_job *job, wt_error *error) {
-    uint32_t frames = frame_count(&job->options), poses = WT_MIN(frames, MEASURED_POSES);
+    uint32_t frames = WT_MAX(job->options.frames.count, 1), poses = WT_MIN(frames, MEASURED_POSES);
     for (uint32_t i = poses; i-- > 0;) { // ends on the first frame
         WT_TRY(pose(job, i ? (uint32_t)((uint64_t)(frames - 1) * i / (poses - 1)) : 0, error));
         wt_scene_extent now = wt_scene_measure(wt_asset_scene(job->asset));
@@ -53,12 +49,14 @@ static wt_status measure(wt_job *job, wt_error *error) {
 static wt_status load(wt_job *job, wt_error *error) {
     const wt_options *options = &job->options;
     double start = wt_now_ms();
+    WT_TRY(wt_views_load(job, error));
     WT_TRY(wt_asset_open(job->path, &options->load, &job->asset, error));
     WT_TRY(measure(job, error));
     if (job->extent.instances == 0)
         wt_log_write(options->load.log, WT_LOG_WARNING, "%s: the scene has no visible geometry",
                      job->path);
-    if (frame_count(options) > 1 && wt_asset_duration(job->asset) == 0)
+    if (options->frames.count > 1 && !options->turntable && !options->camera_path &&
+        wt_asset_duration(job->asset) == 0)
         wt_log_write(options->load.log, WT_LOG_WARNING,
                      "%s: nothing moves, so all frames are the same", job->path);
     if (options->shutter_seconds > 0 && !is_blurred(job))
@@ -88,6 +86,7 @@ wt_status wt_job_open(const char *path, const wt_options *options, wt_job **resu
 void wt_job_destroy(wt_job *job) {
     if (!job) return;
     wt_asset_destroy(job->asset);
+    free(job->views.items);
     free(job->path);
     free(job);
 }
@@ -107,7 +106,7 @@ typedef struct run {
 
 static bool report_frame(void *user, double fraction) {
     const run *r = user;
-    double whole = (r->result->frames + fraction) / frame_count(&r->job->options);
+    double whole = (r->result->frames + fraction) / wt_job_frame_count(r->job);
     return !r->progress.report || r->progress.report(r->progress.user, whole);
 }
 
@@ -148,7 +147,7 @@ static wt_status save(const run *r, bool partial, wt_path *path, wt_error *error
     if (r->result->frames == 0) WT_TRY(choose_exposure(r, error));
     WT_TRY(
         wt_output_path(options, options->frames.first + r->result->frames, partial, path, error));
-    WT_TRY(wt_outputs_save(options, path->text, r->renderer, r->result->exposure, error));
+    WT_TRY(wt_outputs_save(r->job, path->text, r->renderer, r->result->exposure, error));
     r->result->write_ms += wt_now_ms() - start;
     return WT_OK;
 }
@@ -224,6 +223,7 @@ static wt_status render_frame(run *r, wt_error *error) {
                           &path, error));
     WT_TRY(wt_outputs_spare_inputs(job, path.text, error));
     settings.variance |= job->options.aovs >> WT_AOV_VARIANCE & 1;
+    job->frame = job->options.frames.first + r->result->frames;
     WT_TRY(pose(job, r->result->frames, error));
     WT_TRY(wt_job_view(job, &job->options, &r->camera, &settings.width, &settings.height, error));
     r->result->width = settings.width;
@@ -248,7 +248,7 @@ wt_status wt_job_render(wt_job *job, wt_renderer *renderer, wt_progress progress
     *result = (wt_job_result){.load_ms = job->load_ms};
     WT_TRY(wt_options_check(&job->options, WT_COMMAND_RENDER, error));
     run r = {.job = job, .renderer = renderer, .progress = progress, .result = result};
-    for (; result->frames < frame_count(&job->options); result->frames++)
+    for (; result->frames < wt_job_frame_count(job); result->frames++)
         WT_TRY(render_frame(&r, error));
     if (result->render.invalid_samples)
         wt_log_write(job->options.load.log, WT_LOG_WARNING,

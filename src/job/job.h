@@ -3,9 +3,17 @@
 #define WT_JOB_JOB_H
 
 #include "base/error.h"
+#include "base/memory.h"
 #include "wavetrace/job.h"
 
 #include <limits.h>
+
+// One view of a camera path. What it does not state is left as the options have it.
+typedef struct wt_view {
+    wt_calibration calibration; // with a `width` or `fx` of 0 if it has no size or no intrinsics
+    bool placed;                // it has extrinsics
+    double look_from[3], look_at[3], fov_degrees; // or NaN
+} wt_view;
 
 struct wt_job {
     char *path;
@@ -14,6 +22,8 @@ struct wt_job {
     wt_scene_extent extent; // over all the frames
     bool view_told;         // the log has heard which camera is used
     double load_ms;
+    WT_ARRAY(wt_view) views; // of the camera path
+    uint32_t frame;          // the number of the one being rendered
 };
 
 // Reads exactly `count` finite numbers with one of `separators` between them.
@@ -32,6 +42,22 @@ void wt_frame_whole(const wt_job *job, double aspect, bool centred, double targe
 // What an orthographic camera needs to see the whole scene from where it stands.
 float wt_frame_half_height(const wt_job *job, const wt_camera_desc *camera, double aspect);
 
+// Moves `camera` along its axis until it sees the whole scene from every side of `target`.
+void wt_frame_all_round(const wt_job *job, double aspect, const double target[3],
+                        wt_camera_desc *camera);
+
+// Refuses --intrinsics, --extrinsics, --camera-path or --turntable if it is wrong or contradicted.
+wt_status wt_views_check_options(const wt_options *options, wt_error *error);
+// Reads the camera path, if there is one.
+wt_status wt_views_load(wt_job *job, wt_error *error);
+// What the options and the camera path say of the job's frame.
+wt_status wt_views_current(const wt_job *job, const wt_options *options, wt_view *view,
+                           wt_error *error);
+// How many pictures the job makes.
+uint32_t wt_job_frame_count(const wt_job *job);
+// The text of a camera file, from malloc; null if memory runs out.
+char *wt_views_format(const wt_calibration *calibration);
+
 typedef struct wt_path {
     char text[PATH_MAX];
 } wt_path;
@@ -47,8 +73,20 @@ bool wt_output_is_8_bit(const char *path);
 wt_status wt_outputs_check(const wt_options *options, const char *path, wt_error *error);
 // Fails if one of those files, or the statistics, would replace a file that the job has read.
 wt_status wt_outputs_spare_inputs(const wt_job *job, const char *path, wt_error *error);
-// Saves the picture and its AOVs: all of them or none.
-wt_status wt_outputs_save(const wt_options *options, const char *path, wt_renderer *renderer,
-                          float exposure, wt_error *error);
+
+// The files of one frame, in memory.
+typedef struct wt_outputs wt_outputs;
+// Takes all that the files need from the renderer and the scene. Destroy the result either way.
+wt_status wt_outputs_gather(wt_job *job, const char *path, wt_renderer *renderer, float exposure,
+                            wt_outputs **outputs, wt_error *error);
+// Writes all of them or none, on any thread.
+wt_status wt_outputs_write(const wt_outputs *outputs, wt_error *error);
+void wt_outputs_destroy(wt_outputs *outputs);
+// Does all three.
+wt_status wt_outputs_save(wt_job *job, const char *path, wt_renderer *renderer, float exposure,
+                          wt_error *error);
+
+// The motion from the job's frame to the next. Leaves the scene posed as it was.
+wt_status wt_job_read_motion(wt_job *job, wt_renderer *renderer, wt_image *image, wt_error *error);
 
 #endif

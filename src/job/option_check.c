@@ -18,6 +18,10 @@ static wt_status check_output(const wt_options *options, wt_error *error) {
     size_t marks;
     WT_TRY(refuse_if(options->frames.count > 1 && !wt_find_frame_marks(options->output, &marks),
                      "--frames needs #### in the output's name, as in frame_####.png", error));
+    WT_TRY(refuse_if(options->turntable > 1 && !wt_find_frame_marks(options->output, &marks),
+                     "--turntable needs #### in the output's name, as in view_####.png", error));
+    WT_TRY(
+        refuse_if(options->half && format == WT_IMAGE_PFM, "a PFM file cannot be --half", error));
     return refuse_if(options->frames.count && !isnan(options->load.time),
                      "give --time or --frames, not both", error);
 }
@@ -53,6 +57,7 @@ wt_status wt_options_check(const wt_options *options, wt_command command, wt_err
     WT_TRY(refuse_if(!isnan(options->fov_degrees) &&
                          (options->orthographic || !isnan(options->view_height)),
                      "an orthographic camera takes --view-height, not --fov", error));
+    WT_TRY(wt_views_check_options(options, error));
 
     if (options->environment) WT_TRY(check_environment(options->environment, error));
     return refuse_if((uint64_t)options->render.sample_offset + options->samples > UINT32_MAX,

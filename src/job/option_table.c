@@ -31,6 +31,9 @@ enum {
 #define ROW(name, group, commands, value, help) {name, WT_GROUP_##group, commands, help, value}
 
 // Each list of words is in the order of its enum.
+#define AOVS WORDS("color", "depth", "normal", "distance", "position", "geometric-normal", \
+                   "albedo", "roughness", "metallic", "uv", "instance", "material", "motion", \
+                   "variance", "samples")
 #define SWITCH WORDS("auto", "off", "on")
 #define TRAVERSALS WORDS("auto", "query", "pipeline", "compute")
 #define SORTS WORDS("auto", "none", "material", "morton", "id")
@@ -39,9 +42,11 @@ enum {
 static const wt_option table[] = {
     ROW("output", OUTPUT, RENDER, TEXT(output, "FILE"),
         "The picture: .png, .jpg, .exr or .pfm"),
-    ROW("aov", OUTPUT, RENDER, CHOICES(aovs, WORDS("color", "depth", "normal", "distance", "variance",
-                                                   "samples")),
+    ROW("aov", OUTPUT, RENDER, CHOICES(aovs, AOVS),
         "Further outputs: layers of an EXR, else files beside the picture"),
+    ROW("half", OUTPUT, RENDER, FLAG(half), "Store an EXR's colours as 16-bit floats"),
+    ROW("write-camera", OUTPUT, RENDER, FLAG(write_camera),
+        "Write OpenCV's intrinsics and extrinsics beside the picture"),
     ROW("tonemap", OUTPUT, RENDER, CHOICE(tonemap, WORDS("neutral", "aces", "agx", "none")),
         "The tone map of PNG and JPEG pictures"),
     ROW("exposure", OUTPUT, RENDER,
@@ -88,6 +93,14 @@ static const wt_option table[] = {
         "What it looks at; the scene's centre if only --look-from is given"),
     ROW("fov", CAMERA, TRACE, NUMBER(fov_degrees, "DEGREES", 1e-3, 179.9),
         "The vertical field of view"),
+    ROW("intrinsics", CAMERA, TRACE, TEXT(intrinsics, "FX,FY,CX,CY"),
+        "OpenCV's camera matrix, in the pixels of --size"),
+    ROW("extrinsics", CAMERA, TRACE, TEXT(extrinsics, "12 NUMBERS"),
+        "OpenCV's [R | t] from the world to the camera, row by row"),
+    ROW("camera-path", CAMERA, RENDER, TEXT(camera_path, "FILE.json"),
+        "Render each of the file's views; its number replaces #### in the output's name"),
+    ROW("turntable", CAMERA, RENDER, NUMBER(turntable, "N", 0, 1000000),
+        "Render N views from all round what the camera looks at"),
     ROW("orthographic", CAMERA, TRACE, FLAG(orthographic), "Use parallel rays"),
     ROW("view-height", CAMERA, TRACE, NUMBER(view_height, "METRES", 1e-18, FAR),
         "The height of an orthographic view; turns on --orthographic"),

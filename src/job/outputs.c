@@ -1,16 +1,22 @@
 // Naming, checking and saving the files of one frame.
 #include "job/job.h"
+#include "job/labels.h"
 #include "wavetrace/image_file.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-static const char *const channel_names[WT_AOV_COUNT] = {[WT_AOV_DEPTH] = "Z",
-                                                        [WT_AOV_NORMAL] = "XYZ",
-                                                        [WT_AOV_DISTANCE] = "Z",
-                                                        [WT_AOV_VARIANCE] = "RGB",
-                                                        [WT_AOV_SAMPLES] = "Y"};
+// How an output is stored in an EXR.
+static const struct {
+    const char *channels;
+    bool may_be_half;
+} forms[WT_AOV_COUNT] = {
+    [WT_AOV_COLOR] = {NULL, true},      [WT_AOV_DEPTH] = {"Z", false},
+    [WT_AOV_NORMAL] = {"XYZ", false},   [WT_AOV_DISTANCE] = {"Z", false},
+    [WT_AOV_POSITION] = {"XYZ", false}, [WT_AOV_GEOMETRIC_NORMAL] = {"XYZ", false},
+    [WT_AOV_ALBEDO] = {NULL, true},     [WT_AOV_UV] = {"UV", false},
+    [WT_AOV_MOTION] = {"XY", false},
+};
 
 static const char *aov_name(int aov) {
     return wt_option_find(WT_COMMAND_RENDER, "aov")->choices[aov];
@@ -44,7 +50,8 @@ wt_status wt_output_path(const wt_options *options, uint32_t frame, bool partial
                          wt_error *error) {
     const char *pattern = options->output;
     size_t digits = 0;
-    const char *marks = options->frames.count ? wt_find_frame_marks(pattern, &digits) : NULL;
+    bool numbered = options->frames.count || options->turntable || options->camera_path;
+    const char *marks = numbered ? wt_find_frame_marks(pattern, &digits) : NULL;
     wt_path whole;
     int length = marks ? snprintf(whole.text, PATH_MAX, "%.*s%0*u%s", (int)(marks - pattern),
                                   pattern, (int)digits, frame, marks + digits)
@@ -61,76 +68,168 @@ bool wt_output_is_8_bit(const char *path) {
            (format == WT_IMAGE_PNG || format == WT_IMAGE_JPEG);
 }
 
-// Which image goes into which file. The first layer is the colour.
-typedef struct plan {
-    uint32_t layer_count, file_count;
-    wt_aov aovs[WT_AOV_COUNT];
-    wt_image images[WT_AOV_COUNT];
-    wt_image_layer layers[WT_AOV_COUNT];
-    wt_image_output files[WT_AOV_COUNT];
-    wt_path paths[WT_AOV_COUNT];
-} plan;
+enum { MAX_LAYERS = WT_AOV_COUNT, MAX_FILES = WT_AOV_COUNT + 2 };
 
-static wt_status make_plan(const wt_options *options, const char *path, plan *p, wt_error *error) {
-    wt_image_format format;
-    WT_TRY(wt_image_format_of(path, &format, error));
-    *p = (plan){.layer_count = 1, .file_count = 1, .aovs = {WT_AOV_COLOR}};
-    p->layers[0].image = &p->images[0];
-    p->files[0] = (wt_image_output){path, p->layers, 1};
-    for (int aov = WT_AOV_COLOR + 1; aov < WT_AOV_COUNT; aov++) {
-        if (!(options->aovs >> aov & 1)) continue;
-        uint32_t i = p->layer_count++;
-        p->aovs[i] = aov;
-        p->layers[i].image = &p->images[i];
-        if (format == WT_IMAGE_EXR) {
-            p->layers[i].name = aov_name(aov);
-            p->layers[i].channels = channel_names[aov];
-            p->files[0].layer_count++;
-        } else {
-            const char *extension = format == WT_IMAGE_PFM ? NULL : ".exr";
-            WT_TRY(add_infix(path, aov_name(aov), extension, &p->paths[i], error));
-            p->files[p->file_count++] = (wt_image_output){p->paths[i].text, &p->layers[i], 1};
-        }
+// Which image goes into which file. The first layer is the colour.
+struct wt_outputs {
+    wt_image_format format; // of the picture
+    uint32_t layer_count, file_count;
+    wt_aov aovs[MAX_LAYERS];
+    wt_image images[MAX_LAYERS];
+    wt_image_layer layers[MAX_LAYERS];
+    wt_image_output files[MAX_FILES];
+    wt_path paths[MAX_FILES];
+    wt_image_output *ids, *camera; // among the files, or null
+    char *ids_text, *camera_text;
+};
+
+static bool wants(const wt_options *options, wt_aov aov) {
+    return options->aovs >> aov & 1;
+}
+
+static wt_status add_file(wt_outputs *o, const char *infix, const char *extension,
+                          wt_image_output **file, wt_error *error) {
+    wt_path *path = &o->paths[o->file_count];
+    *file = &o->files[o->file_count++];
+    **file = (wt_image_output){.path = path->text, .layers = &o->layers[o->layer_count]};
+    return add_infix(o->paths[0].text, infix, extension, path, error);
+}
+
+static void add_layer(wt_outputs *o, wt_image_output *file, wt_aov aov, wt_image_layer layer) {
+    uint32_t i = o->layer_count++;
+    o->aovs[i] = aov;
+    o->layers[i] = layer;
+    o->layers[i].image = &o->images[i];
+    file->layer_count++;
+}
+
+static wt_status add_aov(wt_outputs *o, const wt_options *options, wt_aov aov, wt_error *error) {
+    wt_image_output *file = o->files;
+    wt_image_layer layer = {.half = options->half && forms[aov].may_be_half};
+    if (aov != WT_AOV_COLOR && o->format == WT_IMAGE_EXR) {
+        layer.name = aov_name(aov);
+        layer.channels = forms[aov].channels;
+    } else if (aov != WT_AOV_COLOR) {
+        WT_TRY(add_file(o, aov_name(aov), o->format == WT_IMAGE_PFM ? NULL : ".exr", &file, error));
+    }
+    add_layer(o, file, aov, layer);
+    return WT_OK;
+}
+
+static wt_status plan(const wt_options *options, const char *path, wt_outputs **outputs,
+                      wt_error *error) {
+    wt_outputs *o = *outputs = calloc(1, sizeof *o);
+    if (!o) return wt_fail_memory(error);
+    WT_TRY(wt_image_format_of(path, &o->format, error));
+    WT_TRY(check_length(snprintf(o->paths[0].text, PATH_MAX, "%s", path), path, error));
+    o->files[o->file_count++] = (wt_image_output){.path = o->paths[0].text, .layers = o->layers};
+    for (wt_aov aov = 0; aov < WT_AOV_COUNT; aov++)
+        if (aov == WT_AOV_COLOR || wants(options, aov)) WT_TRY(add_aov(o, options, aov, error));
+    if (wants(options, WT_AOV_INSTANCE) || wants(options, WT_AOV_MATERIAL))
+        WT_TRY(add_file(o, "ids", ".json", &o->ids, error));
+    return options->write_camera ? add_file(o, "camera", ".json", &o->camera, error) : WT_OK;
+}
+
+wt_status wt_outputs_check(const wt_options *options, const char *path, wt_error *error) {
+    wt_outputs *o;
+    wt_status status = plan(options, path, &o, error);
+    for (uint32_t i = 0; status == WT_OK && i < o->file_count; i++)
+        status = o->files[i].layer_count ? wt_image_check_output(o->files[i].path, error)
+                                         : wt_file_check_output(o->files[i].path, error);
+    wt_outputs_destroy(o);
+    return status;
+}
+
+static bool is_same_file(const char *a, const char *b) {
+    char real_a[PATH_MAX], real_b[PATH_MAX];
+    return b && realpath(a, real_a) && realpath(b, real_b) && strcmp(real_a, real_b) == 0;
+}
+
+static wt_status spare_input(const wt_job *job, const char *path, wt_error *error) {
+    const char *reader = is_same_file(path, job->options.environment)   ? "--env"
+                         : is_same_file(path, job->options.camera_path) ? "--camera-path"
+                         : wt_asset_has_read(job->asset, path)          ? job->path
+                                                                        : NULL;
+    if (!reader) return WT_OK;
+    return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
+                   "%s: %s reads this file, so it is not overwritten; choose another name", path,
+                   reader);
+}
+
+wt_status wt_outputs_spare_inputs(const wt_job *job, const char *path, wt_error *error) {
+    wt_outputs *o;
+    wt_status status = plan(&job->options, path, &o, error);
+    for (uint32_t i = 0; status == WT_OK && i < o->file_count; i++)
+        status = spare_input(job, o->files[i].path, error);
+    wt_outputs_destroy(o);
+    WT_TRY(status);
+    return job->options.stats ? spare_input(job, job->options.stats, error) : WT_OK;
+}
+
+// Adds a last channel: that of `more`, or zeros if it is null.
+static wt_status widen(wt_image *image, const wt_image *more, wt_error *error) {
+    wt_image wide;
+    size_t n = image->channels;
+    WT_TRY(wt_image_allocate(&wide, image->width, image->height, n + 1, WT_PIXEL_F32, error));
+    float *to = wide.pixels;
+    for (size_t i = 0; i < (size_t)image->width * image->height; i++, to += n + 1) {
+        memcpy(to, (const float *)image->pixels + i * n, n * sizeof *to);
+        to[n] = more ? ((const float *)more->pixels)[i] : 0;
+    }
+    wt_image_release(image);
+    *image = wide;
+    return WT_OK;
+}
+
+static wt_status read_layer(wt_outputs *o, uint32_t i, wt_job *job, wt_renderer *renderer,
+                            float exposure, wt_error *error) {
+    wt_image *image = &o->images[i];
+    if (i == 0 && wt_output_is_8_bit(o->files[0].path))
+        return wt_renderer_display(renderer, job->options.tonemap, exposure, image, error);
+    WT_TRY(o->aovs[i] == WT_AOV_MOTION ? wt_job_read_motion(job, renderer, image, error)
+                                       : wt_renderer_read(renderer, o->aovs[i], image, error));
+    // Few programs read a file of two channels.
+    return image->channels == 2 && o->format != WT_IMAGE_EXR ? widen(image, NULL, error) : WT_OK;
+}
+
+wt_status wt_outputs_gather(wt_job *job, const char *path, wt_renderer *renderer, float exposure,
+                            wt_outputs **outputs, wt_error *error) {
+    WT_TRY(plan(&job->options, path, outputs, error));
+    wt_outputs *o = *outputs;
+    for (uint32_t i = 0; i < o->layer_count; i++)
+        WT_TRY(read_layer(o, i, job, renderer, exposure, error));
+    if (o->ids) {
+        o->ids->text = o->ids_text = wt_label_table(wt_asset_scene(job->asset));
+        if (!o->ids_text) return wt_fail_memory(error);
+    }
+    if (o->camera) {
+        wt_camera_desc camera;
+        uint32_t width, height;
+        WT_TRY(wt_job_view(job, &job->options, &camera, &width, &height, error));
+        wt_calibration calibration = wt_camera_calibration(&camera, width, height);
+        o->camera->text = o->camera_text = wt_views_format(&calibration);
+        if (!o->camera_text) return wt_fail_memory(error);
     }
     return WT_OK;
 }
 
-wt_status wt_outputs_check(const wt_options *options, const char *path, wt_error *error) {
-    plan p;
-    WT_TRY(make_plan(options, path, &p, error));
-    for (uint32_t i = 0; i < p.file_count; i++)
-        WT_TRY(wt_image_check_output(p.files[i].path, error));
-    return WT_OK;
+wt_status wt_outputs_write(const wt_outputs *outputs, wt_error *error) {
+    return wt_image_save_all(outputs->files, outputs->file_count, error);
 }
 
-static wt_status spare_input(const wt_job *job, const char *path, wt_error *error) {
-    char output[PATH_MAX], environment[PATH_MAX];
-    bool is_environment = job->options.environment && realpath(path, output) &&
-                          realpath(job->options.environment, environment) &&
-                          strcmp(output, environment) == 0;
-    if (!is_environment && !wt_asset_has_read(job->asset, path)) return WT_OK;
-    return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
-                   "%s: %s reads this file, so it is not overwritten; choose another name", path,
-                   is_environment ? "--env" : job->path);
+void wt_outputs_destroy(wt_outputs *outputs) {
+    if (!outputs) return;
+    for (uint32_t i = 0; i < outputs->layer_count; i++) wt_image_release(&outputs->images[i]);
+    free(outputs->ids_text);
+    free(outputs->camera_text);
+    free(outputs);
 }
 
-wt_status wt_outputs_spare_inputs(const wt_job *job, const char *path, wt_error *error) {
-    plan p;
-    WT_TRY(make_plan(&job->options, path, &p, error));
-    for (uint32_t i = 0; i < p.file_count; i++) WT_TRY(spare_input(job, p.files[i].path, error));
-    return job->options.stats ? spare_input(job, job->options.stats, error) : WT_OK;
-}
-
-wt_status wt_outputs_save(const wt_options *options, const char *path, wt_renderer *renderer,
-                          float exposure, wt_error *error) {
-    plan p;
-    WT_TRY(make_plan(options, path, &p, error));
-    wt_status status = WT_OK;
-    for (uint32_t i = 0; status == WT_OK && i < p.layer_count; i++)
-        status = i == 0 && wt_output_is_8_bit(path)
-                     ? wt_renderer_display(renderer, options->tonemap, exposure, p.images, error)
-                     : wt_renderer_read(renderer, p.aovs[i], &p.images[i], error);
-    if (status == WT_OK) status = wt_image_save_all(p.files, p.file_count, error);
-    for (uint32_t i = 0; i < p.layer_count; i++) wt_image_release(&p.images[i]);
+wt_status wt_outputs_save(wt_job *job, const char *path, wt_renderer *renderer, float exposure,
+                          wt_error *error) {
+    wt_outputs *outputs;
+    wt_status status = wt_outputs_gather(job, path, renderer, exposure, &outputs, error);
+    if (status == WT_OK) status = wt_outputs_write(outputs, error);
+    wt_outputs_destroy(outputs);
     return status;
 }

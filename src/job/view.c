@@ -56,8 +56,27 @@ bool wt_job_has_file_camera(const wt_job *job, const wt_options *options) {
            (wt_asset_scene(job->asset)->cameras.count > 0 && isnan(options->look_from[0]));
 }
 
-wt_status wt_job_view(wt_job *job, const wt_options *options, wt_camera_desc *camera,
-                      uint32_t *width, uint32_t *height, wt_error *error) {
+// Counter-clockwise from above, about the upright through `target`.
+static void orbit(wt_camera_desc *camera, const double target[3], double turns) {
+    double c = cos(2 * WT_PI * turns), s = sin(2 * WT_PI * turns), x = target[0], z = target[2];
+    wt_transform turn = {
+        {{c, 0, s, x - c * x - s * z}, {0, 1, 0, 0}, {-s, 0, c, z + s * x - c * z}}};
+    camera->transform = wt_transform_multiply(&turn, &camera->transform);
+}
+
+// Takes what `view` states, and keeps the rest of the camera.
+static wt_status calibrate(const wt_view *view, uint32_t width, uint32_t height,
+                           wt_camera_desc *camera, wt_error *error) {
+    if (!view->placed && view->calibration.fx == 0) return WT_OK;
+    wt_calibration own = wt_camera_calibration(camera, width, height);
+    wt_calibration c = view->calibration.fx != 0 ? view->calibration : own;
+    c.to_camera = view->placed ? view->calibration.to_camera : own.to_camera;
+    return wt_camera_calibrate(camera, &c, error);
+}
+
+static wt_status choose(wt_job *job, const wt_options *options, const wt_view *view,
+                        wt_camera_desc *camera, uint32_t *width, uint32_t *height,
+                        wt_error *error) {
     const wt_scene *scene = wt_asset_scene(job->asset);
     bool has_from = !isnan(options->look_from[0]), has_at = !isnan(options->look_at[0]);
     size_t index = 0;
@@ -66,10 +85,11 @@ wt_status wt_job_view(wt_job *job, const wt_options *options, wt_camera_desc *ca
                                 "%s", job->path));
     bool from_file = wt_job_has_file_camera(job, options);
     *camera = from_file ? scene->cameras.items[index] : wt_camera_defaults();
-    bool framed = !from_file && !has_from;
+    bool framed = !from_file && !has_from && !view->placed;
     if (framed) camera->vertical_fov_radians = FRAMING_FOV_RADIANS;
     bool had_height = camera->projection == WT_PROJECTION_ORTHOGRAPHIC;
     set_projection(options, camera);
+    WT_TRY(calibrate(view, 1, 1, camera, error)); // framing needs the field of view
 
     *width = options->render.width;
     *height = options->render.height;
@@ -87,18 +107,25 @@ wt_status wt_job_view(wt_job *job, const wt_options *options, wt_camera_desc *ca
             has_at ? options->look_at[i] : (job->extent.lower[i] + job->extent.upper[i]) / 2;
     }
     if (framed)
-        wt_frame_whole(job, aspect, !has_at, target, camera);
+        wt_frame_whole(job, aspect, !has_at && !options->turntable, target, camera);
     else if (has_from || has_at)
         camera->transform = wt_transform_look_at(from, target);
 
+    bool all_round = framed && options->turntable;
+    if (all_round) wt_frame_all_round(job, aspect, target, camera);
+
     if (!isnan(options->view_height))
         camera->half_height = (float)(options->view_height / 2);
-    else if (options->orthographic && !had_height)
+    else if (options->orthographic && !had_height && !all_round)
         camera->half_height = wt_frame_half_height(job, camera, aspect);
+    WT_TRY(calibrate(view, *width, *height, camera, error));
+    if (options->turntable)
+        orbit(camera, target, (double)(job->frame % options->turntable) / options->turntable);
     set_lens(options, target, camera);
 
-    wt_log log =
-        job->view_told || options->camera || has_from ? (wt_log){0} : job->options.load.log;
+    wt_log log = job->view_told || options->camera || has_from || view->placed
+                     ? (wt_log){0}
+                     : job->options.load.log;
     job->view_told = true;
     bool parallel = camera->projection == WT_PROJECTION_ORTHOGRAPHIC;
     if (from_file)
@@ -113,4 +140,19 @@ wt_status wt_job_view(wt_job *job, const wt_options *options, wt_camera_desc *ca
             target[0], target[1], target[2], parallel ? "--view-height" : "--fov",
             parallel ? 2.0 * camera->half_height : camera->vertical_fov_radians * (180 / WT_PI));
     return WT_OK;
+}
+
+wt_status wt_job_view(wt_job *job, const wt_options *options, wt_camera_desc *camera,
+                      uint32_t *width, uint32_t *height, wt_error *error) {
+    wt_view view;
+    WT_TRY(wt_views_current(job, options, &view, error));
+    wt_options own = *options;
+    if (!isnan(view.look_from[0])) memcpy(own.look_from, view.look_from, sizeof own.look_from);
+    if (!isnan(view.look_at[0])) memcpy(own.look_at, view.look_at, sizeof own.look_at);
+    if (!isnan(view.fov_degrees)) own.fov_degrees = view.fov_degrees;
+    if (own.render.width == 0) {
+        own.render.width = view.calibration.width;
+        own.render.height = view.calibration.height;
+    }
+    return choose(job, &own, &view, camera, width, height, error);
 }

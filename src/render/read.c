@@ -1,19 +1,49 @@
 // Reading the film and the other outputs back to the host.
+#include "render/read.h"
+
 #include "base/error.h"
 #include "base/parallel.h"
 #include "render/noise.h"
-#include "render/renderer.h"
 
-static wt_status trace_first_hits(wt_renderer *r, wt_error *error) {
+enum { LAST_EXACT_ID = 1 << 24 };
+
+// Which of a record's four words make an output.
+typedef struct source {
+    uint32_t kind, first, channels;
+} source;
+
+static const source sources[WT_AOV_COUNT] = {
+    [WT_AOV_COLOR] = {WT_NONE, 0, 3},
+    [WT_AOV_DEPTH] = {WT_FIRST_NORMAL, 3, 1},
+    [WT_AOV_NORMAL] = {WT_FIRST_NORMAL, 0, 3},
+    [WT_AOV_DISTANCE] = {WT_FIRST_GEOMETRIC_NORMAL, 3, 1},
+    [WT_AOV_POSITION] = {WT_FIRST_POSITION, 0, 3},
+    [WT_AOV_GEOMETRIC_NORMAL] = {WT_FIRST_GEOMETRIC_NORMAL, 0, 3},
+    [WT_AOV_ALBEDO] = {WT_FIRST_ALBEDO, 0, 3},
+    [WT_AOV_ROUGHNESS] = {WT_FIRST_SURFACE, 2, 1},
+    [WT_AOV_METALLIC] = {WT_FIRST_SURFACE, 3, 1},
+    [WT_AOV_UV] = {WT_FIRST_SURFACE, 0, 2},
+    [WT_AOV_INSTANCE] = {WT_FIRST_IDENTITY, 0, 1},
+    [WT_AOV_MATERIAL] = {WT_FIRST_IDENTITY, 1, 1},
+};
+
+static size_t pixel_count(const wt_renderer *r) {
+    return (size_t)r->settings.width * r->settings.height;
+}
+
+static wt_status trace_first_hits(wt_renderer *r, uint32_t kind, wt_error *error) {
     WT_TRY(wt_program_compile(&r->program, 1u << WT_ROLE_FIRST_HIT, r->device, &r->plan, &r->world,
                               error));
-    WT_TRY(wt_buffer_create(r->device, r->film.bytes, WT_MEMORY_DEVICE, "depth and normals",
-                            &r->first_hits, error));
+    if (!r->first_hits.handle)
+        WT_TRY(wt_buffer_create(r->device, pixel_count(r) * sizeof(wt_vec4), WT_MEMORY_DEVICE,
+                                "the further outputs", &r->first_hits, error));
     wt_gpu_root root = r->root;
     root.film = r->first_hits.address;
-    wt_recorder recorder = {r->commands, &r->plan, &r->program, &r->queues, NULL, false};
+    wt_recorder recorder = {
+        .commands = r->commands, .plan = &r->plan, .program = &r->program, .queues = &r->queues};
     for (uint32_t tile = 0; tile < wt_tiles_count(&r->tiles); tile++) {
         wt_gpu_batch batch = wt_tiles_batch(&r->tiles, tile, 1);
+        batch.step = kind;
         WT_TRY(wt_commands_begin(r->commands, error));
         wt_commands_bind(r->commands, r->world.materials.bindings, &root, sizeof root);
         wt_commands_push(r->commands, &batch, sizeof batch);
@@ -24,31 +54,50 @@ static wt_status trace_first_hits(wt_renderer *r, wt_error *error) {
     return WT_OK;
 }
 
-// Takes some of each pixel's four floats.
-typedef struct selection {
-    const float *from;
-    wt_image *to;
-} selection;
-
-static void select_channels(void *context, size_t begin, size_t end) {
-    const selection *s = context;
-    float *to = s->to->pixels;
-    size_t channels = s->to->channels;
-    for (size_t i = begin; i < end; i++)
-        for (size_t c = 0; c < channels; c++) to[i * channels + c] = s->from[i * 4 + c];
+static wt_status download(const wt_buffer *buffer, size_t bytes, void **records, wt_error *error) {
+    *records = wt_allocate(bytes, 1);
+    return *records ? wt_buffer_download(buffer, *records, bytes, error) : wt_fail_memory(error);
 }
 
-static void depth_to_distance(const wt_renderer *r, wt_image *image) {
-    if (r->plan.scene_features & WT_SCENE_ORTHOGRAPHIC) return;
-    float *pixel = image->pixels;
-    double step = r->root.camera.pixel_size;
-    for (uint32_t y = 0; y < image->height; y++) {
-        double v = (y + 0.5 - image->height / 2.0) * step;
-        for (uint32_t x = 0; x < image->width; x++) {
-            double u = (x + 0.5 - image->width / 2.0) * step;
-            *pixel++ *= (float)sqrt(1 + u * u + v * v);
-        }
+wt_status wt_read_first_hits(wt_renderer *r, uint32_t kind, void **records, wt_error *error) {
+    *records = NULL;
+    WT_TRY(wt_renderer_require_commit(r, error));
+    wt_status traced = trace_first_hits(r, kind, error);
+    r->committed = traced == WT_OK;
+    WT_TRY(traced);
+    return download(&r->first_hits, r->first_hits.bytes, records, error);
+}
+
+typedef struct selection {
+    const void *records;
+    source from;
+    const double *origin;
+    float *to;
+} selection;
+
+static float select_word(const selection *s, size_t pixel, size_t word) {
+    if (s->from.kind == WT_FIRST_IDENTITY) {
+        const wt_gpu_identity *identity = (const wt_gpu_identity *)s->records + pixel;
+        return (float)(word ? identity->material : identity->instance);
     }
+    const float *record = (const float *)s->records + 4 * pixel;
+    if (s->from.kind != WT_FIRST_POSITION) return record[word];
+    return (float)(record[word] + record[3] * s->origin[word]);
+}
+
+static void select_channels(void *context, size_t begin, size_t end) {
+    const selection s = *(const selection *)context;
+    for (size_t i = begin; i < end; i++)
+        for (size_t c = 0; c < s.from.channels; c++)
+            s.to[i * s.from.channels + c] = select_word(&s, i, s.from.first + c);
+}
+
+static wt_status check_ids(const wt_image *ids, wt_error *error) {
+    for (size_t i = 0; i < (size_t)ids->width * ids->height; i++)
+        if (((const float *)ids->pixels)[i] >= LAST_EXACT_ID)
+            return wt_fail(error, WT_ERROR_LIMIT, "a float cannot hold ids from %d up",
+                           LAST_EXACT_ID);
+    return WT_OK;
 }
 
 wt_status wt_renderer_read(wt_renderer *r, wt_aov aov, wt_image *image, wt_error *error) {
@@ -57,23 +106,22 @@ wt_status wt_renderer_read(wt_renderer *r, wt_aov aov, wt_image *image, wt_error
     if ((unsigned)aov >= WT_AOV_COUNT)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "output %d is unknown", (int)aov);
     if (wt_noise_has_output(aov)) return wt_noise_read(r, aov, image, error);
-    if (aov != WT_AOV_COLOR && !r->first_hits.handle) {
-        wt_status traced = trace_first_hits(r, error);
-        r->committed = traced == WT_OK;
-        WT_TRY(traced);
-    }
-    const wt_buffer *source = aov == WT_AOV_COLOR ? &r->film : &r->first_hits;
-    float *pixels = wt_allocate(source->bytes, 1);
-    if (!pixels) return wt_fail_memory(error);
-    bool depth = aov == WT_AOV_DEPTH || aov == WT_AOV_DISTANCE;
-    wt_status status = wt_buffer_download(source, pixels, source->bytes, error);
+    source from = sources[aov];
+    if (!from.channels)
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "output %d is read by its own call",
+                       (int)aov);
+    void *records;
+    wt_status status = from.kind == WT_NONE
+                           ? download(&r->film, pixel_count(r) * sizeof(wt_vec4), &records, error)
+                           : wt_read_first_hits(r, from.kind, &records, error);
     if (status == WT_OK)
-        status = wt_image_allocate(image, r->settings.width, r->settings.height, depth ? 1 : 3,
+        status = wt_image_allocate(image, r->settings.width, r->settings.height, from.channels,
                                    WT_PIXEL_F32, error);
     if (status == WT_OK)
-        wt_parallel_for((size_t)image->width * image->height, 1 << 17, select_channels,
-                        &(selection){pixels + (depth ? 3 : 0), image});
-    if (status == WT_OK && aov == WT_AOV_DISTANCE) depth_to_distance(r, image);
-    free(pixels);
+        wt_parallel_for(pixel_count(r), 1 << 17, select_channels,
+                        &(selection){records, from, r->world.origin, image->pixels});
+    if (status == WT_OK && from.kind == WT_FIRST_IDENTITY) status = check_ids(image, error);
+    if (status != WT_OK) wt_image_release(image);
+    free(records);
     return status;
 }

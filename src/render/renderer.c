@@ -121,6 +121,14 @@ static wt_gpu_camera place_camera(const wt_camera_desc *camera, const double ori
     double half_height = camera->projection == WT_PROJECTION_PERSPECTIVE
                              ? tan(camera->vertical_fov_radians / 2.0)
                              : camera->half_height;
+    // An axis off the picture's centre shears a perspective view, and moves a parallel one.
+    bool parallel = camera->projection == WT_PROJECTION_ORTHOGRAPHIC;
+    for (int i = 0; i < 3; i++) {
+        double *row = frame.m[i];
+        double aside = 2 * half_height * (camera->shift[0] * row[0] - camera->shift[1] * row[1]);
+        if (aside != 0) row[parallel ? 3 : 2] += parallel ? -aside : aside;
+        if (camera->pixel_aspect > 0) row[0] *= camera->pixel_aspect;
+    }
     return (wt_gpu_camera){.position = wt_transform_column(&frame, 3),
                            .right = wt_transform_column(&frame, 0),
                            .up = wt_transform_column(&frame, 1),

@@ -31,7 +31,7 @@ struct wt_renderer {
     wt_gpu_root root;
     wt_buffer film;       // wt_gpu_film_pixel, row by row
     wt_buffer spreads;    // wt_gpu_spread, likewise; only with the settings' `variance`
-    wt_buffer first_hits; // normal and depth; made when first read
+    wt_buffer first_hits; // 16 bytes a pixel for the output being read; made when first needed
 
     uint32_t next_tile; // the tiles before it already have the pass's samples
     uint32_t pass_samples;

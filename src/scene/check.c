@@ -145,6 +145,8 @@ static wt_status check_camera(const wt_camera_desc *desc, wt_error *error) {
             ? (range)RANGE(vertical_fov_radians, 1e-6f, 3.1415f)
             : (range)RANGE(half_height, FLT_MIN, FLT_MAX),
         NOT_NEGATIVE(aspect),
+        RANGE(shift, -1e6f, 1e6f),
+        RANGE(pixel_aspect, 0, 1e6f),
         NOT_NEGATIVE(near_distance),
         NOT_NEGATIVE(aperture_radius),
         RANGE(focus_distance, FLT_MIN, FLT_MAX),

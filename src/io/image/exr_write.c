@@ -15,7 +15,8 @@ enum { ZIP_LEVEL = 1, BATCH_CHUNKS = 64 };
 typedef struct channel {
     char name[256];
     const float *first;
-    size_t stride; // floats a pixel
+    size_t stride;  // floats a pixel
+    float *limited; // owns `first` in a channel of halves; else null
 } channel;
 
 typedef struct writing {
@@ -41,6 +42,18 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(((const channel *)a)->name, ((const channel *)b)->name);
 }
 
+// OpenEXR would round what a half cannot hold to infinity.
+static bool limit_to_half(channel *c, size_t pixels) {
+    const float largest = 65504;
+    c->limited = wt_allocate(pixels, sizeof(float));
+    if (!c->limited) return false;
+    for (size_t i = 0; i < pixels; i++)
+        c->limited[i] = WT_CLAMP(c->first[i * c->stride], -largest, largest);
+    c->first = c->limited;
+    c->stride = 1;
+    return true;
+}
+
 static wt_status list_channels(writing *file, const wt_image_output *picture, wt_error *error) {
     static const char *const usual[] = {"", "Y", "YA", "RGB", "RGBA"};
     if (!wt_array_reserve(&file->channels, 4)) return wt_fail_memory(error);
@@ -56,6 +69,9 @@ static wt_status list_channels(writing *file, const wt_image_output *picture, wt
                 return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the name of layer %u is too long",
                                i);
             if (!wt_array_push(&file->channels, made)) return wt_fail_memory(error);
+            channel *added = &file->channels.items[file->channels.count - 1];
+            if (layer->half && !limit_to_half(added, (size_t)file->width * file->height))
+                return wt_fail_memory(error);
         }
     }
     channel *channels = file->channels.items;
@@ -67,7 +83,7 @@ static wt_status list_channels(writing *file, const wt_image_output *picture, wt
     return WT_OK;
 }
 
-static exr_result_t write_header(writing *file) {
+static exr_result_t write_header(writing *file, const wt_image_output *picture) {
     exr_context_initializer_t settings = wt_exr_settings(file);
     settings.write_fn = write_bytes;
     settings.zip_level = ZIP_LEVEL;
@@ -80,8 +96,12 @@ static exr_result_t write_header(writing *file) {
         result = exr_initialize_required_attr_simple(file->context, 0, (int32_t)file->width,
                                                      (int32_t)file->height, EXR_COMPRESSION_ZIP);
     for (size_t i = 0; i < file->channels.count && !result; i++)
-        result = exr_add_channel(file->context, 0, file->channels.items[i].name, EXR_PIXEL_FLOAT,
+        result = exr_add_channel(file->context, 0, file->channels.items[i].name,
+                                 file->channels.items[i].limited ? EXR_PIXEL_HALF : EXR_PIXEL_FLOAT,
                                  EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1);
+    for (uint32_t i = 0; i < picture->attribute_count && !result; i++)
+        result = exr_attr_set_string(file->context, 0, picture->attributes[i].name,
+                                     picture->attributes[i].text);
     if (!result) result = exr_write_header(file->context);
     return result ? result : exr_get_scanlines_per_chunk(file->context, 0, &file->chunk_height);
 }
@@ -107,6 +127,8 @@ static wt_status compress_chunk(void *context, size_t index, wt_error *error) {
         exr_coding_channel_info_t *to = &pipeline->channels[c];
         to->encode_from_ptr =
             (const uint8_t *)(from->first + (size_t)y * file->width * from->stride);
+        to->user_data_type = EXR_PIXEL_FLOAT;
+        to->user_bytes_per_element = sizeof(float);
         to->user_pixel_stride = (int32_t)(from->stride * sizeof(float));
         to->user_line_stride = to->user_pixel_stride * (int32_t)file->width;
     }
@@ -136,11 +158,12 @@ wt_status wt_exr_encode(const wt_image_output *picture, const wt_output *output,
     writing file = {.output = output, .width = first->width, .height = first->height};
     for (int i = 0; i < BATCH_CHUNKS; i++) file.batch[i].pipe_size = sizeof file.batch[i];
     wt_status status = list_channels(&file, picture, error);
-    if (status == WT_OK) status = wt_exr_status(write_header(&file), error);
+    if (status == WT_OK) status = wt_exr_status(write_header(&file, picture), error);
     if (status == WT_OK) status = write_chunks(&file, error);
     for (int i = 0; i < BATCH_CHUNKS; i++)
         if (file.batch[i].channels) exr_encoding_destroy(file.context, &file.batch[i]);
     wt_status finished = wt_exr_status(exr_finish(&file.context), status == WT_OK ? error : NULL);
+    for (size_t i = 0; i < file.channels.count; i++) free(file.channels.items[i].limited);
     free(file.channels.items);
     if (file.failure.status != WT_OK)
         return wt_fail(error, file.failure.status, "%s", file.failure.message);

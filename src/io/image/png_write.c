@@ -19,6 +19,7 @@ typedef struct strip {
 
 typedef struct encoding {
     const wt_image *image;
+    size_t pixel_bytes; // in the file: 3, or 4 with alpha
     uint32_t strip_rows;
     strip *strips;
 } encoding;
@@ -40,20 +41,24 @@ static size_t put_chunk(uint8_t *chunk, const char type[4], const void *data, si
     return frame_chunk(chunk, type, size);
 }
 
-static void copy_rgb(const wt_image *image, uint32_t y, uint8_t *row) {
+static void copy_row(const encoding *job, uint32_t y, uint8_t *row) {
+    const wt_image *image = job->image;
     size_t width = image->width, channels = image->channels;
     const uint8_t *from = (const uint8_t *)image->pixels + y * width * channels;
-    for (size_t x = 0; x < width; x++) memcpy(row + 3 * x, from + channels * x, 3);
+    if (channels == job->pixel_bytes)
+        memcpy(row, from, width * channels);
+    else
+        for (size_t x = 0; x < width; x++) memcpy(row + 3 * x, from + channels * x, 3);
 }
 
 // Both rows start with a black pixel, which stands left of the picture.
-static void filter_row(const uint8_t *above, const uint8_t *row, size_t size,
+static void filter_row(const uint8_t *above, const uint8_t *row, size_t size, size_t step,
                        uint8_t *restrict out) {
     for (size_t i = 0; i < size; i++) {
-        int a = row[i], b = above[i + 3], c = above[i];
+        int a = row[i], b = above[i + step], c = above[i];
         int from_a = abs(b - c), from_b = abs(a - c), from_c = abs(a + b - 2 * c);
         int other = from_b <= from_c ? b : c;
-        out[i] = (uint8_t)(row[i + 3] - (from_a <= WT_MIN(from_b, from_c) ? a : other));
+        out[i] = (uint8_t)(row[i + step] - (from_a <= WT_MIN(from_b, from_c) ? a : other));
     }
 }
 
@@ -83,17 +88,17 @@ static wt_status encode_strip(void *context, size_t index, wt_error *error) {
     strip *out = &job->strips[index];
     uint32_t first = (uint32_t)index * job->strip_rows;
     uint32_t rows = WT_MIN(job->strip_rows, image->height - first);
-    size_t row_bytes = (size_t)image->width * 3;
+    size_t step = job->pixel_bytes, row_bytes = image->width * step;
     out->raw_bytes = rows * (row_bytes + 1);
-    uint8_t *raw = wt_allocate_zeroed(out->raw_bytes + 2 * (row_bytes + 3), 1);
+    uint8_t *raw = wt_allocate_zeroed(out->raw_bytes + 2 * (row_bytes + step), 1);
     if (!raw) return wt_fail_memory(error);
-    uint8_t *lines[2] = {raw + out->raw_bytes, raw + out->raw_bytes + row_bytes + 3};
-    if (first) copy_rgb(image, first - 1, lines[1] + 3);
+    uint8_t *lines[2] = {raw + out->raw_bytes, raw + out->raw_bytes + row_bytes + step};
+    if (first) copy_row(job, first - 1, lines[1] + step);
     for (uint32_t y = 0; y < rows; y++) {
         uint8_t *filtered = raw + y * (row_bytes + 1);
-        copy_rgb(image, first + y, lines[y & 1] + 3);
+        copy_row(job, first + y, lines[y & 1] + step);
         filtered[0] = FILTER_PAETH;
-        filter_row(lines[~y & 1], lines[y & 1], row_bytes, filtered + 1);
+        filter_row(lines[~y & 1], lines[y & 1], row_bytes, step, filtered + 1);
     }
     bool done = deflate_strip(raw, out);
     free(raw);
@@ -102,7 +107,7 @@ static wt_status encode_strip(void *context, size_t index, wt_error *error) {
 
 static wt_status write_file(const encoding *job, size_t count, const wt_output *output,
                             wt_error *error) {
-    uint8_t header[13] = {[8] = 8, [9] = 2}; // 8 bits, RGB
+    uint8_t header[13] = {[8] = 8, [9] = job->pixel_bytes == 4 ? 6 : 2}; // 8 bits, RGBA or RGB
     store_u32(header, job->image->width);
     store_u32(header + 4, job->image->height);
     uint8_t chunks[64] = "\x89PNG\r\n\x1A\n";
@@ -127,7 +132,9 @@ static wt_status write_file(const encoding *job, size_t count, const wt_output *
 
 wt_status wt_png_encode(const wt_image_output *picture, const wt_output *output, wt_error *error) {
     const wt_image *image = picture->layers[0].image;
-    encoding job = {image, (uint32_t)wt_divide_up(STRIP_BYTES, (size_t)image->width * 3), NULL};
+    const char *letters = picture->layers[0].channels;
+    size_t step = image->channels == 4 && letters && letters[3] == 'A' ? 4 : 3;
+    encoding job = {image, step, (uint32_t)wt_divide_up(STRIP_BYTES, image->width * step), NULL};
     size_t count = wt_divide_up(image->height, job.strip_rows);
     job.strips = wt_allocate_zeroed(count, sizeof *job.strips);
     if (!job.strips) return wt_fail_memory(error);

@@ -68,12 +68,17 @@ static wt_status check_layers(const wt_image_output *picture, wt_image_format fo
     return WT_OK;
 }
 
+static wt_status write_text(const wt_image_output *file, const wt_output *output, wt_error *error) {
+    return wt_output_write(output, 0, file->text, strlen(file->text), error);
+}
+
 static wt_status stage(const wt_image_output *picture, wt_output *output, wt_error *error) {
-    wt_image_format format;
-    WT_TRY(wt_image_format_of(picture->path, &format, error));
-    wt_status status = check_layers(picture, format, error);
+    wt_image_format format = WT_IMAGE_PNG;
+    if (!picture->text) WT_TRY(wt_image_format_of(picture->path, &format, error));
+    wt_status status = picture->text ? WT_OK : check_layers(picture, format, error);
+    wt_encoder *encode = picture->text ? write_text : formats[format].encode;
     if (status == WT_OK) status = wt_output_begin(output, picture->path, error);
-    if (status == WT_OK) status = formats[format].encode(picture, output, error);
+    if (status == WT_OK) status = encode(picture, output, error);
     if (status == WT_OK) status = wt_output_close(output, error);
     return wt_error_context(error, status, "%s", picture->path);
 }
@@ -92,6 +97,8 @@ wt_status wt_image_save_all(const wt_image_output *outputs, uint32_t count, wt_e
 }
 
 wt_status wt_image_save(const char *path, const wt_image *image, wt_error *error) {
-    return wt_image_save_all(&(wt_image_output){path, &(wt_image_layer){.image = image}, 1}, 1,
-                             error);
+    return wt_image_save_all(&(wt_image_output){.path = path,
+                                                .layers = &(wt_image_layer){.image = image},
+                                                .layer_count = 1},
+                             1, error);
 }
