@@ -3,6 +3,7 @@
 #include "io/obj/parse.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/parallel.h"
 #include "io/mesh/polygon.h"
 #include "io/obj/statement.h"
@@ -253,11 +254,10 @@ static wt_status second_pass(void *context, size_t index, wt_error *error) {
     return status == WT_OK ? wt_model_finish_piece(obj->import, p->text, error) : status;
 }
 
-// Objects can be as many as faces, so they are told apart by a 64-bit hash (FNV-1a) and not kept in
-// a table. At worst two of them would share a mesh.
+// Objects can be as many as faces, so they are told apart by a 64-bit hash and not kept in a table.
+// At worst two of them would share a mesh.
 static wt_status name_object(wt_obj *obj, change *c, uint32_t *number, wt_error *error) {
-    uint64_t hash = 0xCBF29CE484222325;
-    for (const char *at = c->text; *at; at++) hash = (hash ^ (uint8_t)*at) * 0x100000001B3;
+    uint64_t hash = wt_hash_bytes(0, c->text, strlen(c->text));
     if (!wt_weld_add(&obj->object_hashes, (uint32_t)hash, (uint32_t)(hash >> 32), 0, number))
         return wt_fail_memory(error);
     if (*number < obj->objects.count) return WT_OK;
