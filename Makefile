@@ -38,8 +38,7 @@ all: configure
 
 demo: configure
 	@cmake --build build -j $(JOBS) --target 'wavetrace_cli' 'demo_scene'
-	build/bin/wavetrace render build/examples/demo.gltf -o build/demo.png \
-	    --size 640x360 --spp 128 --indirect-clamp 4
+	build/bin/wavetrace render build/examples/demo.gltf -o build/demo.png --size 640x360 --spp 128
 
 everything: configure
 	@cmake --build build -j '$(JOBS)'
