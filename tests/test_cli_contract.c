@@ -68,6 +68,7 @@ static void a_failure_exits_1_and_keeps_the_old_picture(void **state) {
     program_write_scene("range.gltf", "{}", "'nodes': [{'name': 'table', 'mesh': 7}]");
     scratch_write_text("cut.gltf", "{\"asset\": {");
     scratch_write_text("a.png", "old");
+    scratch_write_text("f7.png/in_a_folder", "");
     size_t files = scratch_count();
     const char *const cases[][2] = {
         {"render absent.gltf -o a.png", "absent.gltf"},
@@ -81,6 +82,7 @@ static void a_failure_exits_1_and_keeps_the_old_picture(void **state) {
         // The outputs are checked before the scene is even opened.
         {"render cut.gltf -o nowhere/a.png", "nowhere/a.png"},
         {"render cut.gltf -o a.png --stats nowhere/s.json", "nowhere/s.json"},
+        {"render cut.gltf -o f#.png --frames 0:9", "f7.png"},
         {"bench cut.gltf --json nowhere/b.json", "nowhere/b.json"},
         {"bench cut.gltf", "cut.gltf"},
         {"info cut.gltf --json", "cut.gltf"},

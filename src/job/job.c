@@ -5,6 +5,7 @@
 #include "wavetrace/image_file.h"
 
 #include <string.h>
+#include <unistd.h>
 
 // A sequence's bounds are taken from this many poses, so that one view frames all of it.
 enum { MEASURED_POSES = 16 };
@@ -26,9 +27,14 @@ static wt_status pose(wt_job *job, uint32_t step, wt_error *error) {
 static wt_status check_outputs(const wt_options *options, wt_error *error) {
     if (options->stats) WT_TRY(wt_file_check_output(options->stats, error));
     if (!options->output) return WT_OK;
-    wt_path path;
-    WT_TRY(wt_output_path(options, options->frames.first, false, &path, error));
-    return wt_outputs_check(options, path.text, error);
+    // All frames go to one folder, so only a name that is taken can fail where the first did not.
+    for (uint32_t step = 0; step < WT_MAX(options->frames.count, 1); step++) {
+        wt_path path;
+        WT_TRY(wt_output_path(options, options->frames.first + step, false, &path, error));
+        if (step == 0 || access(path.text, F_OK) == 0)
+            WT_TRY(wt_outputs_check(options, path.text, error));
+    }
+    return WT_OK;
 }
 
 static wt_status measure(wt_job *job, wt_error *error) {
