@@ -33,14 +33,20 @@ uint wt_group_take(inout uvec2 group, uint bit) {
     return group.x + bitCount(group.y & (bit >> 8) - 1u);
 }
 
-void wt_walk_aim(vec3 origin, vec3 direction, float scale) {
-    mat3 frame = wt_frame_about(direction);
-    wt_walk_origin = origin;
-    wt_walk_direction = direction;
+void wt_walk_find_across() {
+    mat3 frame = wt_frame_about(wt_walk_direction);
     wt_walk_across_x = frame[0];
     wt_walk_across_y = frame[1];
+}
+
+// Among instances the ray turns about as often as it meets triangles, so there each leaf finds
+// `across` for itself, which frees six registers.
+void wt_walk_aim(vec3 origin, vec3 direction, float scale) {
+    wt_walk_origin = origin;
+    wt_walk_direction = direction;
     wt_walk_boxes = wt_box_ray_make(direction);
     wt_walk_scale = scale;
+    if (!wt_scene_has(WT_SCENE_PLACED)) wt_walk_find_across();
 }
 
 void wt_walk_stop() {
@@ -165,6 +171,7 @@ void wt_walk_leaf(bool shadow) {
         first = crossings.x > 0.0;
         second = crossings.y > 0.0;
     } else {
+        if (wt_scene_has(WT_SCENE_PLACED)) wt_walk_find_across();
         vec2 a = wt_walk_project(leaf.p0), b = wt_walk_project(leaf.p1);
         vec2 c = wt_walk_project(leaf.p2), d = wt_walk_project(leaf.p3);
         float diagonal = wt_walk_edge(c, a);
