@@ -95,7 +95,9 @@ class Document:
             "type": "SCALAR" if values.ndim == 1 else f"VEC{values.shape[1]}",
             "count": len(values),
         }
-        return self.add("accessors", accessor | {"min": data.min(0).tolist(), "max": data.max(0).tolist()})
+        return self.add(
+            "accessors", accessor | {"min": data.min(0).tolist(), "max": data.max(0).tolist()}
+        )
 
     def mesh(self, shape: tuple[Array, Array], color: Array, roughness: float) -> int:
         look = {"baseColorFactor": [*color, 1], "metallicFactor": 0, "roughnessFactor": roughness}
@@ -120,7 +122,12 @@ class Document:
 def facing(yaw_degrees: float, pitch_degrees: float) -> list[float]:
     """The quaternion that pitches about X and then turns about Y."""
     y, x = np.radians(yaw_degrees) / 2, np.radians(pitch_degrees) / 2
-    return [np.cos(y) * np.sin(x), np.sin(y) * np.cos(x), -np.sin(y) * np.sin(x), np.cos(y) * np.cos(x)]
+    return [
+        np.cos(y) * np.sin(x),
+        np.sin(y) * np.cos(x),
+        -np.sin(y) * np.sin(x),
+        np.cos(y) * np.cos(x),
+    ]
 
 
 def add_lots(document: Document, count: int, side: int, random: np.random.Generator) -> None:

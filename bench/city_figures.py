@@ -15,7 +15,6 @@ from glb import Json
 from pictures import run
 
 FILM_BYTES_PER_PIXEL = 16
-TINY = ["--size", "64x36", "--pool-size", "4096", "--spp", "1", "--bounces", "4"]
 
 
 def render(program: str, scene: Path, options: list[str], name: str = "picture.png") -> Json:
@@ -33,7 +32,16 @@ def render(program: str, scene: Path, options: list[str], name: str = "picture.p
 
 def first_picture(program: str, scene: Path, options: list[str]) -> Json:
     figures = render(program, scene, ["--spp", "1", *options], scene.stem + ".png")
-    keys = "device instances triangles load_ms build_ms compile_ms wall_ms scene_mb".split()
+    keys = [
+        "device",
+        "instances",
+        "triangles",
+        "load_ms",
+        "build_ms",
+        "compile_ms",
+        "wall_ms",
+        "scene_mb",
+    ]
     return {key: figures[key] for key in keys}
 
 
@@ -45,10 +53,11 @@ def frame_times(program: str, scene: Path, options: list[str]) -> Json:
     return {f"{row['traversal']} {row['schedule']}": row["render_ms"] for row in rows}
 
 
-def update_times(program: str, scene: Path, traversal: str, updates: int) -> Json:
+def update_times(program: str, scene: Path, traversal: str, size: str, updates: int) -> Json:
     """Each sample of a blurred picture moves every instance; so do its first and last poses."""
     blur = ["--time", "5", "--shutter", "5", "--spp", str(updates), "--traversal", traversal]
-    figures = render(program, scene, TINY + blur)
+    # Whole frames between the updates keep the GPU's clocks up.
+    figures = render(program, scene, [*blur, "--size", size, "--bounces", "4"], "blurred.jpg")
     return {
         "top_level_ms": figures["top_level_ms"] / (updates + 2),
         "host_ms": figures["build_ms"] / (updates + 2),
@@ -67,9 +76,13 @@ def measure(folder: Path, options: argparse.Namespace) -> Json:
     return {
         "city": first_picture(program, city, size),
         "city_frame_ms": frame_times(program, city, both + size),
-        "moving_frame_ms": frame_times(program, moving, ["--time", "5", "--traversal", "compute", "--schedule", "auto", *size]),
+        "moving_frame_ms": frame_times(
+            program, moving, ["--time", "5", "--traversal", "compute", "--schedule", "auto", *size]
+        ),
         "moving_update": {
-            traversal: update_times(program, moving, traversal, options.updates)
+            traversal: update_times(
+                program, moving, traversal, options.size or "3840x2160", options.updates
+            )
             for traversal in ("compute", "pipeline")
         },
         "vast": first_picture(program, vast, size),
@@ -81,7 +94,9 @@ def main() -> int:
     parser.add_argument("--wavetrace", default="build/bin/wavetrace", metavar="PROGRAM")
     parser.add_argument("--size", metavar="WxH", help="instead of the standard frame")
     parser.add_argument("--updates", type=int, default=62, help="of the moving city")
-    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave scenes and pictures there")
+    parser.add_argument(
+        "--keep", type=Path, metavar="FOLDER", help="leave scenes and pictures there"
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)

@@ -57,19 +57,24 @@ static void add_actor(play *p, wt_mesh_id mesh, uint32_t material, wt_transform 
     assert_ok(wt_scene_add_instance(p->stage.scene, &desc, NULL, &test_error));
 }
 
-// Scales each vertex by a wave. A large `height` tangles the mesh.
+// Scales each vertex by a wave, and colours it. A large `height` tangles the mesh.
 static void deform(play *p, wt_mesh_id id, float height, uint32_t lost_triangles) {
     wt_mesh_desc desc = *wt_scene_get_mesh(p->stage.scene, id);
     wt_vec3 *points = wt_duplicate(desc.normals, desc.vertex_count, sizeof *points);
-    assert_non_null(points);
+    wt_vec4 *colors = wt_allocate(desc.vertex_count, sizeof *colors);
+    assert_true(points && colors);
     float phase = between(p, 0, 6);
     for (uint32_t i = 0; i < desc.vertex_count; i++)
         points[i] = wt_vec3_scale(points[i], 1 + height * sinf(phase + 2.4f * (float)i));
+    for (uint32_t i = 0; i < desc.vertex_count; i++)
+        colors[i] = (wt_vec4){between(p, 0, 1), 1, 1, 1};
     desc.positions = points->at;
+    desc.colors = &colors->x;
     desc.triangle_count -= lost_triangles;
     desc.deforms = p->announced;
     assert_ok(wt_scene_set_mesh(p->stage.scene, id, &desc, &test_error));
     free(points);
+    free(colors);
 }
 
 static play begin(wt_traversal traversal, bool announced, uint64_t seed) {
@@ -164,7 +169,7 @@ static void check_against_fresh(play *p) {
     } while (0)
 
 static void edit_at_random(play *p) {
-    uint32_t actor = p->first_actor + pick(p, ACTORS), kind = pick(p, 10);
+    uint32_t actor = p->first_actor + pick(p, ACTORS), kind = pick(p, 12);
     if (kind < 3) EDIT(p, instance, actor, desc.transform = random_pose(p, 0.3f));
     if (kind == 3) EDIT(p, instance, actor, desc.visible = !desc.visible);
     if (kind == 4)
@@ -175,6 +180,10 @@ static void edit_at_random(play *p) {
     if (kind == 7) deform(p, p->meshes[1], 0.9f, pick(p, 2));
     if (kind == 8) add_actor(p, p->meshes[pick(p, MESHES)], pick(p, 2), random_pose(p, 0.3f));
     if (kind == 9) EDIT(p, material, SOFT, desc.base_color[3] = between(p, 0.2f, 0.8f));
+    if (kind == 10) EDIT(p, material, 0, desc.double_sided = !desc.double_sided);
+    if (kind == 11)
+        EDIT(p, material, 0, desc.alpha_mode = WT_ALPHA_BLEND;
+             desc.base_color[3] = pick(p, 2) ? 1 : 0.7f);
 }
 
 static void random_edits_give_the_fresh_frame(void **state) {
@@ -252,12 +261,15 @@ static void the_gpu_builds_the_top_level_of_any_crowd(void **state) {
                     crowd == 7 && i % 3 == (uint32_t)axis ? 2 * exp2(-(double)(i % 63) / 3) : 0;
             add_actor(&p, p.meshes[i % MESHES], 0, pose);
         }
-        wt_image still = test_render_aov(&p.stage, WT_AOV_DEPTH);
+        // The host's tree over the same instances, about the same origin, is the reference.
+        p.stage.settings.merge_budget = 0;
+        commit(&p);
+        wt_image still = picture(&p, WT_AOV_DEPTH);
         for (uint32_t i = 0; i < counts[crowd]; i++)
             EDIT(&p, instance, first + i, desc.moves = true);
         commit(&p);
         assert_int_equal(p.renderer->world.layout.loose.count, counts[crowd]);
-        assert_int_equal(count_differing(picture(&p, WT_AOV_DEPTH), still, 1e-4f), 0);
+        assert_int_equal(count_differing(picture(&p, WT_AOV_DEPTH), still, 0), 0);
         end(&p);
     }
 }

@@ -64,14 +64,15 @@ static double cost_of(const wt_decay *decay, const wt_mesh *mesh) {
 }
 
 bool wt_decay_watch(wt_decay *decay, const wt_mesh *mesh) {
-    wt_decay_release(decay);
     uint32_t triangles = mesh->desc.triangle_count, count = WT_MIN(triangles, MOST_SAMPLES);
-    *decay = (wt_decay){topology_of(mesh), wt_allocate(count, sizeof(uint32_t)), count, 0};
-    if (!decay->sample) return false;
-    for (uint32_t i = 0; i < count; i++)
-        decay->sample[i] = (uint32_t)((uint64_t)i * triangles / count);
-    arrange(&mesh->desc, decay->sample, count);
-    decay->cost = cost_of(decay, mesh);
+    uint32_t *sample = wt_allocate(count, sizeof *sample);
+    if (!sample) return false;
+    for (uint32_t i = 0; i < count; i++) sample[i] = (uint32_t)((uint64_t)i * triangles / count);
+    arrange(&mesh->desc, sample, count);
+    wt_decay made = {topology_of(mesh), sample, count, 0};
+    made.cost = cost_of(&made, mesh);
+    free(decay->sample);
+    *decay = made;
     return true;
 }
 

@@ -15,7 +15,8 @@ static moments weigh(const wt_placements *placements, double base[3]) {
     moments sum = {0};
     for (const wt_placement *p = placements->items; p < placements->items + placements->count;
          p++) {
-        double size = p->mesh ? wt_placement_size(p) : 0;
+        if (!p->mesh) continue;
+        double size = wt_placement_size(p);
         if (!(size > 0 && isfinite(size))) continue;
         wt_vec3 center = wt_box_center(p->mesh->bounds);
         double weight = (p->mesh->desc.triangle_count + 1.0) / size;

@@ -239,6 +239,7 @@ wt_status wt_usd_commit_geometry(wt_usd *usd, wt_usd_geometry *geometry, wt_erro
         wt_usd_part *part = &geometry->parts.items[i];
         const wt_mesh_desc *before = wt_scene_get_mesh(usd->scene, part->mesh);
         if (!part->built.desc.name) continue;
+        part->built.desc.deforms = geometry->varies;
         if (!before)
             WT_TRY(wt_scene_take_mesh(usd->scene, &part->built, &part->mesh, error));
         else if (!same_mesh(before, &part->built.desc))

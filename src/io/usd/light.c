@@ -185,6 +185,7 @@ static wt_status place_lamp(wt_usd *usd, wt_usd_node *node, const wt_light_desc 
     desc.mesh = usd->lamp_meshes[tube];
     desc.transform = light->transform;
     desc.visible = light->visible;
+    desc.moves = node->moves;
     WT_TRY(wt_usd_find_look(usd, look, &desc.material, error));
     return wt_usd_put_instance(usd, node, &desc, error);
 }
@@ -203,6 +204,7 @@ wt_status wt_usd_place_light(wt_usd *usd, wt_usd_node *node, const wt_transform 
     desc.name = node->prim->path;
     desc.transform = *world;
     desc.visible = shown;
+    desc.moves = node->moves;
     memcpy(desc.color, light->radiance, sizeof desc.color);
     if (light->kind == WT_USD_DISTANT) {
         desc.type = WT_LIGHT_DIRECTIONAL;

@@ -35,6 +35,7 @@ static wt_status place_surface(wt_usd *usd, wt_usd_node *node, const wt_transfor
     wt_instance_desc desc = wt_instance_defaults();
     desc.name = node->prim->path;
     desc.transform = *world;
+    desc.moves = node->moves;
     for (int i = 0; i < 9; i++) desc.transform.m[i / 3][i % 3] *= node->radius;
     for (size_t i = 0; i < geometry->parts.count; i++) {
         const wt_usd_part *part = &geometry->parts.items[i];
