@@ -340,6 +340,9 @@ static void textures_give_their_values(void **state) {
                      "T", "t.tga",
                      RAW "float4 inputs:scale = (-2,1,1,1)\n float4 inputs:bias = (3,0,0,0)")) CARD,
          {3, 2.6f, 2.2f, 1}},
+        {GLOWING("rgb", "def Shader 'T' { token info:id = 'UsdUVTexture'\n float3 outputs:rgb\n"
+                        "asset inputs:file = @t.tga@ (colorSpace = 'lin_rec709')\n}") CARD,
+         {0, 0.2f, 0.4f, 1}},
         // Outside, the default is black.
         {GLOWING("rgb",
                  USD_TEXTURE("T", "t.tga", RAW PLACED("float2 inputs:translation = (0.5,0)"))) CARD,

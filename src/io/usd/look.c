@@ -17,10 +17,11 @@ static const wt_usd_tile *tile_of(const wt_usd_material *material, uint32_t numb
 // The specification keeps the highlights of a transparent surface, so one of no opacity is glass.
 static void describe_opacity(const wt_usd_material *material, bool uneven, wt_material_desc *desc) {
     float threshold = material->values[WT_USD_THRESHOLD][0];
+    bool fades = material->varies || material->layout.tints[1] != WT_USD_NONE;
     if (threshold > 0) {
         desc->alpha_mode = WT_ALPHA_MASK;
         desc->alpha_cutoff = fminf(threshold, 2);
-    } else if (desc->base_color[3] == 0 && !uneven && material->clear_when_transparent &&
+    } else if (desc->base_color[3] == 0 && !uneven && !fades && material->clear_when_transparent &&
                !material->specular_workflow) {
         desc->base_color[0] = desc->base_color[1] = desc->base_color[2] = desc->base_color[3] = 1;
         desc->textures[WT_TEXTURE_BASE_COLOR].image = (wt_image_id){0};

@@ -31,6 +31,7 @@ typedef struct wt_usd_value {
     const float *floats; // `count` elements of `width` numbers; a lone integer or bool is here too
     const int *integers; // or `count` of these
     const char *text;    // or a token, a string or an asset's path
+    const char *color_space; // of an asset; "" if it states none
     size_t count;
     uint32_t width;
     bool authored;

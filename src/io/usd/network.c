@@ -146,17 +146,32 @@ static wt_status find_images(wt_usd *usd, wt_usd_material *material, wt_usd_inpu
     return WT_OK;
 }
 
+// `sourceColorSpace` comes before the colorSpace metadata of the file.
+static wt_usd_encoding read_encoding(wt_usd *usd, const wt_usd_prim *texture) {
+    static const char *const raw[] = {"raw",      "data",       "identity",        "linear",
+                                      "lin_srgb", "lin_rec709", "lin_rec709_scene"},
+                             *const srgb[] = {"srgb", "srgb_texture", "srgb_rec709",
+                                              "srgb_rec709_scene"};
+    const char *space = wt_usd_text(&usd->reader, texture, "inputs:sourceColorSpace");
+    if (!*space || !strcasecmp(space, "auto"))
+        space = wt_usd_get(&usd->reader, texture, "inputs:file").color_space;
+    if (!space || !*space || !strcasecmp(space, "auto")) return WT_USD_AUTO;
+    for (size_t i = 0; i < WT_COUNT(raw); i++)
+        if (!strcasecmp(space, raw[i])) return WT_USD_RAW;
+    for (size_t i = 0; i < WT_COUNT(srgb); i++)
+        if (!strcasecmp(space, srgb[i])) return WT_USD_SRGB;
+    wt_usd_ignore(usd, "textures' colour space \"%s\"", space);
+    return WT_USD_AUTO;
+}
+
 static wt_status read_texture(wt_usd *usd, wt_usd_material *material, wt_usd_input input,
                               wt_usd_value link, wt_error *error) {
     wt_usd_reader *reader = &usd->reader;
-    const char *file = wt_usd_text(reader, link.shader, "inputs:file"),
-               *space = wt_usd_text(reader, link.shader, "inputs:sourceColorSpace");
+    const char *file = wt_usd_text(reader, link.shader, "inputs:file");
     if (!*file) return WT_OK;
     wt_usd_sampler *sampler = &material->samplers[input];
     *sampler = (wt_usd_sampler){.scale = {1, 1, 1},
-                                .encoding = !strcasecmp(space, "raw")    ? WT_USD_RAW
-                                            : !strcasecmp(space, "sRGB") ? WT_USD_SRGB
-                                                                         : WT_USD_AUTO,
+                                .encoding = read_encoding(usd, link.shader),
                                 .tiled = strstr(file, "<UDIM>")};
     read_channels(link.text, sampler->channels);
     read_picked(reader, link, "inputs:scale", sampler->scale);

@@ -56,6 +56,7 @@ inline void take(wt_usd_reader *reader, const UsdAttribute &attribute, wt_usd_va
         out.text = held.UncheckedGet<std::string>().c_str();
     } else if (held.IsHolding<SdfAssetPath>()) {
         out.text = held.UncheckedGet<SdfAssetPath>().GetAssetPath().c_str();
+        out.color_space = hold(reader, attribute.GetColorSpace()).GetText();
     } else if (held.IsHolding<VtIntArray>()) {
         out.integers = held.UncheckedGet<VtIntArray>().cdata();
         out.count = held.GetArraySize();
