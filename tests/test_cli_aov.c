@@ -131,6 +131,28 @@ static void a_half_float_file_holds_no_infinity(void **state) {
         assert_near(pixel_of("a.exr", i / 3, 0, i % 3), expected[i], 0);
 }
 
+static void a_transparent_picture_is_premultiplied_in_exr_and_straight_in_png(void **state) {
+    (void)state;
+    program_write_scene("a.gltf", PROGRAM_LAMP, PROGRAM_CAMERA);
+    // The square's edge halves the pixel (1, 2).
+    program_run(0, RENDER "-o a.exr --size 6x6 --transparent --half --aov cryptomatte");
+    program_run(0, RENDER "-o a.png --size 6x6 --transparent --aov cryptomatte --tonemap none");
+    assert_near(pixel_of("a.exr", 1, 2, 1), 0.5, 1e-3);
+    assert_near(pixel_of("a.exr", 1, 2, 3), 0.5, 1e-3);
+    assert_near(pixel_of("a.png", 1, 2, 1), 255, 0);
+    assert_near(pixel_of("a.png", 1, 2, 3), 127.5, 0.5);
+    assert_near(pixel_of("a.png", 0, 0, 3), 0, 0);
+    assert_near(pixel_of("a.png", 3, 3, 3), 255, 0);
+    for (int i = 0; i < 2; i++) {
+        size_t size;
+        char *exr = scratch_read(i ? "a.exr" : "a.cryptomatte.exr", &size);
+        assert_non_null(memmem(exr, size, "cryptomatte/3ae39a5/conversion", 31));
+        assert_non_null(memmem(exr, size, "CryptoMaterial02.A\0\2", 20)); // of 32-bit floats
+        free(exr);
+    }
+    program_run(2, RENDER "-o a.jpg --transparent");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(ids_come_with_their_names_in_any_order_of_options),
@@ -139,6 +161,7 @@ int main(void) {
         scratch_test(a_turntable_goes_round_and_keeps_the_model_in_view),
         scratch_test(a_wrong_camera_is_refused_with_its_cause),
         scratch_test(a_half_float_file_holds_no_infinity),
+        scratch_test(a_transparent_picture_is_premultiplied_in_exr_and_straight_in_png),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

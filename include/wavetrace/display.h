@@ -13,8 +13,8 @@ typedef enum wt_tonemap {
 
 enum { WT_MAX_EXPOSURE = 100 };
 
-// Scales the film by 2^`exposure`, tone-maps it and encodes it as sRGB, on the device. Allocates an
-// opaque four-channel WT_PIXEL_U8 image.
+// Scales the film by 2^`exposure`, tone-maps it and encodes it as sRGB, on the device. Allocates a
+// four-channel WT_PIXEL_U8 image: opaque, or with straight alpha if the film is transparent.
 WT_API wt_status wt_renderer_display(wt_renderer *renderer, wt_tonemap tonemap, float exposure,
                                      wt_image *image, wt_error *error);
 

@@ -61,6 +61,12 @@ typedef enum wt_aov {
     // From the samples.
     WT_AOV_VARIANCE, // 3: of the colour's mean; needs the settings' `variance`
     WT_AOV_SAMPLES,  // 1: how many the pixel has taken
+    // These need their bit in the settings' `aovs`.
+    WT_AOV_ALPHA,       // 1: coverage; a transparent picture always has it
+    WT_AOV_DIFFUSE,     // 3: this and the next two sum to the colour
+    WT_AOV_SPECULAR,    // 3
+    WT_AOV_EMISSION,    // 3: the background too
+    WT_AOV_CRYPTOMATTE, // read with wt_renderer_read_mattes
     WT_AOV_COUNT
 } wt_aov;
 
@@ -70,6 +76,11 @@ typedef struct wt_render_settings {
     uint32_t roulette_start; // the first bounce that Russian roulette may end; from 1
     uint32_t seed;
     uint32_t sample_offset; // the index of the first sample
+
+    uint32_t aovs;        // a bit for each wt_aov that will be read; most need none
+    bool transparent;     // the background still gives light, but is not seen
+    bool shadow_catcher;  // the same, and shadows on a level ground add to the alpha
+    double ground_height; // that ground's Y
 
     // These two trade bias for noise or speed.
     float indirect_clamp; // 0 is off
@@ -212,6 +223,18 @@ typedef struct wt_advance {
 WT_API wt_status wt_renderer_read_motion(wt_renderer *renderer, const wt_scene *scene,
                                          const wt_camera_desc *camera, wt_advance advance,
                                          wt_image *image, wt_error *error);
+
+enum { WT_MATTE_IDS = 7 };
+
+// What a pixel's samples hit, in no order. Entries that are not used are 0.
+typedef struct wt_matte {
+    uint32_t ids[WT_MATTE_IDS];
+    float shares[WT_MATTE_IDS];
+} wt_matte;
+
+// `ids` is WT_AOV_INSTANCE or WT_AOV_MATERIAL. `mattes` has room for every pixel.
+WT_API wt_status wt_renderer_read_mattes(wt_renderer *renderer, wt_aov ids, wt_matte *mattes,
+                                         wt_error *error);
 
 WT_API wt_render_stats wt_renderer_stats(const wt_renderer *renderer);
 

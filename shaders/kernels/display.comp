@@ -3,6 +3,7 @@
 #extension GL_GOOGLE_include_directive : require
 #include "prelude.glsl"
 
+#include "interop/aov.h"
 #include "interop/display.h"
 #include "post/tonemap.glsl"
 
@@ -15,12 +16,19 @@ void main() {
     uvec2 pixel = gl_GlobalInvocationID.xy;
     if (any(greaterThanEqual(pixel, push.size))) return;
     uint index = pixel.y * push.size.x + pixel.x;
+    vec3 color = push.film.at[index].rgb * push.scale;
+    float alpha = 1.0;
+    if (uvec2(push.cover) != uvec2(0u)) {
+        vec4 cover = push.cover.at[index];
+        alpha = WT_COVER_ALPHA(cover.x, cover.y, cover.z);
+        color = alpha > 0.0 ? color / alpha : vec3(0.0);
+    }
     // The upper limit keeps the curves' squares finite.
-    vec3 color = clamp(push.film.at[index].rgb * push.scale, 0.0, 1e15);
+    color = clamp(color, 0.0, 1e15);
     switch (push.tonemap) {
     case WT_GPU_TONEMAP_NEUTRAL: color = wt_tonemap_neutral(color); break;
     case WT_GPU_TONEMAP_ACES: color = wt_tonemap_aces(color); break;
     case WT_GPU_TONEMAP_AGX: color = wt_tonemap_agx(color); break;
     }
-    push.result.at[index] = packUnorm4x8(vec4(wt_srgb_encode(color), 1.0));
+    push.result.at[index] = packUnorm4x8(vec4(wt_srgb_encode(color), alpha));
 }

@@ -55,6 +55,16 @@ vec3 wt_shade_emission(wt_path path, wt_contact contact) {
                              path.travelled + contact.distance);
 }
 
+// Reads a textured emitter's radiance at the point that was drawn.
+void wt_shade_emitter(inout wt_light_sample light) {
+    if (wt_lights_have(WT_LIGHTS_TEXTURED) && light.instance != WT_NONE) {
+        uint material = wt_instance_at(light.instance).material;
+        wt_coordinates at = wt_coordinates_at(light.instance, light.triangle, light.barycentrics);
+        light.radiance = wt_material_emitted(material, at, light.front, light.cosine) *
+                         wt_material_coverage(material, at);
+    }
+}
+
 // Next-event estimation. `beyond` is the media on the surface's other side.
 wt_shadow wt_shade_light(wt_path path, wt_contact contact, wt_bsdf bsdf, uvec2 beyond, vec3 u) {
     wt_shadow shadow = wt_shadow(vec3(0.0), vec3(0.0), 0.0, vec3(0.0));
@@ -63,12 +73,7 @@ wt_shadow wt_shade_light(wt_path path, wt_contact contact, wt_bsdf bsdf, uvec2 b
                                          : contact.point.geometric_normal;
     wt_light_sample light = wt_light_draw(contact.position, normal, u);
     if (!(light.pdf > 0.0)) return shadow;
-    if (wt_lights_have(WT_LIGHTS_TEXTURED) && light.instance != WT_NONE) {
-        uint material = wt_instance_at(light.instance).material;
-        wt_coordinates at = wt_coordinates_at(light.instance, light.triangle, light.barycentrics);
-        light.radiance = wt_material_emitted(material, at, light.front, light.cosine) *
-                         wt_material_coverage(material, at);
-    }
+    wt_shade_emitter(light);
     float pdf;
     vec3 radiance = wt_bsdf_eval(bsdf, light.direction, pdf) * light.radiance;
     bool alone = light.delta || wt_scene_has(WT_SCENE_LIGHT_ONLY);

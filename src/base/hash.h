@@ -24,4 +24,11 @@ static inline uint64_t wt_hash_bytes(uint64_t hash, const void *data, size_t byt
     return wt_hash_word(hash + bytes, rest);
 }
 
+// MurmurHash3's 32-bit finaliser.
+static inline uint32_t wt_hash_finish32(uint32_t x) {
+    x = (x ^ x >> 16) * 0x85ebca6bu;
+    x = (x ^ x >> 13) * 0xc2b2ae35u;
+    return x ^ x >> 16;
+}
+
 #endif

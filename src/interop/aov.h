@@ -28,4 +28,22 @@ WT_STRUCT(wt_gpu_anchor) {
 };
 WT_BUFFER(wt_anchors, wt_gpu_anchor, 16);
 
+// The film's planes after the colour's, 16 bytes a pixel each. Only those in use exist.
+#define WT_PLANE_COVER                                                                             \
+    0u // means: a hit; the light that the ground would get; the part that is blocked
+#define WT_PLANE_DIFFUSE 1u
+#define WT_PLANE_SPECULAR 2u
+#define WT_PLANE_EMISSION 3u
+// Instances, then materials: four planes each, of two (id, count) pairs. The first pair's id is 0,
+// and it counts all the samples.
+#define WT_PLANE_MATTES 4u
+#define WT_MATTE_PLANES 4u
+#define WT_PLANE_COUNT 12u
+
+// The alpha of a pixel's cover.
+#define WT_COVER_ALPHA(hit, light, blocked)                                                        \
+    ((light) > (blocked) ? (hit) + (1.0f - (hit)) * (blocked) / (light)                            \
+     : (light) > 0.0f    ? 1.0f                                                                    \
+                         : (hit))
+
 #endif

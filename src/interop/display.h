@@ -13,10 +13,11 @@
 #define WT_GPU_TONEMAP_AGX 2u
 
 WT_STRUCT(wt_gpu_display) {
-    wt_read_vec4s film; // row-major; RGB is the mean radiance
-    wt_u32s result;     // row-major: RGBA8 for each pixel
-    wt_uvec2 size;      // pixels
-    wt_f32 scale;       // 2^exposure
+    wt_read_vec4s film;  // row-major; RGB is the mean radiance
+    wt_read_vec4s cover; // WT_PLANE_COVER if the picture is transparent, else 0
+    wt_u32s result;      // row-major: RGBA8 for each pixel
+    wt_uvec2 size;       // pixels
+    wt_f32 scale;        // 2^exposure
     wt_u32 tonemap;
 };
 

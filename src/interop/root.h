@@ -2,6 +2,7 @@
 #ifndef WT_INTEROP_ROOT_H
 #define WT_INTEROP_ROOT_H
 
+#include "interop/aov.h"
 #include "interop/bvh.h"
 #include "interop/geometry.h"
 #include "interop/light.h"
@@ -46,6 +47,12 @@
 #define WT_MODE_OCTANTS 256u       // fills the octant queues, or takes its rays from them
 #define WT_MODE_KEY_CELL 512u      // sorts the hits of a bin by position
 #define WT_MODE_KEY_MATERIAL 1024u // or by material
+// What the layers kernel does.
+#define WT_MODE_COVER 0x10000u
+#define WT_MODE_TRANSPARENT 0x20000u
+#define WT_MODE_CATCHER 0x40000u
+#define WT_MODE_PARTS 0x80000u // diffuse, specular and emission
+#define WT_MODE_MATTES 0x100000u
 
 WT_STRUCT(wt_gpu_geometry) {
     wt_triangles triangles;
@@ -84,15 +91,16 @@ WT_STRUCT(wt_gpu_root) {
     wt_tallies tallies;
     wt_spreads spreads;         // beside the film, with WT_MODE_VARIANCE
     wt_read_u32s listed_blocks; // each one's corner in pixels: x | y << 16
+    wt_film_pixels planes[WT_PLANE_COUNT];
     wt_gpu_camera camera;
     wt_uvec2 size; // pixels
     wt_u32 seed;
     wt_u32 bounces;
     wt_u32 roulette_start;
     wt_f32 indirect_clamp;
+    wt_f32 ground_height; // the shadow catcher's
     // These boxes enclose every surface that gives light.
     wt_u32 glow_count;
-    wt_u32 pad0;
     wt_vec3 glow_lower[WT_GLOW_BOXES];
     wt_vec3 glow_upper[WT_GLOW_BOXES];
 };

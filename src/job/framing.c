@@ -128,3 +128,10 @@ void wt_frame_all_round(const wt_job *job, double aspect, const double target[3]
         camera->transform.m[i][3] = target[i] + camera->transform.m[i][2] * distance;
     camera->half_height = (float)(radius / fmin(aspect, 1));
 }
+
+double wt_frame_lowest(const wt_job *job) {
+    const double *corner = job->extent.lower;
+    wt_transform downwards = {{{1, 0, 0, corner[0]}, {0, 0, -1, corner[1]}, {0, 1, 0, corner[2]}}};
+    double reach = enclose(job, &downwards, 0, 1).nearest;
+    return isfinite(reach) ? corner[1] - reach : corner[1];
+}

@@ -232,6 +232,9 @@ static wt_status render_frame(run *r, wt_error *error) {
     job->frame = job->options.frames.first + r->result->frames;
     WT_TRY(pose(job, r->result->frames, error));
     WT_TRY(wt_job_view(job, &job->options, &r->camera, &settings.width, &settings.height, error));
+    settings.aovs = job->options.aovs;
+    if (settings.shadow_catcher && isnan(settings.ground_height))
+        settings.ground_height = wt_frame_lowest(job);
     r->result->width = settings.width;
     r->result->height = settings.height;
     wt_status status =

@@ -42,6 +42,8 @@ void wt_frame_whole(const wt_job *job, double aspect, bool centred, double targe
 // What an orthographic camera needs to see the whole scene from where it stands.
 float wt_frame_half_height(const wt_job *job, const wt_camera_desc *camera, double aspect);
 
+// The Y of the scene's lowest point; in a sequence, of its bounds.
+double wt_frame_lowest(const wt_job *job);
 // Moves `camera` along its axis until it sees the whole scene from every side of `target`.
 void wt_frame_all_round(const wt_job *job, double aspect, const double target[3],
                         wt_camera_desc *camera);

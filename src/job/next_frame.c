@@ -7,7 +7,8 @@
 static double moving_time(const wt_job *job) {
     const wt_options *options = &job->options;
     if (options->frames.count) return job->frame / options->fps;
-    return wt_job_frame_count(job) > 1 ? NAN : options->load.time;
+    if (wt_job_frame_count(job) > 1) return NAN;
+    return isnan(options->load.time) && options->shutter_seconds > 0 ? 0 : options->load.time;
 }
 
 static wt_status advance(void *user, wt_camera_desc *camera, wt_error *error) {

@@ -22,6 +22,11 @@ static wt_status check_output(const wt_options *options, wt_error *error) {
                      "--turntable needs #### in the output's name, as in view_####.png", error));
     WT_TRY(
         refuse_if(options->half && format == WT_IMAGE_PFM, "a PFM file cannot be --half", error));
+    const wt_render_settings *render = &options->render;
+    WT_TRY(refuse_if((render->transparent || render->shadow_catcher) && format == WT_IMAGE_JPEG,
+                     "a JPEG file cannot be transparent: write .png or .exr", error));
+    WT_TRY(refuse_if(!isnan(render->ground_height) && !render->shadow_catcher,
+                     "--ground-height needs --shadow-catcher", error));
     return refuse_if(options->frames.count && !isnan(options->load.time),
                      "give --time or --frames, not both", error);
 }

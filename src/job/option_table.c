@@ -33,7 +33,7 @@ enum {
 // Each list of words is in the order of its enum.
 #define AOVS WORDS("color", "depth", "normal", "distance", "position", "geometric-normal", \
                    "albedo", "roughness", "metallic", "uv", "instance", "material", "motion", \
-                   "variance", "samples")
+                   "variance", "samples", "alpha", "diffuse", "specular", "emission", "cryptomatte")
 #define SWITCH WORDS("auto", "off", "on")
 #define TRAVERSALS WORDS("auto", "query", "pipeline", "compute")
 #define SORTS WORDS("auto", "none", "material", "morton", "id")
@@ -44,6 +44,12 @@ static const wt_option table[] = {
         "The picture: .png, .jpg, .exr or .pfm"),
     ROW("aov", OUTPUT, RENDER, CHOICES(aovs, AOVS),
         "Further outputs: layers of an EXR, else files beside the picture"),
+    ROW("transparent", OUTPUT, RENDER, FLAG(render.transparent),
+        "Hide the background, which still gives light, and write alpha"),
+    ROW("shadow-catcher", OUTPUT, RENDER, FLAG(render.shadow_catcher),
+        "Keep the shadows on an unseen ground, as alpha; turns on --transparent"),
+    ROW("ground-height", OUTPUT, RENDER, NUMBER(render.ground_height, "Y", -FAR, FAR),
+        "Of that ground; by default the scene's lowest point"),
     ROW("half", OUTPUT, RENDER, FLAG(half), "Store an EXR's colours as 16-bit floats"),
     ROW("write-camera", OUTPUT, RENDER, FLAG(write_camera),
         "Write OpenCV's intrinsics and extrinsics beside the picture"),
@@ -223,6 +229,7 @@ wt_options wt_options_defaults(wt_command command) {
         .runs = 9,
         .warm_up_seconds = NAN,
     };
+    options.render.ground_height = NAN;
     options.render.width = options.render.height = 0;
     if (command == WT_COMMAND_BENCH) { // the standard frame
         options.samples = 1;

@@ -1,4 +1,5 @@
 // Naming, checking and saving the files of one frame.
+#include "job/cryptomatte.h"
 #include "job/job.h"
 #include "job/labels.h"
 #include "wavetrace/image_file.h"
@@ -15,7 +16,9 @@ static const struct {
     [WT_AOV_NORMAL] = {"XYZ", false},   [WT_AOV_DISTANCE] = {"Z", false},
     [WT_AOV_POSITION] = {"XYZ", false}, [WT_AOV_GEOMETRIC_NORMAL] = {"XYZ", false},
     [WT_AOV_ALBEDO] = {NULL, true},     [WT_AOV_UV] = {"UV", false},
-    [WT_AOV_MOTION] = {"XY", false},
+    [WT_AOV_MOTION] = {"XY", false},    [WT_AOV_ALPHA] = {NULL, true},
+    [WT_AOV_DIFFUSE] = {NULL, true},    [WT_AOV_SPECULAR] = {NULL, true},
+    [WT_AOV_EMISSION] = {NULL, true},
 };
 
 static const char *aov_name(int aov) {
@@ -68,7 +71,7 @@ bool wt_output_is_8_bit(const char *path) {
            (format == WT_IMAGE_PNG || format == WT_IMAGE_JPEG);
 }
 
-enum { MAX_LAYERS = WT_AOV_COUNT, MAX_FILES = WT_AOV_COUNT + 2 };
+enum { MAX_LAYERS = WT_AOV_COUNT + WT_CRYPTOMATTE_LAYERS, MAX_FILES = WT_AOV_COUNT + 2 };
 
 // Which image goes into which file. The first layer is the colour.
 struct wt_outputs {
@@ -80,11 +83,16 @@ struct wt_outputs {
     wt_image_output files[MAX_FILES];
     wt_path paths[MAX_FILES];
     wt_image_output *ids, *camera; // among the files, or null
+    wt_cryptomatte cryptomatte;
     char *ids_text, *camera_text;
 };
 
 static bool wants(const wt_options *options, wt_aov aov) {
     return options->aovs >> aov & 1;
+}
+
+static bool is_transparent(const wt_options *options) {
+    return options->render.transparent || options->render.shadow_catcher;
 }
 
 static wt_status add_file(wt_outputs *o, const char *infix, const char *extension,
@@ -106,13 +114,26 @@ static void add_layer(wt_outputs *o, wt_image_output *file, wt_aov aov, wt_image
 static wt_status add_aov(wt_outputs *o, const wt_options *options, wt_aov aov, wt_error *error) {
     wt_image_output *file = o->files;
     wt_image_layer layer = {.half = options->half && forms[aov].may_be_half};
-    if (aov != WT_AOV_COLOR && o->format == WT_IMAGE_EXR) {
+    if (aov == WT_AOV_COLOR) {
+        if (is_transparent(options) && o->format != WT_IMAGE_PFM) layer.channels = "RGBA";
+    } else if (o->format == WT_IMAGE_EXR) {
         layer.name = aov_name(aov);
         layer.channels = forms[aov].channels;
-    } else if (aov != WT_AOV_COLOR) {
+    } else {
         WT_TRY(add_file(o, aov_name(aov), o->format == WT_IMAGE_PFM ? NULL : ".exr", &file, error));
     }
     add_layer(o, file, aov, layer);
+    return WT_OK;
+}
+
+static wt_status add_cryptomatte(wt_outputs *o, wt_error *error) {
+    wt_image_output *file = o->files;
+    if (o->format != WT_IMAGE_EXR)
+        WT_TRY(add_file(o, aov_name(WT_AOV_CRYPTOMATTE), ".exr", &file, error));
+    for (uint32_t i = 0; i < WT_CRYPTOMATTE_LAYERS; i++)
+        add_layer(o, file, WT_AOV_CRYPTOMATTE, (wt_image_layer){.name = wt_cryptomatte_layer(i)});
+    file->attributes = o->cryptomatte.attributes;
+    file->attribute_count = WT_CRYPTOMATTE_ATTRIBUTES;
     return WT_OK;
 }
 
@@ -123,8 +144,11 @@ static wt_status plan(const wt_options *options, const char *path, wt_outputs **
     WT_TRY(wt_image_format_of(path, &o->format, error));
     WT_TRY(check_length(snprintf(o->paths[0].text, PATH_MAX, "%s", path), path, error));
     o->files[o->file_count++] = (wt_image_output){.path = o->paths[0].text, .layers = o->layers};
+    uint32_t aovs = (options->aovs | 1u << WT_AOV_COLOR) & ~(1u << WT_AOV_CRYPTOMATTE);
+    if (is_transparent(options) && o->format == WT_IMAGE_PFM) aovs |= 1u << WT_AOV_ALPHA;
     for (wt_aov aov = 0; aov < WT_AOV_COUNT; aov++)
-        if (aov == WT_AOV_COLOR || wants(options, aov)) WT_TRY(add_aov(o, options, aov, error));
+        if (aovs >> aov & 1) WT_TRY(add_aov(o, options, aov, error));
+    if (wants(options, WT_AOV_CRYPTOMATTE)) WT_TRY(add_cryptomatte(o, error));
     if (wants(options, WT_AOV_INSTANCE) || wants(options, WT_AOV_MATERIAL))
         WT_TRY(add_file(o, "ids", ".json", &o->ids, error));
     return options->write_camera ? add_file(o, "camera", ".json", &o->camera, error) : WT_OK;
@@ -181,6 +205,14 @@ static wt_status widen(wt_image *image, const wt_image *more, wt_error *error) {
     return WT_OK;
 }
 
+static wt_status add_alpha(wt_image *color, wt_renderer *renderer, wt_error *error) {
+    wt_image alpha;
+    WT_TRY(wt_renderer_read(renderer, WT_AOV_ALPHA, &alpha, error));
+    wt_status status = widen(color, &alpha, error);
+    wt_image_release(&alpha);
+    return status;
+}
+
 static wt_status read_layer(wt_outputs *o, uint32_t i, wt_job *job, wt_renderer *renderer,
                             float exposure, wt_error *error) {
     wt_image *image = &o->images[i];
@@ -188,6 +220,7 @@ static wt_status read_layer(wt_outputs *o, uint32_t i, wt_job *job, wt_renderer 
         return wt_renderer_display(renderer, job->options.tonemap, exposure, image, error);
     WT_TRY(o->aovs[i] == WT_AOV_MOTION ? wt_job_read_motion(job, renderer, image, error)
                                        : wt_renderer_read(renderer, o->aovs[i], image, error));
+    if (i == 0 && o->layers[0].channels) return add_alpha(image, renderer, error);
     // Few programs read a file of two channels.
     return image->channels == 2 && o->format != WT_IMAGE_EXR ? widen(image, NULL, error) : WT_OK;
 }
@@ -196,8 +229,12 @@ wt_status wt_outputs_gather(wt_job *job, const char *path, wt_renderer *renderer
                             wt_outputs **outputs, wt_error *error) {
     WT_TRY(plan(&job->options, path, outputs, error));
     wt_outputs *o = *outputs;
-    for (uint32_t i = 0; i < o->layer_count; i++)
+    uint32_t i = 0;
+    for (; i < o->layer_count && o->aovs[i] != WT_AOV_CRYPTOMATTE; i++)
         WT_TRY(read_layer(o, i, job, renderer, exposure, error));
+    if (i < o->layer_count)
+        WT_TRY(wt_cryptomatte_read(renderer, wt_asset_scene(job->asset), o->images[0].width,
+                                   o->images[0].height, &o->images[i], &o->cryptomatte, error));
     if (o->ids) {
         o->ids->text = o->ids_text = wt_label_table(wt_asset_scene(job->asset));
         if (!o->ids_text) return wt_fail_memory(error);
@@ -220,6 +257,7 @@ wt_status wt_outputs_write(const wt_outputs *outputs, wt_error *error) {
 void wt_outputs_destroy(wt_outputs *outputs) {
     if (!outputs) return;
     for (uint32_t i = 0; i < outputs->layer_count; i++) wt_image_release(&outputs->images[i]);
+    wt_cryptomatte_release(&outputs->cryptomatte);
     free(outputs->ids_text);
     free(outputs->camera_text);
     free(outputs);

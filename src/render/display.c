@@ -60,6 +60,8 @@ wt_status wt_renderer_display(wt_renderer *renderer, wt_tonemap tonemap, float e
                        exposure, WT_MAX_EXPOSURE);
     wt_gpu_display push = {
         .film = renderer->film.address, .scale = exp2f(exposure), .tonemap = tonemap};
+    if (renderer->plan.layers & WT_MODE_TRANSPARENT)
+        push.cover = renderer->root.planes[WT_PLANE_COVER];
     WT_TRY(film_size(renderer, &push.size, error));
     WT_TRY(wt_image_allocate(image, push.size.x, push.size.y, 4, WT_PIXEL_U8, error));
     wt_status status = gather(renderer, "display", &push, sizeof push, &push.result, push.size,

@@ -1,6 +1,7 @@
 #include "render/plan.h"
 
 #include "base/error.h"
+#include "render/aov_layers.h"
 #include "render/queues.h"
 
 enum {
@@ -113,6 +114,7 @@ wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_ca
     wt_plan plan = {.traversal = traversal,
                     .count_lanes = settings->count_lanes,
                     .variance = settings->variance,
+                    .layers = wt_layers_mode(settings),
                     .rounds = 1,
                     .group_size = 128,
                     .scene_features = world->features | option_features(camera, settings)};

@@ -22,6 +22,7 @@ wt_stage wt_role_stage(wt_role role) {
     case WT_ROLE_CLASSIFY: return WT_STAGE_CLASSIFY;
     case WT_ROLE_SHADOW: return WT_STAGE_SHADOW;
     case WT_ROLE_MEGAKERNEL: return WT_STAGE_MEGAKERNEL;
+    case WT_ROLE_LAYERS:
     case WT_ROLE_ACCUMULATE: return WT_STAGE_ACCUMULATE;
     default: return WT_STAGE_SHADE;
     }
@@ -29,6 +30,7 @@ wt_stage wt_role_stage(wt_role role) {
 
 uint32_t wt_program_roles(const wt_plan *plan) {
     uint32_t roles = 1u << WT_ROLE_ACCUMULATE;
+    if (plan->layers) roles |= 1u << WT_ROLE_LAYERS;
     if (!plan->wavefront || plan->tail) roles |= 1u << WT_ROLE_MEGAKERNEL;
     if (!plan->wavefront) return roles;
     roles |= 1u << (plan->fused_primary ? WT_ROLE_PRIMARY : WT_ROLE_GENERATE);
@@ -55,6 +57,7 @@ static recipe recipe_of(wt_role role, const wt_plan *plan) {
     uint32_t shadow = plan->inline_shadows ? WT_MODE_SHADOW : 0;
     uint32_t persistent = plan->persistent ? WT_MODE_PERSISTENT : 0;
     uint32_t variance = plan->variance ? WT_MODE_VARIANCE : 0;
+    uint32_t slotted = plan->layers ? WT_MODE_VARIANCE : variance; // the layers kernel reads slots
     switch (role) {
     case WT_ROLE_GENERATE: return (recipe){"generate", false, false, 0};
     case WT_ROLE_REFILL: return (recipe){"refill", false, true, 0};
@@ -66,7 +69,8 @@ static recipe recipe_of(wt_role role, const wt_plan *plan) {
     case WT_ROLE_SHADOW: return (recipe){"shadow", true, false, persistent};
     case WT_ROLE_MEGAKERNEL:
         return (recipe){"megakernel", true, false,
-                        (plan->wavefront ? 0 : WT_MODE_GENERATE | variance) | persistent};
+                        (plan->wavefront ? 0 : WT_MODE_GENERATE | slotted) | persistent};
+    case WT_ROLE_LAYERS: return (recipe){"layers", true, false, plan->layers};
     case WT_ROLE_ACCUMULATE: return (recipe){"accumulate", false, true, variance};
     case WT_ROLE_FIRST_HIT: return (recipe){"first_hit", true, false, 0};
     default: {

@@ -17,6 +17,7 @@ typedef enum wt_role {
     WT_ROLE_COMMANDS = WT_ROLE_SORT_RAYS + WT_SORT_PASSES,
     WT_ROLE_SHADOW,
     WT_ROLE_MEGAKERNEL,
+    WT_ROLE_LAYERS,
     WT_ROLE_ACCUMULATE,
     WT_ROLE_FIRST_HIT,
     WT_ROLE_SHADE, // the only one, or the first of one for each bin

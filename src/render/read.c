@@ -9,11 +9,14 @@ enum { LAST_EXACT_ID = 1 << 24 };
 
 // Which of a record's four words make an output.
 typedef struct source {
-    uint32_t kind, first, channels;
+    uint32_t kind; // WT_FIRST_*, or one of the two below
+    uint32_t first, channels;
 } source;
 
+enum { FILM = 100, PLANE }; // the plane's number is added
+
 static const source sources[WT_AOV_COUNT] = {
-    [WT_AOV_COLOR] = {WT_NONE, 0, 3},
+    [WT_AOV_COLOR] = {FILM, 0, 3},
     [WT_AOV_DEPTH] = {WT_FIRST_NORMAL, 3, 1},
     [WT_AOV_NORMAL] = {WT_FIRST_NORMAL, 0, 3},
     [WT_AOV_DISTANCE] = {WT_FIRST_GEOMETRIC_NORMAL, 3, 1},
@@ -25,18 +28,26 @@ static const source sources[WT_AOV_COUNT] = {
     [WT_AOV_UV] = {WT_FIRST_SURFACE, 0, 2},
     [WT_AOV_INSTANCE] = {WT_FIRST_IDENTITY, 0, 1},
     [WT_AOV_MATERIAL] = {WT_FIRST_IDENTITY, 1, 1},
+    [WT_AOV_ALPHA] = {PLANE + WT_PLANE_COVER, 0, 1},
+    [WT_AOV_DIFFUSE] = {PLANE + WT_PLANE_DIFFUSE, 0, 3},
+    [WT_AOV_SPECULAR] = {PLANE + WT_PLANE_SPECULAR, 0, 3},
+    [WT_AOV_EMISSION] = {PLANE + WT_PLANE_EMISSION, 0, 3},
 };
 
 static size_t pixel_count(const wt_renderer *r) {
     return (size_t)r->settings.width * r->settings.height;
 }
 
+static wt_status make_room(wt_renderer *r, wt_error *error) {
+    if (r->first_hits.handle) return WT_OK;
+    return wt_buffer_create(r->device, pixel_count(r) * sizeof(wt_vec4), WT_MEMORY_DEVICE,
+                            "the further outputs", &r->first_hits, error);
+}
+
 static wt_status trace_first_hits(wt_renderer *r, uint32_t kind, wt_error *error) {
     WT_TRY(wt_program_compile(&r->program, 1u << WT_ROLE_FIRST_HIT, r->device, &r->plan, &r->world,
                               error));
-    if (!r->first_hits.handle)
-        WT_TRY(wt_buffer_create(r->device, pixel_count(r) * sizeof(wt_vec4), WT_MEMORY_DEVICE,
-                                "the further outputs", &r->first_hits, error));
+    WT_TRY(make_room(r, error));
     wt_gpu_root root = r->root;
     root.film = r->first_hits.address;
     wt_recorder recorder = {
@@ -48,8 +59,7 @@ static wt_status trace_first_hits(wt_renderer *r, uint32_t kind, wt_error *error
         wt_commands_bind(r->commands, r->world.materials.bindings, &root, sizeof root);
         wt_commands_push(r->commands, &batch, sizeof batch);
         wt_schedule_launch(&recorder, WT_ROLE_FIRST_HIT, batch.slot_count);
-        WT_TRY(wt_commands_submit(r->commands, error));
-        WT_TRY(wt_commands_wait(r->commands, error));
+        WT_TRY(wt_commands_run(r->commands, error));
     }
     return WT_OK;
 }
@@ -68,6 +78,26 @@ wt_status wt_read_first_hits(wt_renderer *r, uint32_t kind, void **records, wt_e
     return download(&r->first_hits, r->first_hits.bytes, records, error);
 }
 
+wt_status wt_read_plane(wt_renderer *r, uint32_t plane, void **records, wt_error *error) {
+    *records = NULL;
+    WT_TRY(wt_renderer_require_commit(r, error));
+    if (!r->root.planes[plane])
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
+                       "the output was not asked for in the settings' `aovs`");
+    WT_TRY(make_room(r, error));
+    WT_TRY(wt_commands_begin(r->commands, error));
+    wt_commands_copy(r->commands, &r->film, r->root.planes[plane] - r->film.address, &r->first_hits,
+                     0, r->first_hits.bytes);
+    WT_TRY(wt_commands_run(r->commands, error));
+    return download(&r->first_hits, r->first_hits.bytes, records, error);
+}
+
+static wt_status read_records(wt_renderer *r, uint32_t kind, void **records, wt_error *error) {
+    if (kind == FILM) return download(&r->film, pixel_count(r) * sizeof(wt_vec4), records, error);
+    return kind >= PLANE ? wt_read_plane(r, kind - PLANE, records, error)
+                         : wt_read_first_hits(r, kind, records, error);
+}
+
 typedef struct selection {
     const void *records;
     source from;
@@ -81,6 +111,8 @@ static float select_word(const selection *s, size_t pixel, size_t word) {
         return (float)(word ? identity->material : identity->instance);
     }
     const float *record = (const float *)s->records + 4 * pixel;
+    if (s->from.kind == PLANE + WT_PLANE_COVER)
+        return WT_COVER_ALPHA(record[0], record[1], record[2]);
     if (s->from.kind != WT_FIRST_POSITION) return record[word];
     return (float)(record[word] + record[3] * s->origin[word]);
 }
@@ -111,9 +143,7 @@ wt_status wt_renderer_read(wt_renderer *r, wt_aov aov, wt_image *image, wt_error
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "output %d is read by its own call",
                        (int)aov);
     void *records;
-    wt_status status = from.kind == WT_NONE
-                           ? download(&r->film, pixel_count(r) * sizeof(wt_vec4), &records, error)
-                           : wt_read_first_hits(r, from.kind, &records, error);
+    wt_status status = read_records(r, from.kind, &records, error);
     if (status == WT_OK)
         status = wt_image_allocate(image, r->settings.width, r->settings.height, from.channels,
                                    WT_PIXEL_F32, error);

@@ -1,4 +1,4 @@
-// The records behind the outputs of each pixel's centre.
+// The records behind the further outputs.
 #ifndef WT_RENDER_READ_H
 #define WT_RENDER_READ_H
 
@@ -7,5 +7,7 @@
 
 // `kind` is a WT_FIRST_*. The result is 16 bytes a pixel, from malloc; free it also on failure.
 wt_status wt_read_first_hits(wt_renderer *renderer, uint32_t kind, void **records, wt_error *error);
+// The same for a WT_PLANE_*. Fails if the film lacks it.
+wt_status wt_read_plane(wt_renderer *renderer, uint32_t plane, void **records, wt_error *error);
 
 #endif

@@ -3,7 +3,9 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/transform.h"
+#include "render/aov_layers.h"
 #include "render/camera_media.h"
 #include "render/noise.h"
 #include "scene/check.h"
@@ -87,6 +89,8 @@ static wt_status check_settings(const wt_render_settings *s, wt_error *error) {
     if (!(s->noise_threshold >= 0))
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                        "the noise threshold must not be negative");
+    if (s->shadow_catcher && !(fabs(s->ground_height) <= 1e18))
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the ground's height is out of range");
 #define CHOICE(field, last)                                                                        \
     { #field, s->field, last }
     const struct {
@@ -139,13 +143,6 @@ static wt_gpu_camera place_camera(const wt_camera_desc *camera, const double ori
                            .focus_distance = camera->focus_distance};
 }
 
-// Neighbouring seeds must not give one pixel its neighbour's numbers (MurmurHash3's finaliser).
-static uint32_t spread_seed(uint32_t seed) {
-    seed = (seed ^ seed >> 16) * 0x85ebca6bu;
-    seed = (seed ^ seed >> 13) * 0xc2b2ae35u;
-    return seed ^ seed >> 16;
-}
-
 typedef struct preparation {
     wt_renderer *renderer;
     const wt_camera_desc *camera;
@@ -154,6 +151,7 @@ typedef struct preparation {
 
 static wt_status clear_film(wt_renderer *r, wt_error *error) {
     uint64_t bytes = (uint64_t)r->settings.width * r->settings.height * sizeof(wt_gpu_film_pixel);
+    bytes *= 1 + wt_layers_planes_before(r->plan.layers, WT_PLANE_COUNT);
     if (r->film.bytes != bytes) {
         wt_buffer_release(&r->film);
         WT_TRY(wt_buffer_create(r->device, bytes, WT_MEMORY_DEVICE, "the film", &r->film, error));
@@ -199,13 +197,15 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     wt_world_fill_root(&r->world, root);
     wt_levers_place_grid(&r->plan.levers, scene, &r->world, &root->wavefront);
     root->film = r->film.address;
+    wt_layers_fill_root(r, root);
     root->tallies = r->tallies.address;
     root->camera = place_camera(camera, r->world.origin, settings->height);
     if (r->world.features & WT_SCENE_MEDIA)
         root->camera.media =
             wt_camera_media(scene, camera, (double)settings->width / settings->height);
     root->size = (wt_uvec2){settings->width, settings->height};
-    root->seed = spread_seed(settings->seed);
+    // Neighbouring seeds must not give one pixel its neighbour's numbers.
+    root->seed = wt_hash_finish32(settings->seed);
     root->bounces = settings->bounces;
     root->roulette_start = settings->roulette_start;
     root->indirect_clamp = settings->indirect_clamp;

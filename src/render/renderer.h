@@ -29,7 +29,7 @@ struct wt_renderer {
     wt_tiles tiles;
     wt_adaptive adaptive;
     wt_gpu_root root;
-    wt_buffer film;       // wt_gpu_film_pixel, row by row
+    wt_buffer film;       // wt_gpu_film_pixel, row by row; then the planes of interop/aov.h
     wt_buffer spreads;    // wt_gpu_spread, likewise; only with the settings' `variance`
     wt_buffer first_hits; // 16 bytes a pixel for the output being read; made when first needed
 

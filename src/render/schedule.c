@@ -143,7 +143,12 @@ void wt_schedule_batch(const wt_recorder *r, wt_gpu_batch batch) {
         begin_step(r, &batch, 0);
         wt_schedule_launch(r, WT_ROLE_MEGAKERNEL, batch.slot_count);
         wt_commands_barrier(r->commands);
-        if (batch.samples == 1 && !r->plan->variance) return; // it wrote the film itself
+        if (batch.samples == 1 && !r->plan->variance && !r->plan->layers)
+            return; // it wrote the film itself
+    }
+    if (r->plan->layers) { // it may change the slots
+        wt_schedule_launch(r, WT_ROLE_LAYERS, batch.slot_count / batch.samples);
+        wt_commands_barrier(r->commands);
     }
     // This uses no queue, so the next batch's counters may be written meanwhile.
     wt_schedule_launch(r, WT_ROLE_ACCUMULATE, batch.slot_count / batch.samples);
