@@ -38,6 +38,11 @@ int run_render(session *s);
 int run_info(session *s);
 int run_devices(session *s);
 int run_bench(session *s);
+int run_batch(session *s);
+
+// render.c. Writes what --stats asks for.
+wt_status write_job_stats(wt_job *job, const wt_device *device, const wt_job_result *result,
+                          const char *path, wt_error *error);
 
 // arguments.c. Fills the options and scenes. False if the program should end with `*status`.
 bool parse_arguments(const command *c, int argc, const char **argv, session *s, int *status);
@@ -58,6 +63,8 @@ void session_close(session *s);
 // console.c. Everything here writes to the standard error, from any thread.
 extern const wt_error out_of_memory;
 void console_start(void);
+// From now on SIGTERM acts as Ctrl-C does.
+void console_catch_termination(void);
 wt_log console_log(bool quiet);
 __attribute__((format(printf, 2, 3))) void console_say(wt_log_level level, const char *format, ...);
 // Each says what is wrong, and returns the exit status.

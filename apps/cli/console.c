@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
@@ -40,12 +41,17 @@ static void on_interrupt(int signal_number) {
 }
 // NOLINTEND(bugprone-signal-handler,cert-sig30-c)
 
+static const struct sigaction interruption = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
+
+void console_catch_termination(void) {
+    sigaction(SIGTERM, &interruption, NULL);
+}
+
 void console_start(void) {
     // A closed stream must not lend its number to a picture, which would then get the messages.
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0) (void)!open("/dev/null", O_RDONLY);
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART},
-              NULL);
+    sigaction(SIGINT, &interruption, NULL);
     signal(SIGXFSZ, SIG_IGN); // a write past the file size limit then fails, and is cleaned up
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 }
@@ -110,7 +116,8 @@ bool console_saw_error(void) {
 static void draw_bar(double fraction, double elapsed) {
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-    int room = (window.ws_col ? window.ws_col : 80) - 36, width = room < 40 ? room : 40;
+    int room = (window.ws_col ? window.ws_col : 80) - 27 - (int)strlen(bar.label),
+        width = room < 40 ? room : 40;
     pthread_mutex_lock(&lock);
     fprintf(stderr, "\r%s [", bar.label);
     for (int i = 0; i < width; i++) putc(i + 1 <= fraction * width ? '#' : '.', stderr);

@@ -21,6 +21,11 @@ static const command commands[] = {
      "  wavetrace bench room.glb stairs.glb --json times.json\n"
      "  wavetrace bench room.glb --traversal compute --sweep 'sort=none;sort=morton,bounces=8'\n",
      run_bench},
+    {"batch", WT_COMMAND_BATCH, 1, 1, "JOBS.jsonl [OPTION...]",
+     "Render many jobs, one JSON object a line, whose keys are render's options",
+     "  echo '{\"scene\": \"a.glb\", \"output\": \"a.png\", \"seed\": 7}' > jobs.jsonl\n"
+     "  wavetrace batch jobs.jsonl --size 512x512 --spp 64\n",
+     run_batch},
 };
 
 static void print_commands(FILE *stream) {

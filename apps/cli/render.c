@@ -3,11 +3,12 @@
 
 #include <signal.h>
 
-static json_t *make_stats(const session *s, const wt_job_result *result) {
-    wt_asset *asset = wt_job_asset(s->job);
+wt_status write_job_stats(wt_job *job, const wt_device *device, const wt_job_result *result,
+                          const char *path, wt_error *error) {
+    wt_asset *asset = wt_job_asset(job);
     wt_scene_extent extent = wt_scene_measure(wt_asset_scene(asset));
     const json_field fields[] = {
-        {"device", json_text(wt_device_get_info(s->device)->name)},
+        {"device", json_text(wt_device_get_info(device)->name)},
         {"width", json_integer(result->width)},
         {"height", json_integer(result->height)},
         {"frames", json_integer(result->frames)},
@@ -20,7 +21,7 @@ static json_t *make_stats(const session *s, const wt_job_result *result) {
     };
     json_t *object = json_fields(fields, COUNT(fields));
     json_object_update_new(object, json_render_stats(&result->render));
-    return object;
+    return json_write(object, path, error);
 }
 
 int run_render(session *s) {
@@ -37,7 +38,7 @@ int run_render(session *s) {
     wt_status status = wt_job_render(s->job, s->renderer, progress, &result, &error);
     console_end_progress();
     if (status == WT_OK && options->stats)
-        status = json_write(make_stats(s, &result), options->stats, &error);
+        status = write_job_stats(s->job, s->device, &result, options->stats, &error);
     if (status != WT_OK) return console_fail(&error);
 
     if (!options->quiet)

@@ -52,6 +52,7 @@ typedef enum wt_asset_list {
     WT_ASSET_VARIANTS,
     WT_ASSET_ANIMATIONS,
     WT_ASSET_CAMERA_NODES, // the name of the glTF node, or the USD path, of each camera
+    WT_ASSET_FILES, // the paths of the files that the scene refers to, found or not; may repeat
     WT_ASSET_LIST_COUNT
 } wt_asset_list;
 

@@ -55,6 +55,9 @@ WT_API wt_device_desc wt_device_defaults(void);
 
 // A device and its renderers are used from one thread at a time. Destroy the renderers first.
 WT_API wt_status wt_device_create(const wt_device_desc *desc, wt_device **device, wt_error *error);
+// A further handle to an open device, for another thread. They share memory and compiled kernels,
+// and their work takes turns. Thread-safe. Destroy it before `device`.
+WT_API wt_status wt_device_share(wt_device *device, wt_device **shared, wt_error *error);
 WT_API void wt_device_destroy(wt_device *device);
 WT_API const wt_device_info *wt_device_get_info(const wt_device *device);
 

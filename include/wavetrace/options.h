@@ -10,6 +10,7 @@ typedef enum wt_command {
     WT_COMMAND_INFO = 1 << 1,
     WT_COMMAND_DEVICES = 1 << 2,
     WT_COMMAND_BENCH = 1 << 3,
+    WT_COMMAND_BATCH = 1 << 4,
 } wt_command;
 
 typedef struct wt_exposure {
@@ -21,9 +22,16 @@ typedef struct wt_frames {
     uint32_t first, count;
 } wt_frames;
 
+// Hears the path of each file that a job has written. `note` may be null.
+typedef struct wt_file_observer {
+    void (*note)(void *user, const char *path);
+    void *user;
+} wt_file_observer;
+
 // Text is borrowed. Null, NaN, or 0 in a size or count, leaves the choice to the scene.
 typedef struct wt_options {
     const char *output, *stats;
+    wt_file_observer saved;
     uint32_t aovs; // a bit for each wt_aov
     bool half, write_camera;
     wt_tonemap tonemap;
@@ -52,6 +60,10 @@ typedef struct wt_options {
     bool validation;
 
     bool quiet, json;
+
+    uint32_t parallel_jobs; // for `batch`
+    const char *journal;
+    bool redo;
 
     uint32_t traversals, schedules; // for `bench`: a bit for each wt_traversal and wt_schedule
     bool registers, lanes;
@@ -86,6 +98,7 @@ typedef enum wt_option_group {
     WT_GROUP_SPEED,
     WT_GROUP_DEVICE,
     WT_GROUP_BENCH,
+    WT_GROUP_BATCH,
     WT_GROUP_COUNT
 } wt_option_group;
 

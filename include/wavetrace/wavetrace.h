@@ -3,6 +3,7 @@
 #define WAVETRACE_WAVETRACE_H
 
 #include "wavetrace/asset.h"
+#include "wavetrace/batch.h"
 #include "wavetrace/device.h"
 #include "wavetrace/display.h"
 #include "wavetrace/image.h"

@@ -122,7 +122,10 @@ wt_status wt_commands_submit(wt_commands *commands, wt_error *error) {
     VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
                          .commandBufferCount = 1,
                          .pCommandBuffers = &commands->handle};
-    WT_VK_TRY(vkQueueSubmit(device->queue, 1, &info, commands->fence), "submit work");
+    pthread_mutex_lock(&device->owner->queue_lock);
+    VkResult result = vkQueueSubmit(device->queue, 1, &info, commands->fence);
+    pthread_mutex_unlock(&device->owner->queue_lock);
+    WT_VK_TRY(result, "submit work");
     commands->in_flight = true;
     return WT_OK;
 }
@@ -130,10 +133,10 @@ wt_status wt_commands_submit(wt_commands *commands, wt_error *error) {
 wt_status wt_commands_wait(wt_commands *commands, wt_error *error) {
     if (!commands->in_flight) return WT_OK;
     wt_device *device = commands->device;
-    uint64_t timeout_ns = device->stalled ? 0 : (uint64_t)(device->timeout_seconds * 1e9);
+    uint64_t timeout_ns = device->owner->stalled ? 0 : (uint64_t)(device->timeout_seconds * 1e9);
     VkResult result = vkWaitForFences(device->handle, 1, &commands->fence, VK_TRUE, timeout_ns);
     if (result == VK_TIMEOUT) {
-        device->stalled = true;
+        device->stalled = device->owner->stalled = true;
         return wt_fail(error, WT_ERROR_DEVICE, "%s timed out: its work did not finish within %g s",
                        device->adapter.info.name, device->timeout_seconds);
     }

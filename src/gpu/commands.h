@@ -59,6 +59,7 @@ typedef struct wt_device_traits {
     bool query, pipeline; // these traversals are enabled
     bool generated;       // so are device-generated commands, with execution sets
     bool unified_memory;
+    bool shared;               // the handle comes from wt_device_share
     uint32_t resident_threads; // how many the device runs at once, or a generous guess
     uint64_t largest_buffer_bytes;
 } wt_device_traits;

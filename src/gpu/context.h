@@ -9,6 +9,7 @@
 #include "gpu/upload.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 // Functions of extensions. Those of one that is not enabled are null.
 #define WT_EXTENSION_FUNCTIONS(X)                                                                  \
@@ -34,12 +35,14 @@
     X(vkGetPipelineExecutableStatisticsKHR)
 
 struct wt_device {
+    wt_device *owner; // of the Vulkan objects, the locks and the kernels: itself, unless shared
     wt_log log;
     wt_instance instance;
     wt_adapter adapter;
     wt_device_traits traits;
     VkDevice handle;
     VkQueue queue;
+    pthread_mutex_t queue_lock;
 #define WT_DECLARE_FUNCTION(name) PFN_##name name;
     WT_EXTENSION_FUNCTIONS(WT_DECLARE_FUNCTION)
 #undef WT_DECLARE_FUNCTION
@@ -51,12 +54,14 @@ struct wt_device {
     VkPipelineLayout pipeline_layout;
 
     char *cache_directory;       // null for none
-    pthread_mutex_t kernel_lock; // guards `kernels`
+    pthread_mutex_t kernel_lock; // guards `kernels` and `compiling`
     WT_ARRAY(wt_kernel *) kernels;
+    struct wt_compilation *compiling;
+    pthread_cond_t compiled;
 
     double timeout_seconds;
     // A wait has timed out. Whatever the work may still be using is leaked rather than destroyed.
-    bool stalled;
+    atomic_bool stalled;
 };
 
 #endif

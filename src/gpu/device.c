@@ -107,7 +107,9 @@ wt_status wt_device_create(const wt_device_desc *desc, wt_device **device, wt_er
     wt_device *created = wt_allocate_zeroed(1, sizeof *created);
     if (!created) return wt_fail_memory(error);
     created->log = desc->log;
-    created->kernel_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    created->owner = created;
+    created->kernel_lock = created->queue_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    created->compiled = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     wt_status status = wt_select_adapter(desc->select, desc->validation ? &created->log : NULL,
                                          desc->log, &created->instance, &created->adapter, error);
     if (status == WT_OK)
@@ -120,9 +122,34 @@ wt_status wt_device_create(const wt_device_desc *desc, wt_device **device, wt_er
     return status;
 }
 
+wt_status wt_device_share(wt_device *device, wt_device **shared, wt_error *error) {
+    wt_device *made = *shared = malloc(sizeof *made);
+    if (!made) return wt_fail_memory(error);
+    *made = (wt_device){.owner = device->owner,
+                        .log = device->log,
+                        .instance = device->instance,
+                        .adapter = device->adapter,
+                        .traits = device->traits,
+                        .handle = device->handle,
+                        .queue = device->queue,
+                        .allocator = device->allocator,
+                        .shader_stages = device->shader_stages,
+                        .set_layout = device->set_layout,
+                        .pipeline_layout = device->pipeline_layout,
+                        .timeout_seconds = device->timeout_seconds};
+    made->traits.shared = true;
+#define COPY_FUNCTION(name) made->name = device->name;
+    WT_EXTENSION_FUNCTIONS(COPY_FUNCTION)
+    return WT_OK;
+}
+
 void wt_device_destroy(wt_device *device) {
     if (!device) return;
     wt_uploader_release(&device->uploader);
+    if (device->owner != device) {
+        free(device);
+        return;
+    }
     if (device->stalled) return; // closing the device would wait for ever
     for (size_t i = 0; i < device->kernels.count; i++) wt_kernel_destroy(device->kernels.items[i]);
     if (device->handle) {
@@ -132,7 +159,9 @@ void wt_device_destroy(wt_device *device) {
         vkDestroyDevice(device->handle, NULL);
     }
     wt_instance_release(&device->instance);
+    pthread_cond_destroy(&device->compiled);
     pthread_mutex_destroy(&device->kernel_lock);
+    pthread_mutex_destroy(&device->queue_lock);
     free(device->kernels.items);
     free(device->cache_directory);
     free(device);

@@ -35,13 +35,31 @@ static bool same_kernel(const wt_kernel_desc *a, const wt_kernel_desc *b) {
            memcmp(a->constants, b->constants, sizeof a->constants) == 0;
 }
 
+// The caller holds the lock.
+static const wt_kernel *search_kernels(const wt_device *device, const wt_kernel_desc *desc) {
+    for (size_t i = 0; i < device->kernels.count; i++)
+        if (same_kernel(&device->kernels.items[i]->desc, desc)) return device->kernels.items[i];
+    return NULL;
+}
+
 static const wt_kernel *find_kernel(wt_device *device, const wt_kernel_desc *desc) {
-    const wt_kernel *found = NULL;
     pthread_mutex_lock(&device->kernel_lock);
-    for (size_t i = 0; i < device->kernels.count && !found; i++)
-        if (same_kernel(&device->kernels.items[i]->desc, desc)) found = device->kernels.items[i];
+    const wt_kernel *found = search_kernels(device, desc);
     pthread_mutex_unlock(&device->kernel_lock);
     return found;
+}
+
+// Lives on the stack of the thread that compiles.
+typedef struct wt_compilation {
+    const wt_kernel_desc *desc;
+    struct wt_compilation *next;
+} wt_compilation;
+
+// The link to the kernel's compilation, or the list's end. The caller holds the lock.
+static wt_compilation **find_compilation(wt_device *device, const wt_kernel_desc *desc) {
+    wt_compilation **link = &device->compiling;
+    while (*link && !same_kernel((*link)->desc, desc)) link = &(*link)->next;
+    return link;
 }
 
 typedef struct compile_job {
@@ -50,20 +68,31 @@ typedef struct compile_job {
     bool stored; // guarded by the device's lock
 } compile_job;
 
-// Compiles outside the lock, so that no caller waits for another's kernels. If two compile the
-// same kernel at once, both are kept and the first is used.
+// Compiles outside the lock, so that a caller waits only for a kernel that it needs itself.
 static wt_status compile_missing(void *context, size_t index, wt_error *error) {
     compile_job *job = context;
     wt_device *device = job->device;
-    wt_kernel *kernel = NULL;
-    WT_TRY(wt_kernel_create(device, &job->missing.items[index], &kernel, error));
+    wt_compilation own = {&job->missing.items[index], NULL};
     pthread_mutex_lock(&device->kernel_lock);
-    job->stored |= kernel->stored;
-    bool kept = wt_array_push(&device->kernels, kernel);
+    while (*find_compilation(device, own.desc))
+        pthread_cond_wait(&device->compiled, &device->kernel_lock);
+    bool missing = !search_kernels(device, own.desc);
+    if (missing) *find_compilation(device, own.desc) = &own;
     pthread_mutex_unlock(&device->kernel_lock);
-    if (kept) return WT_OK;
-    wt_kernel_destroy(kernel);
-    return wt_fail_memory(error);
+    if (!missing) return WT_OK;
+
+    wt_kernel *kernel = NULL;
+    wt_status status = wt_kernel_create(device, own.desc, &kernel, error);
+    pthread_mutex_lock(&device->kernel_lock);
+    *find_compilation(device, own.desc) = own.next;
+    if (status == WT_OK) job->stored |= kernel->stored;
+    if (status == WT_OK && !wt_array_push(&device->kernels, kernel)) {
+        wt_kernel_destroy(kernel);
+        status = wt_fail_memory(error);
+    }
+    pthread_cond_broadcast(&device->compiled);
+    pthread_mutex_unlock(&device->kernel_lock);
+    return status;
 }
 
 static wt_status note_if_missing(compile_job *job, const wt_kernel_desc *desc, wt_error *error) {
@@ -81,6 +110,7 @@ static wt_status note_if_missing(compile_job *job, const wt_kernel_desc *desc, w
 
 wt_status wt_kernels_get(wt_device *device, const wt_kernel_desc *descs, uint32_t count,
                          const wt_kernel **kernels, wt_error *error) {
+    device = device->owner;
     compile_job job = {.device = device};
     wt_status status = WT_OK;
     for (uint32_t i = 0; i < count && status == WT_OK; i++)

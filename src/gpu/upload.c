@@ -49,6 +49,9 @@ void wt_staging_copy(const wt_staging *staging, const void *data) {
 
 wt_status wt_upload_flush(wt_device *device, wt_error *error) {
     wt_uploader *ring = &device->uploader;
+    wt_status lost = ring->loss.status;
+    ring->loss.status = WT_OK;
+    if (lost != WT_OK) return wt_fail(error, lost, "%s", ring->loss.message);
     if (!ring->used_bytes) return WT_OK;
     wt_commands *commands = ring->slots[ring->current].commands;
     ring->used_bytes = 0; // first, because submitting flushes
@@ -56,9 +59,12 @@ wt_status wt_upload_flush(wt_device *device, wt_error *error) {
     return wt_commands_submit(commands, error);
 }
 
-// A failure here is a lost or stalled device, which the next submission reports.
+// A wait fails on a lost or stalled device, which the next submission reports.
 void wt_upload_settle(wt_device *device) {
-    (void)wt_upload_flush(device, NULL);
+    wt_error loss = device->uploader.loss;
+    device->uploader.loss.status = WT_OK;
+    (void)wt_upload_flush(device, &loss);
+    device->uploader.loss = loss;
     for (size_t i = 0; i < WT_COUNT(device->uploader.slots); i++)
         if (device->uploader.slots[i].commands)
             (void)wt_commands_wait(device->uploader.slots[i].commands, NULL);

@@ -12,6 +12,7 @@ typedef struct wt_uploader {
     } slots[2];
     uint32_t current;
     uint64_t used_bytes; // of the current slot, which is being recorded if this is not 0
+    wt_error loss; // of uploads that wt_upload_settle could not submit; the next flush reports it
 } wt_uploader;
 
 // Room to write to, and the commands in which to record its copy. Valid until the next upload.

@@ -251,6 +251,17 @@ static wt_status open_reference(wt_import *import, const char *folder, const cha
     return open_resolved(import, path, file, error);
 }
 
+// Lists the reference's own spelling where that leads to the file, so that its reader notices when
+// a link is changed or a missing file appears.
+static wt_status list_reference(wt_import *import, const char *folder, const char *reference,
+                                const wt_file *file, wt_error *error) {
+    char named[2 * PATH_MAX], resolved[PATH_MAX];
+    snprintf(named, sizeof named, "%s/%s", *reference == '/' ? "" : folder, reference);
+    bool respelled =
+        file->path && (!realpath(named, resolved) || strcmp(resolved, file->path) != 0);
+    return wt_import_list(import, WT_ASSET_FILES, respelled ? file->path : named, error);
+}
+
 wt_status wt_import_open(wt_import *import, const wt_file *from, const char *reference,
                          wt_file_kind kind, wt_file *file, wt_error *error) {
     *file = (wt_file){0};
@@ -262,6 +273,11 @@ wt_status wt_import_open(wt_import *import, const wt_file *from, const char *ref
         snprintf(folder, sizeof folder, "%s", import->state->folder);
     wt_error fault;
     wt_status status = open_reference(import, folder, reference, kind, file, &fault);
+    if ((status == WT_OK || status == WT_ERROR_NOT_FOUND) &&
+        list_reference(import, folder, reference, file, NULL) != WT_OK) {
+        wt_file_close(file);
+        return wt_fail_memory(error);
+    }
     return status == WT_OK ? WT_OK
                            : wt_fail(error, status, "\"%.300s\": %s", reference, fault.message);
 }

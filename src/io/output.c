@@ -41,18 +41,45 @@ static char *follow_links(const char *path) {
     return current;
 }
 
-static wt_status create_temporary(wt_output *output, wt_error *error) {
+typedef struct descriptor_path {
+    char text[32];
+} descriptor_path;
+
+static descriptor_path path_of(int descriptor) {
+    descriptor_path path;
+    snprintf(path.text, sizeof path.text, "/proc/self/fd/%d", descriptor);
+    return path;
+}
+
+static bool create_nameless(wt_output *output) {
+    char *folder = beside(output->destination, ".");
+    output->descriptor = folder ? open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666) : -1;
+    free(folder);
+    if (output->descriptor < 0) return false;
+    output->open = access(path_of(output->descriptor).text, F_OK) == 0;
+    if (!output->open) close(output->descriptor);
+    return output->open;
+}
+
+// Gives the open file a name that is free, or creates the file under it.
+static bool take_name(wt_output *output, const char *path) {
+    if (output->open)
+        return !linkat(AT_FDCWD, path_of(output->descriptor).text, AT_FDCWD, path,
+                       AT_SYMLINK_FOLLOW);
+    // mkstemp would ignore the umask and the folder's default permissions.
+    output->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return output->open = output->descriptor >= 0;
+}
+
+static wt_status name_temporary(wt_output *output, wt_error *error) {
     static atomic_uint serial;
     for (int attempt = 0;; attempt++) {
         char name[64];
         snprintf(name, sizeof name, ".wavetrace-%d-%u.tmp", getpid(), atomic_fetch_add(&serial, 1));
         char *path = beside(output->destination, name);
         if (!path) return wt_fail_memory(error);
-        // mkstemp would ignore the umask and the folder's default permissions.
-        output->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (output->descriptor >= 0) {
+        if (take_name(output, path)) {
             output->temporary = path;
-            output->open = true;
             return WT_OK;
         }
         int cause = errno;
@@ -77,7 +104,7 @@ wt_status wt_output_begin(wt_output *output, const char *path, wt_error *error) 
     if (exists && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0) return fail_system(error);
     output->destination = follow_links(path);
     if (!output->destination) return wt_fail_memory(error);
-    WT_TRY(create_temporary(output, error));
+    if (!create_nameless(output)) WT_TRY(name_temporary(output, error));
     // Not every file system keeps owners and modes, and not every user may set them.
     if (exists) {
         if (fchown(output->descriptor, old.st_uid, old.st_gid) != 0)
@@ -99,11 +126,17 @@ wt_status wt_output_write(const wt_output *output, uint64_t offset, const void *
 }
 
 wt_status wt_output_close(wt_output *output, wt_error *error) {
-    output->open = false;
-    return close(output->descriptor) == 0 ? WT_OK : fail_system(error);
+    int closed = output->descriptor;
+    output->open = !output->temporary; // a file with no name needs a descriptor to last
+    if (output->open && (closed = fcntl(closed, F_DUPFD_CLOEXEC, 0)) < 0) return fail_system(error);
+    return close(closed) == 0 ? WT_OK : fail_system(error);
 }
 
 wt_status wt_output_commit(wt_output *output, wt_error *error) {
+    if (!output->temporary) {
+        if (take_name(output, output->destination)) return WT_OK;
+        WT_TRY(name_temporary(output, error));
+    }
     if (rename(output->temporary, output->destination) != 0) return fail_system(error);
     free(output->temporary);
     output->temporary = NULL;

@@ -1,4 +1,5 @@
-// Replacing a file atomically: write a temporary file beside it, then rename that.
+// Replacing a file atomically: write a temporary file beside it, then rename that. Where the file
+// system allows, it has no name until it is whole, so that a killed process leaves nothing.
 #ifndef WT_IO_OUTPUT_H
 #define WT_IO_OUTPUT_H
 
@@ -7,7 +8,7 @@
 // No message from these calls names the file.
 typedef struct wt_output {
     char *destination; // with symbolic links followed
-    char *temporary;
+    char *temporary;   // null while the file has no name
     bool open;
     int descriptor;
 } wt_output;

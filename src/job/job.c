@@ -160,6 +160,7 @@ static wt_status save(const run *r, bool partial, wt_path *path, wt_error *error
 
 static wt_status save_partial(const run *r, wt_error *error) {
     uint32_t samples = wt_renderer_stats(r->renderer).samples;
+    if (r->job->drop_unfinished) return wt_fail(error, WT_ERROR_CANCELLED, "interrupted");
     if (samples == 0)
         return wt_fail(error, WT_ERROR_CANCELLED, "interrupted before a sample was finished");
     wt_path path;

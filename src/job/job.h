@@ -21,6 +21,7 @@ struct wt_job {
     wt_asset *asset;
     wt_scene_extent extent; // over all the frames
     bool view_told;         // the log has heard which camera is used
+    bool drop_unfinished;   // an interrupted frame is not saved
     double load_ms;
     WT_ARRAY(wt_view) views; // of the camera path
     uint32_t frame;          // the number of the one being rendered
@@ -29,6 +30,8 @@ struct wt_job {
 // Reads exactly `count` finite numbers with one of `separators` between them.
 bool wt_parse_numbers(const char *text, const char *separators, double *numbers, int count);
 
+// Whether the text of --env is a path.
+bool wt_environment_is_file(const char *text);
 // Sets the environment that the options ask for, or the studio for a model.
 wt_status wt_job_light(wt_job *job, wt_error *error);
 

@@ -17,6 +17,12 @@ bool wt_scene_is_lit(const wt_scene *scene) {
     return false;
 }
 
+bool wt_environment_is_file(const char *text) {
+    double color[3];
+    return strcasecmp(text, "none") != 0 && strcasecmp(text, "studio") != 0 &&
+           !wt_parse_numbers(text, ",", color, 3);
+}
+
 // From the text of --env.
 static wt_status make_environment(const char *text, wt_scene *scene, wt_environment_desc *desc,
                                   wt_error *error) {

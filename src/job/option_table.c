@@ -6,7 +6,9 @@
 #include <string.h>
 
 enum {
-    RENDER = WT_COMMAND_RENDER,
+    ONE_JOB = WT_COMMAND_RENDER,
+    BATCH = WT_COMMAND_BATCH,
+    RENDER = ONE_JOB | BATCH, // on `batch`'s command line, the default for every job
     BENCH = WT_COMMAND_BENCH,
     TRACE = RENDER | BENCH,
     LOAD = TRACE | WT_COMMAND_INFO,
@@ -40,7 +42,7 @@ enum {
 #define SCHEDULES WORDS("auto", "wavefront", "megakernel")
 
 static const wt_option table[] = {
-    ROW("output", OUTPUT, RENDER, TEXT(output, "FILE"),
+    ROW("output", OUTPUT, ONE_JOB, TEXT(output, "FILE"),
         "The picture: .png, .jpg, .exr or .pfm"),
     ROW("aov", OUTPUT, RENDER, CHOICES(aovs, AOVS),
         "Further outputs: layers of an EXR, else files beside the picture"),
@@ -62,7 +64,7 @@ static const wt_option table[] = {
         "Render frames A to B; the number replaces #### in the output's name"),
     ROW("fps", OUTPUT, RENDER, NUMBER(fps, "N", 1e-3, 1e6),
         "Frames a second: frame F shows the time F / N"),
-    ROW("stats", OUTPUT, RENDER, TEXT(stats, "FILE.json"),
+    ROW("stats", OUTPUT, ONE_JOB, TEXT(stats, "FILE.json"),
         "Write counts, times and memory"),
     ROW("json", OUTPUT, LIST, FLAG(json), "Print JSON"),
     ROW("json", OUTPUT, BENCH, TEXT(report, "FILE"), "Also write the results as JSON"),
@@ -192,6 +194,12 @@ static const wt_option table[] = {
         "Before each row; by default 1 if the device has been idle, else 0.1"),
     ROW("sweep", BENCH, BENCH, TEXT(sweep, "'A=1,B=2;A=3'"),
         "Further rows, each with these camera, sampling and speed options changed"),
+
+    ROW("jobs", BATCH, BATCH, NUMBER(parallel_jobs, "N", 0, 64),
+        "Jobs under way at once; 0 follows the cores and the device's memory"),
+    ROW("journal", BATCH, BATCH, TEXT(journal, "FILE|none"),
+        "The record of finished jobs; JOBS.jsonl.done by default"),
+    ROW("redo", BATCH, BATCH, FLAG(redo), "Also render the jobs that are done and unchanged"),
 };
 // clang-format on
 
@@ -208,7 +216,7 @@ const wt_option *wt_option_find(wt_command command, const char *name) {
 const char *wt_option_group_name(wt_option_group group) {
     static const char *const names[WT_GROUP_COUNT] = {"Output", "Scene",    "Lighting",
                                                       "Camera", "Sampling", "Speed and memory",
-                                                      "Device", "Timing"};
+                                                      "Device", "Timing",   "Batch"};
     return (unsigned)group < WT_GROUP_COUNT ? names[group] : "";
 }
 

@@ -85,6 +85,7 @@ struct wt_outputs {
     wt_image_output *ids, *camera; // among the files, or null
     wt_cryptomatte cryptomatte;
     char *ids_text, *camera_text;
+    wt_file_observer saved;
 };
 
 static bool wants(const wt_options *options, wt_aov aov) {
@@ -141,6 +142,7 @@ static wt_status plan(const wt_options *options, const char *path, wt_outputs **
                       wt_error *error) {
     wt_outputs *o = *outputs = calloc(1, sizeof *o);
     if (!o) return wt_fail_memory(error);
+    o->saved = options->saved;
     WT_TRY(wt_image_format_of(path, &o->format, error));
     WT_TRY(check_length(snprintf(o->paths[0].text, PATH_MAX, "%s", path), path, error));
     o->files[o->file_count++] = (wt_image_output){.path = o->paths[0].text, .layers = o->layers};
@@ -251,7 +253,10 @@ wt_status wt_outputs_gather(wt_job *job, const char *path, wt_renderer *renderer
 }
 
 wt_status wt_outputs_write(const wt_outputs *outputs, wt_error *error) {
-    return wt_image_save_all(outputs->files, outputs->file_count, error);
+    WT_TRY(wt_image_save_all(outputs->files, outputs->file_count, error));
+    for (uint32_t i = 0; outputs->saved.note && i < outputs->file_count; i++)
+        outputs->saved.note(outputs->saved.user, outputs->files[i].path);
+    return WT_OK;
 }
 
 void wt_outputs_destroy(wt_outputs *outputs) {

@@ -84,6 +84,40 @@ void program_interrupt(int status, const char *arguments, const char *cue) {
     run(status, arguments, ends, cue);
 }
 
+int program_start(const char *arguments) {
+    pid_t child = fork();
+    assert_true(child >= 0);
+    if (child == 0) {
+        int nowhere = open("/dev/null", O_WRONLY);
+        if (nowhere < 0 || dup2(nowhere, STDERR_FILENO) < 0) _exit(127);
+        become_program(arguments);
+    }
+    return child;
+}
+
+int program_stop(int process, int signal_number) {
+    int result;
+    assert_int_equal(kill(process, signal_number), 0);
+    assert_int_equal(waitpid(process, &result, 0), process);
+    return WIFEXITED(result) ? WEXITSTATUS(result) : -1;
+}
+
+void program_await(int process, const char *path) {
+    for (siginfo_t end = {0}; access(path, F_OK) != 0; usleep(1000)) {
+        if (end.si_pid) fail_msg("the program ended, and %s never appeared", path);
+        assert_int_equal(waitid(P_PID, (id_t)process, &end, WEXITED | WNOHANG | WNOWAIT), 0);
+    }
+}
+
+bool program_files_match(const char *first, const char *second) {
+    size_t sizes[2];
+    char *a = scratch_read(first, &sizes[0]), *b = scratch_read(second, &sizes[1]);
+    bool same = sizes[0] == sizes[1] && memcmp(a, b, sizes[0]) == 0;
+    free(a);
+    free(b);
+    return same;
+}
+
 void program_said(const char *text) {
     if (!strstr(err_text, text)) fail_msg("expected \"%s\" in:\n%s", text, err_text);
 }

@@ -17,6 +17,14 @@ void program_run(int status, const char *arguments);
 void program_run_unheard(int status, const char *arguments);
 // The same with a terminal as the standard error, on which Ctrl-C is typed once it shows `cue`.
 void program_interrupt(int status, const char *arguments, const char *cue);
+// Starts the program with its messages discarded. The second call sends it a signal, and returns
+// its exit status, or -1 if the signal killed it.
+int program_start(const char *arguments);
+int program_stop(int process, int signal_number);
+// Waits until a file exists.
+void program_await(int process, const char *path);
+// Whether two files hold the same bytes.
+bool program_files_match(const char *first, const char *second);
 // Fails the test unless the last run's standard error holds `text`.
 void program_said(const char *text);
 

@@ -1,0 +1,218 @@
+// Running a batch's jobs side by side on one device.
+//
+// A lane is a thread with its own renderer, and takes each job the whole way, exactly as `render`
+// does. While one lane loads, builds trees, compiles or encodes, the others keep the device busy.
+// A round lasts as long as its device: when that is lost or its memory runs out, the lanes stop,
+// and each job that was hit runs again alone on a new one, where only a guilty job fails.
+#include "base/parallel.h"
+#include "base/vector.h"
+#include "job/batch.h"
+
+#include <stdatomic.h>
+
+enum { MAX_LANES = 64, USUAL_LANES = 16, REPORT_NANOSECONDS = 100000000 };
+static const uint64_t LANE_BYTES = 3ull << 30;
+
+typedef struct crew {
+    wt_batch *batch;
+    wt_device *device;
+    atomic_bool cancelled, journal_failed;
+    uint32_t lane_count; // 0 until the first device is open
+
+    // The batch's lock guards these.
+    pthread_cond_t idle;
+    uint32_t running;
+    const wt_batch_line *next, *end;
+    bool retrying;
+    wt_error trouble; // what ends the round early, if its status is not WT_OK
+    wt_batch_line hit[MAX_LANES];
+    uint32_t hit_count;
+} crew;
+
+typedef struct lane {
+    crew *crew;
+    pthread_t thread;
+    wt_device *device;
+    wt_renderer *renderer;
+    size_t line;
+} lane;
+
+static bool goes_on(void *user, double fraction) {
+    (void)fraction;
+    return !((const crew *)user)->cancelled;
+}
+
+// The choices made for each of thousands of jobs would bury the warnings.
+static void log_with_line(void *user, wt_log_level level, const char *message) {
+    const lane *l = user;
+    const wt_batch *batch = l->crew->batch;
+    if (level != WT_LOG_NOTICE)
+        wt_log_write(batch->options->load.log, level, "%s:%zu: %s", batch->path, l->line, message);
+}
+
+static void count_job(wt_batch *batch, const wt_job_result *result) {
+    wt_batch_counts *counts = &batch->counts;
+    pthread_mutex_lock(&batch->lock);
+    counts->rendered++;
+    counts->pictures += result->frames;
+    counts->load_ms += result->load_ms;
+    counts->build_ms += result->render.build_ms;
+    counts->compile_ms += result->render.compile_ms;
+    counts->render_ms += result->render.render_ms;
+    counts->write_ms += result->write_ms;
+    pthread_mutex_unlock(&batch->lock);
+}
+
+static void record_job(crew *c, const wt_batch_request *request, const wt_job *job,
+                       wt_journal_entry *entry) {
+    const wt_batch *batch = c->batch;
+    if (request->options.stats) wt_journal_note_output(entry, request->options.stats);
+    wt_error fault;
+    if (wt_journal_add(batch->journal, wt_batch_request_key(request), job, entry, &fault) !=
+            WT_OK &&
+        !atomic_exchange(&c->journal_failed, true))
+        wt_log_write(batch->options->load.log, WT_LOG_WARNING,
+                     "the journal: %s; the next run will repeat some jobs", fault.message);
+}
+
+static wt_status render_job(lane *l, wt_job *job, wt_error *error) {
+    wt_batch *batch = l->crew->batch;
+    if (!l->device) WT_TRY(wt_device_share(l->crew->device, &l->device, error));
+    if (!l->renderer) WT_TRY(wt_renderer_create(l->device, &l->renderer, error));
+    job->drop_unfinished = true;
+    wt_job_result result;
+    WT_TRY(wt_job_render(job, l->renderer, (wt_progress){goes_on, l->crew}, &result, error));
+    wt_batch_job finished = {l->line, job, &job->options, &result, l->device};
+    if (batch->observer.finish)
+        WT_TRY(batch->observer.finish(batch->observer.user, &finished, error));
+    count_job(batch, &result);
+    return WT_OK;
+}
+
+static wt_status run_job(lane *l, const wt_batch_line *line, wt_error *error) {
+    const wt_batch *batch = l->crew->batch;
+    wt_journal_entry entry = wt_journal_entry_begin();
+    wt_batch_request request;
+    wt_job *job = NULL;
+    l->line = line->number;
+    wt_status status = wt_batch_request_parse(line, batch->options, &request, error);
+    request.options.load.log = (wt_log){log_with_line, l};
+    request.options.load.progress = (wt_progress){goes_on, l->crew};
+    if (batch->journal) request.options.saved = (wt_file_observer){wt_journal_note_output, &entry};
+    if (status == WT_OK) status = wt_job_open(request.scene, &request.options, &job, error);
+    if (status == WT_OK) status = render_job(l, job, error);
+    if (status == WT_OK && batch->journal) record_job(l->crew, &request, job, &entry);
+    wt_job_destroy(job);
+    wt_batch_request_release(&request);
+    wt_journal_entry_release(&entry);
+    return status;
+}
+
+static void handle_failure(crew *c, const wt_batch_line *line, const wt_error *fault) {
+    if (fault->status == WT_ERROR_CANCELLED) return;
+    bool shared = fault->status == WT_ERROR_DEVICE || fault->status == WT_ERROR_OUT_OF_MEMORY;
+    pthread_mutex_lock(&c->batch->lock);
+    if (shared && c->trouble.status == WT_OK) c->trouble = *fault;
+    if (shared && !c->retrying) c->hit[c->hit_count++] = *line;
+    pthread_mutex_unlock(&c->batch->lock);
+    if (!shared || c->retrying) wt_batch_fail_job(c->batch, line->number, fault->message);
+}
+
+static const wt_batch_line *take_job(crew *c) {
+    pthread_mutex_lock(&c->batch->lock);
+    bool open = c->next < c->end && c->trouble.status == WT_OK && !c->cancelled;
+    const wt_batch_line *line = open ? c->next++ : NULL;
+    pthread_mutex_unlock(&c->batch->lock);
+    return line;
+}
+
+static void *run_lane(void *argument) {
+    lane *l = argument;
+    crew *c = l->crew;
+    for (const wt_batch_line *line; (line = take_job(c));) {
+        wt_error fault = {0};
+        fault.status = run_job(l, line, &fault);
+        if (fault.status != WT_OK) handle_failure(c, line, &fault);
+    }
+    wt_renderer_destroy(l->renderer);
+    wt_device_destroy(l->device);
+    pthread_mutex_lock(&c->batch->lock);
+    c->running--;
+    pthread_cond_signal(&c->idle);
+    pthread_mutex_unlock(&c->batch->lock);
+    return NULL;
+}
+
+static void watch_lanes(crew *c) {
+    for (bool running = true; running;) {
+        if (!wt_batch_report(c->batch)) c->cancelled = true;
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_nsec += REPORT_NANOSECONDS;
+        until.tv_sec += until.tv_nsec / 1000000000;
+        until.tv_nsec %= 1000000000;
+        pthread_mutex_lock(&c->batch->lock);
+        if (c->running) pthread_cond_timedwait(&c->idle, &c->batch->lock, &until);
+        running = c->running > 0;
+        pthread_mutex_unlock(&c->batch->lock);
+    }
+}
+
+static uint32_t usual_lane_count(const wt_device *device) {
+    const wt_device_info *info = wt_device_get_info(device);
+    if (info->type == WT_DEVICE_CPU) return 2;
+    uint64_t most = WT_MIN(wt_thread_count(), info->memory_bytes / LANE_BYTES);
+    return (uint32_t)WT_CLAMP(most, 2, USUAL_LANES);
+}
+
+static wt_status run_round(crew *c, wt_error *error) {
+    WT_TRY(wt_device_create(&c->batch->device, &c->device, error));
+    if (!c->lane_count) c->lane_count = usual_lane_count(c->device);
+    size_t wanted = c->retrying ? 1 : WT_MIN(c->lane_count, (size_t)(c->end - c->next)), count = 0;
+    lane lanes[MAX_LANES];
+    c->trouble.status = WT_OK;
+    pthread_mutex_lock(&c->batch->lock);
+    for (; count < wanted; count++) {
+        lanes[count] = (lane){.crew = c};
+        if (pthread_create(&lanes[count].thread, NULL, run_lane, &lanes[count]) != 0) break;
+    }
+    c->running = (uint32_t)count;
+    pthread_mutex_unlock(&c->batch->lock);
+    watch_lanes(c);
+    for (size_t i = 0; i < count; i++) pthread_join(lanes[i].thread, NULL);
+    wt_device_destroy(c->device);
+    if (c->cancelled) return wt_fail(error, WT_ERROR_CANCELLED, "interrupted");
+    return count ? WT_OK : wt_fail(error, WT_ERROR_OUT_OF_MEMORY, "cannot start a thread");
+}
+
+static wt_status retry_hit_jobs(crew *c, wt_error *error) {
+    wt_log_write(c->batch->options->load.log, WT_LOG_WARNING,
+                 "%s; opening the device again, to repeat %u job%s alone", c->trouble.message,
+                 c->hit_count, c->hit_count == 1 ? "" : "s");
+    bool crowded = c->trouble.status == WT_ERROR_OUT_OF_MEMORY;
+    size_t failed = c->batch->counts.failed;
+    const wt_batch_line *next = c->next, *end = c->end;
+    c->retrying = true;
+    for (c->next = c->hit, c->end = c->hit + c->hit_count; c->next < c->end;)
+        WT_TRY(run_round(c, error));
+    if (crowded && c->batch->counts.failed == failed) c->lane_count = WT_MAX(c->lane_count / 2, 1);
+    c->retrying = false;
+    c->hit_count = 0;
+    c->next = next;
+    c->end = end;
+    return WT_OK;
+}
+
+wt_status wt_batch_render(wt_batch *batch, wt_error *error) {
+    if (!batch->lines.count) return WT_OK;
+    crew c = {.batch = batch,
+              .lane_count = WT_MIN(batch->options->parallel_jobs, MAX_LANES),
+              .idle = PTHREAD_COND_INITIALIZER,
+              .next = batch->lines.items,
+              .end = batch->lines.items + batch->lines.count};
+    while (c.next < c.end) {
+        WT_TRY(run_round(&c, error));
+        if (c.hit_count) WT_TRY(retry_hit_jobs(&c, error));
+    }
+    return WT_OK;
+}
