@@ -95,6 +95,26 @@ static void no_label_blends_across_an_edge(void **state) {
     finish(renderer, &stage);
 }
 
+static void labels_see_through_the_holes_of_a_mask(void **state) {
+    (void)state;
+    test_stage stage = test_stage_begin(2);
+    test_look(&stage, XYZ(0, 0, 1), XYZ(0, 0, 0), 90);
+    wt_material_desc fence = test_lambert(1);
+    fence.alpha_mode = WT_ALPHA_MASK;
+    fence.textures[WT_TEXTURE_BASE_COLOR].image =
+        scenery_checks(&stage, 2, (wt_vec4){0.5f, 1, 1, 1}, (wt_vec4){1, 1, 1, 0});
+    wt_mesh_id square = test_square(&stage);
+    test_add(&stage, square, fence, scenery_at(0, 0, 0, 1));
+    test_add(&stage, square, test_lambert(0.25f), scenery_at(0, 0, -2, 9));
+    wt_renderer *renderer = scenery_commit(&stage);
+    for (uint32_t x = 0; x < 2; x++) {
+        assert_near(value_at(renderer, WT_AOV_INSTANCE, x, 0, 0), 1 + x, 0);
+        assert_near(value_at(renderer, WT_AOV_DEPTH, x, 0, 0), x ? 3 : 1, 1e-5);
+        assert_near(value_at(renderer, WT_AOV_ALBEDO, x, 0, 0), x ? 0.25 : 0.5, 1e-3);
+    }
+    finish(renderer, &stage);
+}
+
 // Stands near (0.3, 0.2, 5), turned about all three axes.
 static wt_calibration skewed_view(wt_projection projection, double turn) {
     wt_transform frame = scenery_turn(scenery_at(0.3, 0.2, 5, 1), 0, 175);
@@ -189,6 +209,7 @@ int main(void) {
         cmocka_unit_test(a_wall_has_one_depth_and_a_distance_that_grows),
         cmocka_unit_test(a_surface_reports_its_own_values_and_the_background_zero),
         cmocka_unit_test(no_label_blends_across_an_edge),
+        cmocka_unit_test(labels_see_through_the_holes_of_a_mask),
         cmocka_unit_test(depth_intrinsics_and_motion_reproject_every_pixel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -37,10 +37,11 @@ static bool holds_near_plane(const wt_mesh *mesh, const wt_transform *to_world,
     float up = camera->projection == WT_PROJECTION_PERSPECTIVE
                    ? tanf(camera->vertical_fov_radians / 2) * camera->near_distance
                    : camera->half_height;
-    float right = (float)(up * aspect);
+    float right = (float)(up * aspect) * (camera->pixel_aspect > 0 ? camera->pixel_aspect : 1);
+    float x = -2 * up * camera->shift[0], y = 2 * up * camera->shift[1];
     for (int i = 0; i < (up > 0 ? CORNERS : 1); i++) {
-        wt_vec3 corner =
-            wt_vec3_make(i & 1 ? right : -right, i & 2 ? up : -up, -camera->near_distance);
+        wt_vec3 corner = wt_vec3_make(i & 1 ? x + right : x - right, i & 2 ? y + up : y - up,
+                                      -camera->near_distance);
         if (!holds(mesh, wt_transform_apply(&to_object, corner, 1))) return false;
     }
     return true;
