@@ -24,6 +24,7 @@ dependencies:
   - popt
   # Optional modules
   - draco
+  - openimagedenoise=2.5
   - openusd=25.05
   # Tests
   - cmocka=2

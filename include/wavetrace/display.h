@@ -18,6 +18,12 @@ enum { WT_MAX_EXPOSURE = 100 };
 WT_API wt_status wt_renderer_display(wt_renderer *renderer, wt_tonemap tonemap, float exposure,
                                      wt_image *image, wt_error *error);
 
+// The same for three channels of float radiance in host memory, premultiplied by `alpha` unless
+// that is null. Needs no commit.
+WT_API wt_status wt_renderer_display_image(wt_renderer *renderer, const wt_image *radiance,
+                                           const wt_image *alpha, wt_tonemap tonemap,
+                                           float exposure, wt_image *image, wt_error *error);
+
 // The exposure, in stops, that brings the lit part of the film to middle grey; 0 if it is black.
 WT_API wt_status wt_renderer_meter(wt_renderer *renderer, float *exposure, wt_error *error);
 

@@ -3,6 +3,7 @@
 #define WAVETRACE_OPTIONS_H
 
 #include "wavetrace/asset.h"
+#include "wavetrace/denoise.h"
 #include "wavetrace/display.h"
 
 typedef enum wt_command {
@@ -34,6 +35,7 @@ typedef struct wt_options {
     wt_file_observer saved;
     uint32_t aovs; // a bit for each wt_aov
     bool half, write_camera;
+    wt_denoiser denoiser;
     wt_tonemap tonemap;
     wt_exposure exposure;
     wt_frames frames;

@@ -59,8 +59,10 @@ typedef enum wt_aov {
     WT_AOV_MOTION,           // 2: pixels; read with wt_renderer_read_motion
 
     // From the samples.
-    WT_AOV_VARIANCE, // 3: of the colour's mean; needs the settings' `variance`
-    WT_AOV_SAMPLES,  // 1: how many the pixel has taken
+    WT_AOV_VARIANCE,     // 3: of the colour's mean; needs the settings' `variance`
+    WT_AOV_SAMPLES,      // 1: how many the pixel has taken
+    WT_AOV_GUIDE_ALBEDO, // 3: see wavetrace/denoise.h; needs the settings' `guides`
+    WT_AOV_GUIDE_NORMAL, // 3: likewise
     // These need their bit in the settings' `aovs`.
     WT_AOV_ALPHA,       // 1: coverage; a transparent picture always has it
     WT_AOV_DIFFUSE,     // 3: this and the next two sum to the colour
@@ -92,6 +94,7 @@ typedef struct wt_render_settings {
     float noise_threshold;
     uint32_t min_samples; // before a region may stop, up to a power of two; 0 follows the threshold
     bool variance;        // keep what WT_AOV_VARIANCE needs
+    bool guides;          // keep the denoiser's
 
     // These change the noise, not the converged picture.
     wt_switch light_tree;

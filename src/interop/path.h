@@ -163,6 +163,15 @@ WT_STRUCT(wt_gpu_spread) {
 };
 WT_BUFFER(wt_spreads, wt_gpu_spread, 16);
 
+// The fields of wt_guides, summed over a pixel's first samples.
+WT_STRUCT(wt_gpu_guide) {
+    wt_vec3 albedo;
+    wt_f32 emission;
+    wt_vec3 normal;
+    wt_u32 pad0;
+};
+WT_BUFFER(wt_guide_sums, wt_gpu_guide, 16);
+
 // The values of wt_work.
 #define WT_LANES_NODE 0u
 #define WT_LANES_LEAF 1u

@@ -1,6 +1,7 @@
 // Opening a job, and rendering its frames.
 #include "job/job.h"
 #include "base/clock.h"
+#include "job/denoising.h"
 #include "scene/scene.h"
 #include "wavetrace/image_file.h"
 
@@ -77,6 +78,7 @@ wt_status wt_job_open(const char *path, const wt_options *options, wt_job **resu
                       wt_error *error) {
     *result = NULL;
     WT_TRY(check_outputs(options, error));
+    if (options->denoiser) WT_TRY(wt_denoise_check(error));
     wt_job *job = calloc(1, sizeof *job);
     if (!job) return wt_fail_memory(error);
     job->options = *options;
@@ -108,6 +110,7 @@ typedef struct run {
     wt_progress progress;
     wt_job_result *result;
     wt_camera_desc camera; // at the time of the frame
+    wt_denoising denoising;
 } run;
 
 static bool report_frame(void *user, double fraction) {
@@ -147,18 +150,37 @@ static wt_status choose_exposure(const run *r, wt_error *error) {
     return WT_OK;
 }
 
-static wt_status save(const run *r, bool partial, wt_path *path, wt_error *error) {
+static bool report_denoising(void *user, double fraction) {
+    (void)fraction;
+    return report_frame(user, 1);
+}
+
+// Waits for the frame before this one, if that is still being denoised.
+static wt_status await_frame(run *r, wt_error *error) {
+    wt_status status = wt_denoising_await(&r->denoising, error);
+    if (status != WT_OK) r->result->frames--;
+    return status;
+}
+
+static wt_status save(run *r, bool partial, wt_path *path, wt_error *error) {
     const wt_options *options = &r->job->options;
     double start = wt_now_ms();
+    WT_TRY(await_frame(r, error));
     if (r->result->frames == 0) WT_TRY(choose_exposure(r, error));
     WT_TRY(
         wt_output_path(options, options->frames.first + r->result->frames, partial, path, error));
-    WT_TRY(wt_outputs_save(r->job, path->text, r->renderer, r->result->exposure, error));
+    if (options->denoiser && !partial)
+        WT_TRY(wt_denoising_save(&r->denoising, r->job, path->text, r->renderer,
+                                 r->result->exposure,
+                                 r->result->frames + 1 < wt_job_frame_count(r->job),
+                                 (wt_progress){report_denoising, r}, error));
+    else
+        WT_TRY(wt_outputs_save(r->job, path->text, r->renderer, r->result->exposure, error));
     r->result->write_ms += wt_now_ms() - start;
     return WT_OK;
 }
 
-static wt_status save_partial(const run *r, wt_error *error) {
+static wt_status save_partial(run *r, wt_error *error) {
     uint32_t samples = wt_renderer_stats(r->renderer).samples;
     if (r->job->drop_unfinished) return wt_fail(error, WT_ERROR_CANCELLED, "interrupted");
     if (samples == 0)
@@ -230,6 +252,8 @@ static wt_status render_frame(run *r, wt_error *error) {
                           &path, error));
     WT_TRY(wt_outputs_spare_inputs(job, path.text, error));
     settings.variance |= job->options.aovs >> WT_AOV_VARIANCE & 1;
+    settings.guides |= job->options.denoiser ||
+                       job->options.aovs & (1u << WT_AOV_GUIDE_ALBEDO | 1u << WT_AOV_GUIDE_NORMAL);
     job->frame = job->options.frames.first + r->result->frames;
     WT_TRY(pose(job, r->result->frames, error));
     WT_TRY(wt_job_view(job, &job->options, &r->camera, &settings.width, &settings.height, error));
@@ -250,7 +274,8 @@ static wt_status render_frame(run *r, wt_error *error) {
     WT_TRY(wt_error_context(error, status, "%s", job->path));
     tell_noise(r);
     add_stats(&r->result->render, wt_renderer_stats(r->renderer));
-    return save(r, false, &path, error);
+    status = save(r, false, &path, error);
+    return status == WT_ERROR_CANCELLED ? save_partial(r, error) : status;
 }
 
 wt_status wt_job_render(wt_job *job, wt_renderer *renderer, wt_progress progress,
@@ -258,8 +283,13 @@ wt_status wt_job_render(wt_job *job, wt_renderer *renderer, wt_progress progress
     *result = (wt_job_result){.load_ms = job->load_ms};
     WT_TRY(wt_options_check(&job->options, WT_COMMAND_RENDER, error));
     run r = {.job = job, .renderer = renderer, .progress = progress, .result = result};
-    for (; result->frames < wt_job_frame_count(job); result->frames++)
-        WT_TRY(render_frame(&r, error));
+    wt_status status = WT_OK;
+    while (result->frames < wt_job_frame_count(job) && (status = render_frame(&r, error)) == WT_OK)
+        result->frames++;
+    wt_status awaited = await_frame(&r, error);
+    wt_denoising_release(&r.denoising);
+    WT_TRY(awaited);
+    WT_TRY(status);
     if (result->render.invalid_samples)
         wt_log_write(job->options.load.log, WT_LOG_WARNING,
                      "%s: %llu samples overflowed single precision, and were counted as black",

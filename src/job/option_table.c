@@ -35,7 +35,8 @@ enum {
 // Each list of words is in the order of its enum.
 #define AOVS WORDS("color", "depth", "normal", "distance", "position", "geometric-normal", \
                    "albedo", "roughness", "metallic", "uv", "instance", "material", "motion", \
-                   "variance", "samples", "alpha", "diffuse", "specular", "emission", "cryptomatte")
+                   "variance", "samples", "guide-albedo", "guide-normal", "alpha", "diffuse", \
+                   "specular", "emission", "cryptomatte")
 #define SWITCH WORDS("auto", "off", "on")
 #define TRAVERSALS WORDS("auto", "query", "pipeline", "compute")
 #define SORTS WORDS("auto", "none", "material", "morton", "id")
@@ -55,6 +56,8 @@ static const wt_option table[] = {
     ROW("half", OUTPUT, RENDER, FLAG(half), "Store an EXR's colours as 16-bit floats"),
     ROW("write-camera", OUTPUT, RENDER, FLAG(write_camera),
         "Write OpenCV's intrinsics and extrinsics beside the picture"),
+    ROW("denoiser", OUTPUT, RENDER, CHOICE(denoiser, WORDS("none", "oidn")),
+        "Remove the picture's noise with Open Image Denoise (biased)"),
     ROW("tonemap", OUTPUT, RENDER, CHOICE(tonemap, WORDS("neutral", "aces", "agx", "none")),
         "The tone map of PNG and JPEG pictures"),
     ROW("exposure", OUTPUT, RENDER,

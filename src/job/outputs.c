@@ -12,13 +12,14 @@ static const struct {
     const char *channels;
     bool may_be_half;
 } forms[WT_AOV_COUNT] = {
-    [WT_AOV_COLOR] = {NULL, true},      [WT_AOV_DEPTH] = {"Z", false},
-    [WT_AOV_NORMAL] = {"XYZ", false},   [WT_AOV_DISTANCE] = {"Z", false},
-    [WT_AOV_POSITION] = {"XYZ", false}, [WT_AOV_GEOMETRIC_NORMAL] = {"XYZ", false},
-    [WT_AOV_ALBEDO] = {NULL, true},     [WT_AOV_UV] = {"UV", false},
-    [WT_AOV_MOTION] = {"XY", false},    [WT_AOV_ALPHA] = {NULL, true},
-    [WT_AOV_DIFFUSE] = {NULL, true},    [WT_AOV_SPECULAR] = {NULL, true},
-    [WT_AOV_EMISSION] = {NULL, true},
+    [WT_AOV_COLOR] = {NULL, true},          [WT_AOV_DEPTH] = {"Z", false},
+    [WT_AOV_NORMAL] = {"XYZ", false},       [WT_AOV_DISTANCE] = {"Z", false},
+    [WT_AOV_POSITION] = {"XYZ", false},     [WT_AOV_GEOMETRIC_NORMAL] = {"XYZ", false},
+    [WT_AOV_ALBEDO] = {NULL, true},         [WT_AOV_UV] = {"UV", false},
+    [WT_AOV_MOTION] = {"XY", false},        [WT_AOV_ALPHA] = {NULL, true},
+    [WT_AOV_DIFFUSE] = {NULL, true},        [WT_AOV_SPECULAR] = {NULL, true},
+    [WT_AOV_EMISSION] = {NULL, true},       [WT_AOV_GUIDE_ALBEDO] = {NULL, true},
+    [WT_AOV_GUIDE_NORMAL] = {"XYZ", false},
 };
 
 static const char *aov_name(int aov) {
@@ -250,6 +251,10 @@ wt_status wt_outputs_gather(wt_job *job, const char *path, wt_renderer *renderer
         if (!o->camera_text) return wt_fail_memory(error);
     }
     return WT_OK;
+}
+
+wt_image *wt_outputs_picture(wt_outputs *outputs) {
+    return &outputs->images[0];
 }
 
 wt_status wt_outputs_write(const wt_outputs *outputs, wt_error *error) {

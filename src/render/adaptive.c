@@ -67,8 +67,7 @@ static wt_status measure(wt_renderer *r, wt_error *error) {
     wt_commands_push(r->commands, &push, sizeof push);
     wt_commands_launch(r->commands, kernel,
                        (uint32_t)wt_divide_up(push.blocks.x, WT_NOISE_GROUP_SIZE), push.blocks.y);
-    WT_TRY(wt_commands_submit(r->commands, error));
-    return wt_commands_wait(r->commands, error);
+    return wt_commands_run(r->commands, error);
 }
 
 static double block_pixels(const wt_renderer *r, uint32_t x, uint32_t y) {

@@ -51,22 +51,54 @@ static wt_status film_size(const wt_renderer *renderer, wt_uvec2 *size, wt_error
     return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "there is no picture before a commit");
 }
 
-wt_status wt_renderer_display(wt_renderer *renderer, wt_tonemap tonemap, float exposure,
-                              wt_image *image, wt_error *error) {
+static wt_status display(wt_renderer *renderer, wt_address film, wt_address cover, wt_uvec2 size,
+                         wt_tonemap tonemap, float exposure, wt_image *image, wt_error *error) {
     if ((unsigned)tonemap > WT_TONEMAP_NONE)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "tone map %u is unknown", tonemap);
     if (!(fabsf(exposure) <= WT_MAX_EXPOSURE))
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "an exposure of %g is beyond %d stops",
                        exposure, WT_MAX_EXPOSURE);
     wt_gpu_display push = {
-        .film = renderer->film.address, .scale = exp2f(exposure), .tonemap = tonemap};
-    if (renderer->plan.layers & WT_MODE_TRANSPARENT)
-        push.cover = renderer->root.planes[WT_PLANE_COVER];
-    WT_TRY(film_size(renderer, &push.size, error));
+        .film = film, .cover = cover, .size = size, .scale = exp2f(exposure), .tonemap = tonemap};
     WT_TRY(wt_image_allocate(image, push.size.x, push.size.y, 4, WT_PIXEL_U8, error));
     wt_status status = gather(renderer, "display", &push, sizeof push, &push.result, push.size,
                               image->pixels, error);
     if (status != WT_OK) wt_image_release(image);
+    return status;
+}
+
+wt_status wt_renderer_display(wt_renderer *renderer, wt_tonemap tonemap, float exposure,
+                              wt_image *image, wt_error *error) {
+    wt_uvec2 size;
+    WT_TRY(film_size(renderer, &size, error));
+    wt_address cover =
+        renderer->plan.layers & WT_MODE_TRANSPARENT ? renderer->root.planes[WT_PLANE_COVER] : 0;
+    return display(renderer, renderer->film.address, cover, size, tonemap, exposure, image, error);
+}
+
+wt_status wt_renderer_display_image(wt_renderer *renderer, const wt_image *radiance,
+                                    const wt_image *alpha, wt_tonemap tonemap, float exposure,
+                                    wt_image *image, wt_error *error) {
+    if (!radiance->pixels || radiance->type != WT_PIXEL_F32 || radiance->channels != 3)
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "radiance is three channels of floats");
+    wt_uvec2 size = {radiance->width, radiance->height};
+    if (alpha && (!alpha->pixels || alpha->type != WT_PIXEL_F32 || alpha->channels != 1 ||
+                  alpha->width != size.x || alpha->height != size.y))
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
+                       "alpha is one float for each pixel of the radiance");
+    size_t count = (size_t)size.x * size.y;
+    uint64_t bytes = count * sizeof(wt_gpu_film_pixel);
+    wt_buffer film;
+    WT_TRY(wt_buffer_create(renderer->device, alpha ? 2 * bytes : bytes, WT_MEMORY_UPLOAD,
+                            "the picture to display", &film, error));
+    const wt_vec3 *from = radiance->pixels;
+    wt_gpu_film_pixel *to = film.mapped;
+    for (size_t i = 0; i < count; i++) to[i] = (wt_gpu_film_pixel){.mean = from[i]};
+    for (size_t i = 0; alpha && i < count; i++)
+        to[count + i] = (wt_gpu_film_pixel){.mean.x = ((const float *)alpha->pixels)[i]};
+    wt_status status = display(renderer, film.address, alpha ? film.address + bytes : 0, size,
+                               tonemap, exposure, image, error);
+    wt_buffer_release(&film);
     return status;
 }
 

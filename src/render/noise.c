@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "render/renderer.h"
+#include "wavetrace/denoise.h"
 
 // Leaves `buffer` with `pixel_bytes` of zeros for each pixel, or releases it if that is 0.
 static wt_status clear(wt_renderer *r, wt_buffer *buffer, size_t pixel_bytes, const char *purpose,
@@ -13,13 +14,15 @@ static wt_status clear(wt_renderer *r, wt_buffer *buffer, size_t pixel_bytes, co
         WT_TRY(wt_buffer_create(r->device, bytes, WT_MEMORY_DEVICE, purpose, buffer, error));
     WT_TRY(wt_commands_begin(r->commands, error));
     wt_commands_fill(r->commands, buffer, 0, bytes, 0);
-    WT_TRY(wt_commands_submit(r->commands, error));
-    return wt_commands_wait(r->commands, error);
+    return wt_commands_run(r->commands, error);
 }
 
 wt_status wt_noise_reset(wt_renderer *r, wt_error *error) {
     WT_TRY(clear(r, &r->spreads, r->settings.variance ? sizeof(wt_gpu_spread) : 0, "the variance",
                  error));
+    WT_TRY(clear(r, &r->guides, r->settings.guides ? sizeof(wt_gpu_guide) : 0,
+                 "the denoiser's guides", error));
+    r->guide_samples = 0;
     r->root.spreads = r->spreads.address;
     return wt_adaptive_reset(r, error);
 }
@@ -39,7 +42,18 @@ static wt_status read_variance(const wt_renderer *r, wt_vec3 *pixels, wt_error *
     return status;
 }
 
+static wt_status read_guide(wt_renderer *r, wt_aov aov, wt_image *image, wt_error *error) {
+    wt_guides guides;
+    WT_TRY(wt_renderer_read_guides(r, &guides, error));
+    wt_image *wanted = aov == WT_AOV_GUIDE_ALBEDO ? &guides.albedo : &guides.normal;
+    *image = *wanted;
+    *wanted = (wt_image){0};
+    wt_guides_release(&guides);
+    return WT_OK;
+}
+
 wt_status wt_noise_read(wt_renderer *r, wt_aov aov, wt_image *image, wt_error *error) {
+    if (aov >= WT_AOV_GUIDE_ALBEDO) return read_guide(r, aov, image, error);
     WT_TRY(wt_image_allocate(image, r->settings.width, r->settings.height,
                              aov == WT_AOV_SAMPLES ? 1 : 3, WT_PIXEL_F32, error));
     wt_status status = WT_OK;

@@ -8,7 +8,7 @@
 wt_status wt_noise_reset(wt_renderer *renderer, wt_error *error);
 
 static inline bool wt_noise_has_output(wt_aov aov) {
-    return aov == WT_AOV_VARIANCE || aov == WT_AOV_SAMPLES;
+    return aov >= WT_AOV_VARIANCE && aov <= WT_AOV_GUIDE_NORMAL;
 }
 
 // As wt_renderer_read.

@@ -72,6 +72,7 @@ static recipe recipe_of(wt_role role, const wt_plan *plan) {
                         (plan->wavefront ? 0 : WT_MODE_GENERATE | slotted) | persistent};
     case WT_ROLE_LAYERS: return (recipe){"layers", true, false, plan->layers};
     case WT_ROLE_ACCUMULATE: return (recipe){"accumulate", false, true, variance};
+    case WT_ROLE_GUIDES: return (recipe){"guides", true, false, plan->layers & WT_MODE_TRANSPARENT};
     case WT_ROLE_FIRST_HIT: return (recipe){"first_hit", true, false, 0};
     default: {
         uint32_t mode = shadow | (plan->fused_bounce ? WT_MODE_INTERSECT : 0);
@@ -102,7 +103,7 @@ static void specialise(wt_kernel_desc *desc, wt_role role, const recipe *r, cons
     if (plan->levers.octants &&
         (role == WT_ROLE_INTERSECT || (emits && !plan->levers.sort_origins)))
         constants[WT_CONSTANT_MODE] |= WT_MODE_OCTANTS;
-    if (plan->count_lanes && role != WT_ROLE_FIRST_HIT)
+    if (plan->count_lanes && wt_role_renders(role))
         constants[WT_CONSTANT_COUNTED_STAGE] = wt_role_stage(role) + 1;
     constants[WT_CONSTANT_BIN] = bin;
     desc->selectable = bin != WT_NONE && plan->levers.generated;

@@ -20,12 +20,18 @@ typedef enum wt_role {
     WT_ROLE_LAYERS,
     WT_ROLE_ACCUMULATE,
     WT_ROLE_FIRST_HIT,
+    WT_ROLE_GUIDES,
     WT_ROLE_SHADE, // the only one, or the first of one for each bin
     WT_ROLE_COUNT = WT_ROLE_SHADE + WT_BIN_COUNT
 } wt_role;
 
 static inline bool wt_role_sorts(wt_role role) {
     return role >= WT_ROLE_SORT_HITS && role < WT_ROLE_SORT_RAYS + WT_SORT_PASSES;
+}
+
+// Whether it adds to the film, and not to other outputs.
+static inline bool wt_role_renders(wt_role role) {
+    return role != WT_ROLE_FIRST_HIT && role != WT_ROLE_GUIDES;
 }
 
 wt_stage wt_role_stage(wt_role role);

@@ -67,6 +67,7 @@ void wt_renderer_destroy(wt_renderer *renderer) {
     }
     wt_buffer_release(&renderer->first_hits);
     wt_buffer_release(&renderer->film);
+    wt_buffer_release(&renderer->guides);
     wt_buffer_release(&renderer->spreads);
     wt_adaptive_release(&renderer->adaptive);
     wt_queues_release(&renderer->queues);
@@ -261,7 +262,7 @@ uint32_t wt_renderer_registers(const wt_renderer *renderer, wt_stage stage) {
     uint32_t most = 0;
     for (wt_role role = 0; renderer->committed && role < WT_ROLE_COUNT; role++) {
         const wt_kernel *kernel = renderer->program.roles[role].kernel;
-        if (!kernel || role == WT_ROLE_FIRST_HIT || wt_role_stage(role) != stage) continue;
+        if (!kernel || !wt_role_renders(role) || wt_role_stage(role) != stage) continue;
         uint32_t registers = wt_kernel_registers(kernel);
         most = WT_MAX(most, registers);
     }

@@ -31,10 +31,12 @@ struct wt_renderer {
     wt_gpu_root root;
     wt_buffer film;       // wt_gpu_film_pixel, row by row; then the planes of interop/aov.h
     wt_buffer spreads;    // wt_gpu_spread, likewise; only with the settings' `variance`
+    wt_buffer guides;     // wt_gpu_guide, likewise; only with the settings' `guides`
     wt_buffer first_hits; // 16 bytes a pixel for the output being read; made when first needed
 
     uint32_t next_tile; // the tiles before it already have the pass's samples
     uint32_t pass_samples;
+    uint32_t guide_samples;
     uint64_t submission_slots; // as many as keep a submission short
     wt_render_stats stats;
 };

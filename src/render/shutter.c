@@ -1,6 +1,7 @@
 // Motion blur. Vulkan's rays carry no time, so each sample index has one time, for all pixels.
 #include "base/error.h"
 #include "base/hash.h"
+#include "render/guides.h"
 #include "render/renderer.h"
 
 // The van der Corput sequence, Owen-scrambled: any aligned run of 2^k samples has one time in each
@@ -46,6 +47,8 @@ wt_status wt_renderer_expose(wt_renderer *r, const wt_scene *scene, wt_shutter s
         uint32_t index = r->settings.sample_offset + r->stats.samples;
         WT_TRY(pose(r, scene, shutter, wt_shutter_fraction(r->settings.seed, index), error));
         status = wt_renderer_render(r, 1, (wt_progress){report_sample, &e}, error);
+        if (status == WT_OK || status == WT_ERROR_CANCELLED)
+            WT_TRY(wt_guides_follow_film(r, error));
     }
     if (status == WT_OK || status == WT_ERROR_CANCELLED)
         WT_TRY(pose(r, scene, shutter, 0.5, error));

@@ -1,0 +1,12 @@
+# The optional module that denoises pictures. The library loads it when a render asks for that.
+add_custom_target(oidn_module)
+find_package(OpenImageDenoise 2 QUIET)
+if(OpenImageDenoise_FOUND)
+    add_library(wavetrace-oidn MODULE src/modules/oidn/filter.c)
+    target_include_directories(wavetrace-oidn PRIVATE include src)
+    target_link_libraries(wavetrace-oidn PRIVATE OpenImageDenoise)
+    add_dependencies(oidn_module wavetrace-oidn)
+    target_compile_definitions(wavetrace_objects INTERFACE WT_HAS_OIDN)
+else()
+    message(STATUS "Open Image Denoise was not found: --denoiser oidn will be refused")
+endif()
