@@ -164,6 +164,37 @@ static void a_broken_stage_names_its_fault(void **state) {
     }
 }
 
+static void what_has_no_effect_is_listed(void **state) {
+    (void)state;
+    usd_write_image("t.tga", 1, 1, (uint32_t[]){0xffffffff});
+    usd_write("b.usda", "", "def Material 'M' {}\n def Cube 'B' {" USD_BOUND "}");
+    static const char *const cases[][3] = {
+        {"upAxis = 'X'", "", "upAxis \"X\""},
+        {"", "def Cube 'A' {" USD_BOUND "}", "/A: its material:binding"},
+        {"", "def 'A' (references = @b.usda@</B>) {}", "/A: its material:binding"},
+        {"", "def Mesh 'A' {" USD_SQUARE "def GeomSubset 'S' {" USD_BOUND "}\n}", "materialBind"},
+        {"", "def Mesh 'A' { int[] faceVertexCounts = [3]\n}", "/A: a mesh that lacks"},
+        {"", TEXTURED("t.tga") "\ndef Cube 'B' {" USD_BOUND "}", "/B: the placing"},
+        {"",
+         USD_MATERIAL("float inputs:ior.connect = </M/T.outputs:r>", "") "def Cube 'A' {" USD_BOUND
+                                                                         "}",
+         "connection of inputs:ior"},
+        {"", "def SphereLight 'A' { float inputs:radius = 0\n}", "/A: a light of no size"},
+        {"", "def RectLight 'A' { float inputs:shadow:distance = 1\n}", "its shadows"},
+        {"", "def Camera 'A' { float exposure:iso = 400\n}", "--exposure"},
+        {"", "def Camera 'A' { double shutter:close = 0.5\n}", "--shutter"},
+        {"", "def RenderSettings 'A' {}", "/A: render settings"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        assert_ok(usd_load(cases[i][0], cases[i][1]));
+        if (!strstr(model_ignored(), cases[i][2])) fail_msg("%zu: %s", i, model_ignored());
+    }
+    assert_ok(usd_load("", TEXTURED("t.tga") "\ndef Cube 'B' { rel material:binding = None\n}\n"
+                                             "def Cube 'C' { rel material:binding\n}\n def Mesh "
+                                             "'D' {}\n def Camera 'E' {}\n def DomeLight 'F' {}"));
+    assert_string_equal(model_ignored(), "");
+}
+
 static void the_sample_stages_load(void **state) {
     (void)state;
     usd_write("a.usda", "", "");
@@ -198,6 +229,7 @@ int main(void) {
         scratch_test(an_open_asset_does_not_hide_a_changed_layer),
         scratch_test(value_clips_play_after_the_load),
         scratch_test(a_broken_stage_names_its_fault),
+        scratch_test(what_has_no_effect_is_listed),
         scratch_test(the_sample_stages_load),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -250,6 +250,53 @@ static void blend_shapes_come_before_skinning(void **state) {
     assert_floats(model_mesh(0)->normals, 1, 0, 0);
 }
 
+static void an_inactive_prototype_is_not_shown(void **state) {
+    (void)state;
+    assert_ok(usd_load("", "def PointInstancer 'I' { rel prototypes = [</I/A>, </I/B>]\n"
+                           "int[] protoIndices = [0,1]\n point3f[] positions = [(9,0,0), (0,0,0)]\n"
+                           "def Cube 'A' (active = false) {}\n def Cube 'B' {}\n}"));
+    assert_bounds(wt_vec3_make(-1, -1, -1), wt_vec3_make(1, 1, 1));
+}
+
+static void points_follow_their_velocities(void **state) {
+    (void)state;
+    assert_ok(
+        usd_load("timeCodesPerSecond = 10",
+                 "def Mesh 'A' { int[] faceVertexCounts = [3]\n int[] faceVertexIndices = [0,1,2]\n"
+                 "token subdivisionScheme = 'none'\n"
+                 "point3f[] points.timeSamples = {0: [(0,0,0), (1,0,0), (0,1,0)]}\n"
+                 "vector3f[] velocities.timeSamples = {0: [(0,0,8), (0,0,8), (0,0,8)]}\n}"));
+    assert_ok(wt_asset_set_time(model_asset, 0.25, &test_error));
+    assert_floats(world_point(0, 0).at, 0, 0, 2);
+}
+
+static void aperture_offsets_move_the_principal_point(void **state) {
+    (void)state;
+    assert_ok(usd_load("", "def Camera 'C' { float verticalAperture = 20\n"
+                           "float horizontalApertureOffset = 5\n"
+                           "float verticalApertureOffset.timeSamples = {0: 0, 1: 2}\n}"));
+    assert_ok(wt_asset_set_time(model_asset, 1, &test_error));
+    assert_floats(model_scene->cameras.items[0].shift, -0.25f, 0.1f);
+    assert_string_equal(model_ignored(), "");
+}
+
+static void a_cone_keeps_the_power_of_its_light(void **state) {
+    (void)state;
+    assert_ok(usd_load(
+        "",
+        "def DiskLight 'A' { bool inputs:normalize = 1\n float inputs:shaping:cone:angle = 60\n}\n"
+        "def SphereLight 'B' { bool inputs:normalize = 1\n float inputs:shaping:cone:angle = 120\n"
+        "float inputs:shaping:cone:softness = 0.5\n}"));
+    // The sphere's fade is symmetric about 90 degrees, so it gives half of its pi.
+    const double powers[] = {WT_PI * 0.75, WT_PI / 2};
+    for (int i = 0; i < 2; i++) {
+        const wt_light_desc *spot = &model_scene->lights.items[i];
+        double inner = cosf(spot->inner_cone_radians), outer = cosf(spot->outer_cone_radians);
+        assert_near(spot->intensity * 2 * WT_PI * (1 - inner + (inner - outer) / 3), powers[i],
+                    1e-3);
+    }
+}
+
 // A sum over all that is visible, whatever its order.
 static double fingerprint(void) {
     double sum = 0;
@@ -358,6 +405,10 @@ int main(void) {
         scratch_test(instancers_nest_hide_and_tint),
         scratch_test(instancing_past_the_limit_is_refused_before_it_is_placed),
         scratch_test(blend_shapes_come_before_skinning),
+        scratch_test(an_inactive_prototype_is_not_shown),
+        scratch_test(points_follow_their_velocities),
+        scratch_test(aperture_offsets_move_the_principal_point),
+        scratch_test(a_cone_keeps_the_power_of_its_light),
         scratch_test(a_time_reached_by_updates_equals_that_time_loaded_afresh),
         scratch_test(seconds_follow_the_stages_rate),
     };

@@ -35,7 +35,11 @@ static wt_status read_topology(build *b, wt_error *error) {
     wt_usd_value sizes = wt_usd_get(&b->reader, b->prim, "faceVertexCounts"),
                  corners = wt_usd_get(&b->reader, b->prim, "faceVertexIndices"),
                  points = wt_usd_get(&b->reader, b->prim, "points");
-    if (!sizes.integers || !corners.integers || points.width != 3 || !points.count) return WT_OK;
+    if (!sizes.integers || !corners.integers || points.width != 3 || !points.count) {
+        if ((sizes.count || corners.count || points.count) && !b->reader.varies)
+            wt_usd_ignore(b->usd, "%s: a mesh that lacks points or faces", b->prim->path);
+        return WT_OK;
+    }
     uint64_t total = 0;
     for (size_t i = 0; i < sizes.count; i++) total += (uint32_t)sizes.integers[i];
     if (total != corners.count)
@@ -83,6 +87,9 @@ static void read_primvar(build *b, uint32_t name, bool is_uv) {
     }
     wt_usd_value value = wt_usd_get(&b->reader, b->prim, text);
     if (!is_uv && wt_usd_is_constant(value)) return; // the material has it
+    if (is_uv && !value.count)
+        wt_usd_ignore(b->usd, "%s: the placing of its textures, since it has no %s", b->prim->path,
+                      text);
     faces->names[channel] = name;
     faces->mesh.channels[channel] = check_primvar(b, text, value, is_uv ? 2 : 1);
 }

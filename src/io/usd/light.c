@@ -26,6 +26,13 @@ static void list_ignored(wt_usd *usd, const wt_usd_prim *prim) {
     for (size_t i = 0; i < WT_COUNT(inputs); i++)
         if (wt_usd_number(reader, prim, inputs[i].name, inputs[i].usual) != inputs[i].usual)
             wt_usd_ignore(usd, "%s: %s", prim->path, inputs[i].name);
+    float shadow[3] = {0};
+    wt_usd_copy_floats(wt_usd_get(reader, prim, "inputs:shadow:color"), shadow, 3);
+    if (wt_vec3_largest(wt_vec3_load(shadow)) > 0 ||
+        wt_usd_number(reader, prim, "inputs:shadow:distance", -1) >= 0)
+        wt_usd_ignore(usd, "%s: the colour and distance of its shadows", prim->path);
+    if (wt_usd_get(reader, prim, "inputs:color").shader)
+        wt_usd_ignore(usd, "%s: the shader on inputs:color", prim->path);
     if (*wt_usd_text(reader, prim, "inputs:shaping:ies:file"))
         wt_usd_ignore(usd, "%s: its IES profile", prim->path);
     if (reader->module->targets(reader, prim, "light:filters").count)
@@ -111,6 +118,10 @@ void wt_usd_read_light(wt_usd *usd, const wt_usd_prim *prim, wt_usd_light *light
             (float)(fminf(fmaxf(number(reader, prim, "inputs:angle"), 0), 360) * DEGREES);
     else
         read_cone(usd, prim, light);
+    if (light->kind >= WT_USD_SPHERE && size[0] * size[1] == 0 && !light->normalize &&
+        !reader->varies)
+        wt_usd_ignore(usd, "%s: a light of no size, which is dark unless it has inputs:normalize",
+                      prim->path);
 }
 
 // USD's image has +Z at its centre, where the scene's has -Z.
@@ -196,6 +207,22 @@ static float distant_size(float diameter_radians) {
     return half == 0 ? 1 : (float)(WT_PI * (half <= WT_PI / 2 ? sine_squared : 2 - sine_squared));
 }
 
+// Where a spot must start to fade to give the light's power. UsdLux fades by a smoothstep in the
+// angle, and a flat light by the cosine too; a spot fades by a square in the cosine.
+static float inner_cone(const wt_usd_light *light, double outer) {
+    enum { STEPS = 64 };
+    bool flat = light->kind != WT_USD_SPHERE;
+    double start = outer * (1 - WT_CLAMP(light->cone_softness, 0, 1)),
+           step = (outer - start) / STEPS;
+    double power = flat ? sin(start) * sin(start) / 2 : 1 - cos(start); // over 2 pi
+    for (int i = 0; i < STEPS; i++) {
+        double t = (i + 0.5) / STEPS, angle = start + (i + 0.5) * step;
+        power += (1 - t * t * (3 - 2 * t)) * (flat ? cos(angle) : 1) * sin(angle) * step;
+    }
+    double cosine = 1.5 * (1 - power) - cos(outer) / 2;
+    return (float)fmin(acos(WT_CLAMP(cosine, -1, 1)), outer);
+}
+
 wt_status wt_usd_place_light(wt_usd *usd, wt_usd_node *node, const wt_transform *world, bool shown,
                              wt_error *error) {
     wt_usd_light *light = node->light;
@@ -221,8 +248,7 @@ wt_status wt_usd_place_light(wt_usd *usd, wt_usd_node *node, const wt_transform 
         desc.type = has_cone(light) ? WT_LIGHT_SPOT : WT_LIGHT_POINT;
         desc.intensity = (float)(radiance_times_area / (light->kind == WT_USD_SPHERE ? 4 : 1));
         desc.outer_cone_radians = fminf(light->angle, (float)WT_PI);
-        desc.inner_cone_radians =
-            desc.outer_cone_radians * (1 - WT_CLAMP(light->cone_softness, 0, 1));
+        desc.inner_cone_radians = has_cone(light) ? inner_cone(light, desc.outer_cone_radians) : 0;
         return wt_usd_put_light(usd, node, &desc, error);
     }
     desc.type = light->kind == WT_USD_SPHERE ? WT_LIGHT_SPHERE

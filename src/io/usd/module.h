@@ -35,6 +35,7 @@ typedef struct wt_usd_value {
     size_t count;
     uint32_t width;
     bool authored;
+    bool dangling; // it is connected to something that does not exist
     wt_usd_interpolation interpolation;
     const int *indices; // of an indexed primvar; not checked
     size_t index_count;
@@ -109,7 +110,7 @@ typedef struct wt_usd_module {
     // The active prims that `prim` defines, also through native instances. Null is the root.
     // Call it only while loading, from one thread.
     wt_usd_prims (*children)(wt_usd_reader *reader, const wt_usd_prim *prim);
-    // A target that does not exist is null.
+    // A target that does not exist, is not active or lies outside its reference is null.
     wt_usd_prims (*targets)(wt_usd_reader *reader, const wt_usd_prim *prim, const char *name);
     bool (*applies)(wt_usd_reader *reader, const wt_usd_prim *prim, const char *schema);
     // A line of SET=NAME for each of the prim's variants; null if it has none.

@@ -188,6 +188,9 @@ static wt_status read_link(wt_usd *usd, wt_usd_material *material, wt_usd_input 
     wt_usd_reader *reader = &usd->reader;
     wt_usd_value link = wt_usd_get(reader, material->surface, inputs[input].name);
     bool unused = input == (material->specular_workflow ? WT_USD_METALLIC : WT_USD_SPECULAR);
+    if (link.dangling)
+        wt_usd_ignore(usd, "%s: the connection of %s, which leads nowhere", material->surface->path,
+                      inputs[input].name);
     if (!link.shader || unused) return WT_OK;
     reader->varies = false;
     if (input < WT_USD_IOR && is_shader(reader, link.shader, "UsdUVTexture"))
@@ -243,6 +246,12 @@ static wt_status find_material(wt_usd *usd, const wt_usd_prim *prim, bool lamp, 
     if (!wt_array_push(&usd->materials, added)) return wt_fail_memory(error);
     wt_usd_material *material = &usd->materials.items[*index];
     return find_tile(material, 0) ? read_surface(usd, material, error) : wt_fail_memory(error);
+}
+
+void wt_usd_check_binding(wt_usd *usd, const wt_usd_prim *prim) {
+    wt_usd_prims bound = usd->reader.module->targets(&usd->reader, prim, "material:binding");
+    if (bound.count && !(bound.items[0] && wt_usd_is(bound.items[0], "Material")))
+        wt_usd_ignore(usd, "%s: its material:binding, which leads to no material", prim->path);
 }
 
 // The binding for full renders comes first, unless only the preview's can be shown.

@@ -29,7 +29,7 @@ static bool same_light(const wt_light_desc *a, const wt_light_desc *b) {
 
 static bool same_camera(const wt_camera_desc *a, const wt_camera_desc *b) {
     return a->projection == b->projection &&
-           SAME_FLOATS(a, b, vertical_fov_radians, focus_distance) &&
+           SAME_FLOATS(a, b, vertical_fov_radians, pixel_aspect) &&
            wt_usd_same_transform(&a->transform, &b->transform);
 }
 

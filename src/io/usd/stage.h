@@ -147,6 +147,10 @@ wt_status wt_usd_walk(wt_usd *usd, wt_error *error);
 wt_status wt_usd_read_node(wt_usd *usd, wt_usd_node *node, wt_error *error);
 void wt_usd_release_node(wt_usd *usd, wt_usd_node *node);
 
+// network.c
+// Lists a binding of the prim itself that OpenUSD passes over.
+void wt_usd_check_binding(wt_usd *usd, const wt_usd_prim *prim);
+
 // surface.c
 wt_status wt_usd_add_surface(wt_usd *usd, wt_usd_node *node, wt_error *error);
 wt_status wt_usd_read_surface(wt_usd *usd, wt_usd_node *node, wt_error *error);

@@ -1,9 +1,18 @@
 // Tying a prim that has a surface to its geometry, its materials and its colours.
 #include "io/usd/stage.h"
 
-static bool is_material_subset(wt_usd_reader *reader, const wt_usd_prim *prim) {
-    return wt_usd_is(prim, "GeomSubset") && wt_usd_says(reader, prim, "elementType", "face") &&
-           wt_usd_says(reader, prim, "familyName", "materialBind");
+static bool is_material_subset(wt_usd *usd, const wt_usd_prim *prim) {
+    wt_usd_reader *reader = &usd->reader;
+    if (!wt_usd_is(prim, "GeomSubset")) return false;
+    wt_usd_check_binding(usd, prim);
+    if (wt_usd_says(reader, prim, "elementType", "face") &&
+        wt_usd_says(reader, prim, "familyName", "materialBind"))
+        return true;
+    if (reader->module->targets(reader, prim, "material:binding").count)
+        wt_usd_ignore(usd,
+                      "%s: the material of a subset that is not faces of the materialBind family",
+                      prim->path);
+    return false;
 }
 
 // Takes over the arrays of `wanted` if it is new.
@@ -35,7 +44,7 @@ static wt_status find_geometry(wt_usd *usd, wt_usd_geometry *wanted, uint32_t *i
 static wt_status bind(wt_usd *usd, wt_usd_node *node, wt_usd_prims children,
                       wt_usd_geometry *wanted, wt_error *error) {
     for (size_t i = 0; i < children.count; i++)
-        if (is_material_subset(&usd->reader, children.items[i]))
+        if (is_material_subset(usd, children.items[i]))
             wanted->subsets[wanted->subset_count++] = children.items[i];
     wanted->subsets[wanted->subset_count++] = NULL;
     if (!(node->bindings = wt_allocate_zeroed(wanted->subset_count, sizeof(wt_usd_binding))))

@@ -13,6 +13,27 @@ static wt_transform from_usd(const double matrix[4][4]) {
     return out;
 }
 
+static void list_ignored_of_camera(wt_usd *usd, const wt_usd_prim *prim) {
+    static const struct {
+        const char *name;
+        float usual;
+    } exposures[] = {{"exposure", 0},
+                     {"exposure:iso", 100},
+                     {"exposure:time", 1},
+                     {"exposure:fStop", 1},
+                     {"exposure:responsivity", 1}};
+    wt_usd_reader *reader = &usd->reader;
+    if (wt_usd_get(reader, prim, "clippingPlanes").count)
+        wt_usd_ignore(usd, "%s: clippingPlanes", prim->path);
+    for (size_t i = 0; i < WT_COUNT(exposures); i++)
+        if (wt_usd_number(reader, prim, exposures[i].name, exposures[i].usual) !=
+            exposures[i].usual)
+            wt_usd_ignore(usd, "%s: the camera's exposure; --exposure sets it", prim->path);
+    if (wt_usd_number(reader, prim, "shutter:close", 0) >
+        wt_usd_number(reader, prim, "shutter:open", 0))
+        wt_usd_ignore(usd, "%s: the camera's shutter; --shutter sets it", prim->path);
+}
+
 // Lens and film are measured in tenths of a stage unit.
 static void read_camera(wt_usd *usd, const wt_usd_prim *prim, wt_camera_desc *camera) {
     wt_usd_reader *reader = &usd->reader;
@@ -32,13 +53,11 @@ static void read_camera(wt_usd *usd, const wt_usd_prim *prim, wt_camera_desc *ca
     if (focus > 0) camera->focus_distance = (float)(focus * unit);
     if (focus > 0 && f_stop > 0)
         camera->aperture_radius = (float)(focal_length / 10 * unit / (2 * f_stop));
-    if (wt_usd_number(reader, prim, "horizontalApertureOffset", 0) != 0 ||
-        wt_usd_number(reader, prim, "verticalApertureOffset", 0) != 0)
-        wt_usd_ignore(usd, "%s: aperture offsets", prim->path);
-    if (wt_usd_get(reader, prim, "clippingPlanes").count)
-        wt_usd_ignore(usd, "%s: clippingPlanes", prim->path);
-    if (wt_usd_number(reader, prim, "exposure", 0) != 0)
-        wt_usd_ignore(usd, "%s: the camera's exposure", prim->path);
+    // An offset moves the film right and up, and so the axis left and down on it.
+    camera->shift[0] =
+        (float)(0 - wt_usd_number(reader, prim, "horizontalApertureOffset", 0) / height);
+    camera->shift[1] = (float)(wt_usd_number(reader, prim, "verticalApertureOffset", 0) / height);
+    list_ignored_of_camera(usd, prim);
 }
 
 static wt_status read_instancer(wt_usd *usd, wt_usd_node *node, wt_error *error) {
@@ -191,7 +210,8 @@ static wt_status visit_prototypes(wt_usd *usd, const wt_usd_node *node, descent 
     wt_usd_prims targets = usd->reader.module->targets(&usd->reader, node->prim, "prototypes");
     for (size_t i = 0; i < targets.count; i++)
         if (!targets.items[i])
-            wt_usd_ignore(usd, "%s: prototype %zu, which does not exist", node->prim->path, i);
+            wt_usd_ignore(usd, "%s: prototype %zu, which is missing or not active",
+                          node->prim->path, i);
     if (!(instancer->prototypes = wt_allocate(targets.count, sizeof(uint32_t))))
         return wt_fail_memory(error);
     instancer->prototype_count = targets.count;
@@ -220,11 +240,14 @@ static wt_status add_node(wt_usd *usd, const wt_usd_prim *prim, descent *from, w
     from->hidden |= !node->shown && !reader->varies;
     read_placement(usd, node);
     node->varies = reader->varies;
+    if (!from->hidden && !from->off_purpose) wt_usd_check_binding(usd, prim);
     return classify(usd, node, from->hidden || from->off_purpose, error);
 }
 
 static wt_status visit(wt_usd *usd, const wt_usd_prim *prim, descent from, wt_error *error) {
     wt_usd_reader *reader = &usd->reader;
+    if (wt_usd_is(prim, "RenderSettings"))
+        wt_usd_ignore(usd, "%s: render settings; see --camera and --size", prim->path);
     if (is_one_of(prim, " Material Shader NodeGraph GeomSubset SkelAnimation BlendShape Backdrop "
                         "RenderSettings RenderProduct RenderVar RenderPass "))
         return wt_usd_finish(reader, prim, list_variants(usd, prim, error), error);

@@ -205,9 +205,11 @@ inline void open(wt_usd_reader *reader, const wt_usd_host *host, const char *pat
     stage->usd->SetEditTarget(stage->usd->GetSessionLayer());
     for (size_t i = 0; i < count; i++) select_variant(stage->usd, selections[i]);
     report_composition(stage);
+    const TfToken up = UsdGeomGetStageUpAxis(stage->usd);
+    if (up != UsdGeomTokens->y && up != UsdGeomTokens->z)
+        files->report(WT_ERROR_UNSUPPORTED, "the upAxis \"" + up.GetString() + "\"; Y is up");
     *metrics = {UsdGeomGetStageMetersPerUnit(stage->usd), stage->usd->GetTimeCodesPerSecond(),
-                stage->usd->GetStartTimeCode(),
-                UsdGeomGetStageUpAxis(stage->usd) == UsdGeomTokens->z};
+                stage->usd->GetStartTimeCode(), up == UsdGeomTokens->z};
 }
 
 inline void end_loading(wt_usd_stage *stage) {
@@ -267,10 +269,14 @@ inline wt_usd_prims children(wt_usd_reader *reader, const wt_usd_prim *prim) {
 inline wt_usd_prims targets(wt_usd_reader *reader, const wt_usd_prim *prim, const char *name) {
     prim_list &list = hold(reader, prim_list());
     SdfPathVector paths;
-    if (const UsdRelationship relationship = usd(prim).GetRelationship(TfToken(name)))
-        relationship.GetForwardedTargets(&paths);
-    for (const SdfPath &path : paths)
-        list.push_back(intern(reader->stage, reader->stage->usd->GetPrimAtPath(path)));
+    const UsdRelationship relationship = usd(prim).GetRelationship(TfToken(name));
+    const bool lost = relationship && !relationship.GetForwardedTargets(&paths) &&
+                      relationship.HasAuthoredTargets();
+    for (const SdfPath &path : paths) {
+        const UsdPrim target = reader->stage->usd->GetPrimAtPath(path);
+        list.push_back(target && target.IsActive() ? intern(reader->stage, target) : nullptr);
+    }
+    if (lost) list.push_back(nullptr);
     return {list.data(), list.size()};
 }
 

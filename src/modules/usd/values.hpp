@@ -45,11 +45,22 @@ template <typename T> bool take_floats(const VtValue &held, VtValue &cast, wt_us
     return true;
 }
 
+// A simulation's points follow their velocities, since its samples may differ in number.
+inline void advect(wt_usd_reader *reader, const UsdPrim &prim, VtValue &points) {
+    const UsdGeomPointBased shape(prim);
+    if (!shape || !shape.GetVelocitiesAttr().GetNumTimeSamples()) return;
+    reader->varies = true;
+    VtVec3fArray moved;
+    if (shape.ComputePointsAtTime(&moved, reader->time_code, reader->time_code)) points = moved;
+}
+
 inline void take(wt_usd_reader *reader, const UsdAttribute &attribute, wt_usd_value &out) {
     auto &[held, cast] = hold(reader, std::pair<VtValue, VtValue>());
     out.authored = attribute.HasAuthoredValue();
     if (out.authored) probe(reader, attribute);
     if (!attribute.Get(&held, reader->time_code)) return;
+    if (attribute.GetName() == UsdGeomTokens->points && held.IsHolding<VtVec3fArray>())
+        advect(reader, attribute.GetPrim(), held);
     if (held.IsHolding<TfToken>()) {
         out.text = held.UncheckedGet<TfToken>().GetText();
     } else if (held.IsHolding<std::string>()) {
@@ -94,6 +105,10 @@ inline wt_usd_value value(wt_usd_reader *reader, const wt_usd_prim *prim, const 
         out.text = hold(reader, attribute.GetBaseName()).GetText();
         return out;
     }
+    SdfPathVector lost;
+    if (attribute.HasAuthoredConnections())
+        UsdShadeConnectableAPI::GetConnectedSources(attribute, &lost);
+    out.dangling = !lost.empty();
     take(reader, attribute, out);
     if (!out.authored) return out;
     if (attribute.GetName() == UsdGeomTokens->normals)
