@@ -167,6 +167,7 @@ static void a_broken_stage_names_its_fault(void **state) {
 static void what_has_no_effect_is_listed(void **state) {
     (void)state;
     usd_write_image("t.tga", 1, 1, (uint32_t[]){0xffffffff});
+    usd_write_image("t.1001.tga", 1, 1, (uint32_t[]){0xffffffff});
     usd_write("b.usda", "", "def Material 'M' {}\n def Cube 'B' {" USD_BOUND "}");
     static const char *const cases[][3] = {
         {"upAxis = 'X'", "", "upAxis \"X\""},
@@ -174,7 +175,12 @@ static void what_has_no_effect_is_listed(void **state) {
         {"", "def 'A' (references = @b.usda@</B>) {}", "/A: its material:binding"},
         {"", "def Mesh 'A' {" USD_SQUARE "def GeomSubset 'S' {" USD_BOUND "}\n}", "materialBind"},
         {"", "def Mesh 'A' { int[] faceVertexCounts = [3]\n}", "/A: a mesh that lacks"},
-        {"", TEXTURED("t.tga") "\ndef Cube 'B' {" USD_BOUND "}", "/B: the placing"},
+        {"", TEXTURED("t.tga") "\ndef Cube 'B' {" USD_BOUND "}", "/B: all but the centre"},
+        {"",
+         TEXTURED("t.<UDIM>.tga") "\ndef Mesh 'B' {" USD_SQUARE USD_BOUND
+                                  "texCoord2f[] primvars:st = [(0,0), (1.5,0), (1.5,1), (0,1)] "
+                                  "(interpolation = 'vertex')\n}",
+         "/B: the parts of faces"},
         {"",
          USD_MATERIAL("float inputs:ior.connect = </M/T.outputs:r>", "") "def Cube 'A' {" USD_BOUND
                                                                          "}",
@@ -189,10 +195,13 @@ static void what_has_no_effect_is_listed(void **state) {
         assert_ok(usd_load(cases[i][0], cases[i][1]));
         if (!strstr(model_ignored(), cases[i][2])) fail_msg("%zu: %s", i, model_ignored());
     }
-    assert_ok(usd_load("", TEXTURED("t.tga") "\ndef Cube 'B' { rel material:binding = None\n}\n"
-                                             "def Cube 'C' { rel material:binding\n}\n def Mesh "
-                                             "'D' {}\n def Camera 'E' {}\n def DomeLight 'F' {}"));
+    assert_ok(
+        usd_load("", TEXTURED("t.<UDIM>.tga") "\ndef Cube 'B' { rel material:binding = None\n}\n"
+                                              "def Cube 'C' { rel material:binding\n}\n def Mesh "
+                                              "'D' {}\n def Camera 'E' {}\n def DomeLight 'F' {}"));
     assert_string_equal(model_ignored(), "");
+    assert_ok(usd_load("", TEXTURED("t.tga") "\ndef Cube 'B' {" USD_BOUND "}"));
+    assert_floats(model_mesh(1)->uvs[0], 0.5f, 0.5f);
 }
 
 static void the_sample_stages_load(void **state) {

@@ -305,6 +305,8 @@ static void lights_have_their_documented_units(void **state) {
     wt_vec3 color = wt_vec3_load(wt_scene_get_environment(model_scene)->color);
     assert_near(wt_luminance(color), 1, 1e-3);
     assert_true(color.x > color.y && color.y > 2 * color.z);
+    assert_ok(usd_load("", "def DomeLight 'D' { bool inputs:enableColorTemperature = 1\n}"));
+    assert_floats(wt_scene_get_environment(model_scene)->color, 1, 1, 1);
 }
 
 #define PLACED(inputs)                                                                             \

@@ -87,9 +87,13 @@ static void read_primvar(build *b, uint32_t name, bool is_uv) {
     }
     wt_usd_value value = wt_usd_get(&b->reader, b->prim, text);
     if (!is_uv && wt_usd_is_constant(value)) return; // the material has it
-    if (is_uv && !value.count)
-        wt_usd_ignore(b->usd, "%s: the placing of its textures, since it has no %s", b->prim->path,
-                      text);
+    if (is_uv && !value.count) {
+        // A corner would be blended with the black outside the image.
+        static const float centre[] = {0.5f, 0.5f};
+        value = (wt_usd_value){.floats = centre, .count = 1, .width = 2};
+        wt_usd_ignore(b->usd, "%s: all but the centre of its textures, since it has no %s",
+                      b->prim->path, text);
+    }
     faces->names[channel] = name;
     faces->mesh.channels[channel] = check_primvar(b, text, value, is_uv ? 2 : 1);
 }
@@ -201,7 +205,12 @@ static wt_status run(build *b, wt_error *error) {
     }
     if (smooth && b->reader.error.status == WT_OK) WT_TRY(subdivide(b, error));
     geometry->varies |= b->reader.varies;
-    return b->reader.error.status == WT_OK ? wt_usd_triangulate(&b->faces, geometry, error) : WT_OK;
+    if (b->reader.error.status != WT_OK) return WT_OK;
+    WT_TRY(wt_usd_triangulate(&b->faces, geometry, error));
+    if (geometry->crosses_tiles)
+        wt_usd_ignore(b->usd, "%s: the parts of faces that reach into a second UDIM tile",
+                      b->prim->path);
+    return WT_OK;
 }
 
 wt_status wt_usd_build_geometry(void *context, size_t index, wt_error *error) {

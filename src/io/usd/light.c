@@ -95,12 +95,22 @@ static void read_cone(wt_usd *usd, const wt_usd_prim *prim, wt_usd_light *light)
         wt_usd_ignore(usd, "%s: the size of a light with a cone; it becomes a spot", prim->path);
 }
 
+// The schema says that 6500 K is white, which OpenUSD's own function misses by 4 %.
+static void tint_of(const wt_usd_reader *reader, float kelvin, float tint[3]) {
+    float white[3];
+    reader->module->blackbody(6500, white);
+    reader->module->blackbody(kelvin, tint);
+    for (int i = 0; i < 3; i++) tint[i] /= white[i];
+    float luminance = wt_luminance(wt_vec3_load(tint));
+    for (int i = 0; i < 3; i++) tint[i] /= luminance;
+}
+
 void wt_usd_read_light(wt_usd *usd, const wt_usd_prim *prim, wt_usd_light *light) {
     wt_usd_reader *reader = &usd->reader;
     float color[3] = {1, 1, 1}, glow[3] = {1, 1, 1};
     wt_usd_copy_floats(input(reader, prim, "inputs:color"), color, 3);
     if (number(reader, prim, "inputs:enableColorTemperature"))
-        reader->module->blackbody(number(reader, prim, "inputs:colorTemperature"), glow);
+        tint_of(reader, number(reader, prim, "inputs:colorTemperature"), glow);
     float scale =
         number(reader, prim, "inputs:intensity") * exp2f(number(reader, prim, "inputs:exposure"));
     for (int i = 0; i < 3; i++) light->radiance[i] = fmaxf(scale * color[i] * glow[i], 0);

@@ -76,6 +76,10 @@ static const char *read_coordinates(wt_usd *usd, const wt_usd_prim *texture, dou
     if (is_shader(reader, shader, "UsdPrimvarReader"))
         return wt_usd_text(reader, shader, "inputs:varname");
     if (shader) wt_usd_ignore(usd, "%s: a shader that makes texture coordinates", shader->path);
+    wt_usd_value direct = wt_usd_get(reader, texture, "inputs:st");
+    if (direct.authored || direct.dangling)
+        wt_usd_ignore(usd, "%s: an inputs:st that no shader feeds; primvars:st is used",
+                      texture->path);
     return "st";
 }
 

@@ -17,6 +17,7 @@ typedef struct wt_usd_part {
 typedef struct wt_usd_geometry {
     const wt_usd_prim *prim;
     bool skinned, varies;
+    bool crosses_tiles; // a face lies in two UDIM tiles
     double last_code;
     uint32_t subset_count;       // the last is for the faces that no GeomSubset has
     const wt_usd_prim **subsets; // null for that one

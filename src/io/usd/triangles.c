@@ -39,7 +39,8 @@ static wt_usd_corner corner_of(const wt_usd_mesh *mesh, const face *f, uint32_t 
 }
 
 // The tile that holds the face's centre.
-static uint32_t tile_of(const wt_usd_faces *faces, const wt_usd_layout *layout, const face *f) {
+static uint32_t tile_of(const wt_usd_faces *faces, const wt_usd_layout *layout, const face *f,
+                        bool *crosses) {
     if (layout->tile_set == WT_USD_NONE) return 0;
     const wt_usd_value *uvs = find_channel(faces, layout->uvs[layout->tile_set]);
     uint32_t size = (uint32_t)faces->mesh.face_sizes[f->index];
@@ -48,6 +49,11 @@ static uint32_t tile_of(const wt_usd_faces *faces, const wt_usd_layout *layout, 
         const float *uv = wt_usd_at(uvs, corner_of(&faces->mesh, f, i));
         u += (double)uv[0] / size;
         v += (double)uv[1] / size;
+    }
+    const double reach = 0.501; // from a tile's centre, with room for rounding
+    for (uint32_t i = 0; uvs && i < size; i++) {
+        const float *uv = wt_usd_at(uvs, corner_of(&faces->mesh, f, i));
+        *crosses |= fmax(fabs(uv[0] - floor(u) - 0.5), fabs(uv[1] - floor(v) - 0.5)) > reach;
     }
     return u >= 0 && u < 10 && v >= 0 && v < 10 ? 1001 + (uint32_t)u + 10 * (uint32_t)v : 0;
 }
@@ -59,7 +65,7 @@ static int by_part(const void *left, const void *right) {
     return (a->index > b->index) - (a->index < b->index);
 }
 
-static size_t list_faces(const wt_usd_faces *faces, const wt_usd_layout *layouts, face *list) {
+static size_t list_faces(const wt_usd_faces *faces, wt_usd_geometry *geometry, face *list) {
     const wt_usd_mesh *mesh = &faces->mesh;
     size_t count = 0;
     bool sorted = true;
@@ -69,7 +75,7 @@ static size_t list_faces(const wt_usd_faces *faces, const wt_usd_layout *layouts
             continue;
         face *f = &list[count++];
         *f = (face){faces->subsets[origin], 0, i, corner};
-        f->tile = tile_of(faces, &layouts[f->subset], f);
+        f->tile = tile_of(faces, &geometry->layouts[f->subset], f, &geometry->crosses_tiles);
         sorted &= f == list || by_part(f - 1, f) < 0;
     }
     if (!sorted) qsort(list, count, sizeof *list, by_part);
@@ -205,7 +211,7 @@ wt_status wt_usd_triangulate(const wt_usd_faces *faces, wt_usd_geometry *geometr
         .newest = wt_allocate_zeroed(faces->mesh.channels[WT_USD_POINTS].count, sizeof(uint32_t))};
     face *list = wt_allocate(faces->mesh.face_count, sizeof *list);
     wt_status status = c.newest && list ? WT_OK : wt_fail_memory(error);
-    size_t count = status == WT_OK ? list_faces(faces, geometry->layouts, list) : 0,
+    size_t count = status == WT_OK ? list_faces(faces, geometry, list) : 0,
            earlier_parts = geometry->parts.count;
     for (size_t first = 0, end = 0; first < count && status == WT_OK; first = end) {
         while (end < count && list[end].subset == list[first].subset &&
