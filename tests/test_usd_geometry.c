@@ -1,5 +1,6 @@
 // USD meshes, shapes, instancing and time, checked in the scene that they make.
 #include "base/transform.h"
+#include "job/job.h"
 #include "scene/scene.h"
 #include "support/usd.h"
 
@@ -266,8 +267,32 @@ static void points_follow_their_velocities(void **state) {
                  "token subdivisionScheme = 'none'\n"
                  "point3f[] points.timeSamples = {0: [(0,0,0), (1,0,0), (0,1,0)]}\n"
                  "vector3f[] velocities.timeSamples = {0: [(0,0,8), (0,0,8), (0,0,8)]}\n}"));
+    assert_true(wt_asset_duration(model_asset) > 0); // or --shutter would pass it over
     assert_ok(wt_asset_set_time(model_asset, 0.25, &test_error));
     assert_floats(world_point(0, 0).at, 0, 0, 2);
+}
+
+static void count_fps_warnings(void *user, wt_log_level level, const char *message) {
+    *(int *)user += level == WT_LOG_WARNING && strstr(message, "--fps 30");
+}
+
+static void a_job_keeps_to_the_stages_clock(void **state) {
+    (void)state;
+    usd_write("a.usda", "startTimeCode = 1001\n timeCodesPerSecond = 30",
+              "def Cube 'A' { double size.timeSamples = {0: 2, 1001: 6}\n}");
+    static const char *const cases[][2] = {{"shutter", "0.01"}, {"frames", "1001:1002"}};
+    for (int i = 0; i < 2; i++) {
+        int warnings = 0;
+        wt_options options = wt_options_defaults(WT_COMMAND_RENDER);
+        assert_ok(
+            wt_options_set(&options, WT_COMMAND_RENDER, cases[i][0], cases[i][1], &test_error));
+        options.load.log = (wt_log){.write = count_fps_warnings, .user = &warnings};
+        wt_job *job;
+        assert_ok(wt_job_open("a.usda", &options, &job, &test_error));
+        assert_near(job->extent.upper[0], 3, 0);
+        assert_int_equal(warnings, i);
+        wt_job_destroy(job);
+    }
 }
 
 static void aperture_offsets_move_the_principal_point(void **state) {
@@ -407,6 +432,7 @@ int main(void) {
         scratch_test(blend_shapes_come_before_skinning),
         scratch_test(an_inactive_prototype_is_not_shown),
         scratch_test(points_follow_their_velocities),
+        scratch_test(a_job_keeps_to_the_stages_clock),
         scratch_test(aperture_offsets_move_the_principal_point),
         scratch_test(a_cone_keeps_the_power_of_its_light),
         scratch_test(a_time_reached_by_updates_equals_that_time_loaded_afresh),

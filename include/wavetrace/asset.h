@@ -42,6 +42,10 @@ WT_API wt_scene *wt_asset_scene(wt_asset *asset);
 WT_API wt_status wt_asset_set_time(wt_asset *asset, double seconds, wt_error *error);
 // The time of the last key that plays, in seconds; 0 if nothing moves.
 WT_API double wt_asset_duration(const wt_asset *asset);
+// The time that a moving file shows until another is set, in seconds. Only in USD is it not 0.
+WT_API double wt_asset_start(const wt_asset *asset);
+// The frames a second in which a moving file counts its time; 0 if it counts seconds.
+WT_API double wt_asset_frame_rate(const wt_asset *asset);
 
 // Whether loading read this file: the scene, or one that it refers to. Links are followed.
 WT_API bool wt_asset_has_read(const wt_asset *asset, const char *path);

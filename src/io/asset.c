@@ -143,6 +143,14 @@ wt_status wt_asset_set_time(wt_asset *asset, double seconds, wt_error *error) {
                       error);
 }
 
+double wt_asset_start(const wt_asset *asset) {
+    return asset->animator.start_seconds;
+}
+
+double wt_asset_frame_rate(const wt_asset *asset) {
+    return asset->animator.frame_rate;
+}
+
 double wt_asset_duration(const wt_asset *asset) {
     return asset->animator.duration_seconds;
 }

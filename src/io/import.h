@@ -41,7 +41,7 @@ typedef struct wt_animator {
     void *state;
     wt_status (*set_time)(void *state, double seconds, wt_error *error);
     void (*destroy)(void *state);
-    double duration_seconds;
+    double duration_seconds, start_seconds, frame_rate;
 } wt_animator;
 
 typedef struct wt_import {

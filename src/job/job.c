@@ -15,14 +15,15 @@ static bool is_blurred(const wt_job *job) {
     return job->options.shutter_seconds > 0 && wt_asset_duration(job->asset) > 0;
 }
 
-static double frame_time(const wt_options *options, uint32_t step) {
+static double frame_time(const wt_job *job, uint32_t step) {
+    const wt_options *options = &job->options;
     if (options->frames.count) return (options->frames.first + step) / options->fps;
-    return isnan(options->load.time) ? 0 : options->load.time;
+    return isnan(options->load.time) ? wt_asset_start(job->asset) : options->load.time;
 }
 
 static wt_status pose(wt_job *job, uint32_t step, wt_error *error) {
     if (job->options.frames.count == 0 && !is_blurred(job)) return WT_OK;
-    return wt_asset_set_time(job->asset, frame_time(&job->options, step), error);
+    return wt_asset_set_time(job->asset, frame_time(job, step), error);
 }
 
 static wt_status check_outputs(const wt_options *options, wt_error *error) {
@@ -69,6 +70,12 @@ static wt_status load(wt_job *job, wt_error *error) {
     if (options->shutter_seconds > 0 && !is_blurred(job))
         wt_log_write(options->load.log, WT_LOG_WARNING,
                      "%s: nothing moves, so --shutter blurs nothing", job->path);
+    double rate = wt_asset_frame_rate(job->asset);
+    if (options->frames.count && rate > 0 && rate != options->fps)
+        wt_log_write(options->load.log, WT_LOG_WARNING,
+                     "%s: frames are counted at %g a second; with --fps %g their numbers are the "
+                     "stage's time codes",
+                     job->path, options->fps, rate);
     WT_TRY(wt_job_light(job, error));
     job->load_ms = wt_now_ms() - start;
     return WT_OK;
@@ -211,7 +218,7 @@ static wt_status pose_in_shutter(void *user, double fraction, wt_camera_desc *ca
     const run *r = user;
     const wt_options *options = &r->job->options;
     double time =
-        frame_time(options, r->result->frames) + (fraction - 0.5) * options->shutter_seconds;
+        frame_time(r->job, r->result->frames) + (fraction - 0.5) * options->shutter_seconds;
     WT_TRY(wt_asset_set_time(r->job->asset, time, error));
     *camera = r->camera;
     uint32_t width, height;

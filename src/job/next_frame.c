@@ -8,7 +8,8 @@ static double moving_time(const wt_job *job) {
     const wt_options *options = &job->options;
     if (options->frames.count) return job->frame / options->fps;
     if (wt_job_frame_count(job) > 1) return NAN;
-    return isnan(options->load.time) && options->shutter_seconds > 0 ? 0 : options->load.time;
+    return isnan(options->load.time) && options->shutter_seconds > 0 ? wt_asset_start(job->asset)
+                                                                     : options->load.time;
 }
 
 static wt_status advance(void *user, wt_camera_desc *camera, wt_error *error) {

@@ -156,6 +156,14 @@ static bool anything_varies(const wt_usd *usd) {
     return varies;
 }
 
+static wt_animator animator_of(wt_usd *usd) {
+    double rate = usd->metrics.codes_per_second, start = usd->metrics.start_code;
+    // Velocities need no second sample.
+    double last = usd->reader.last_code > 0 ? usd->reader.last_code : fmax(start, 0) + 1;
+    return (wt_animator){usd,         wt_usd_set_time, destroy,
+                         last / rate, start / rate,    rate == 1 ? 0 : rate};
+}
+
 wt_status wt_import_usd(wt_import *import, wt_error *error) {
     void *symbol;
     WT_TRY(wt_error_context(error, wt_module_symbol("usd", "wt_usd_module_get", &symbol, error),
@@ -168,8 +176,7 @@ wt_status wt_import_usd(wt_import *import, wt_error *error) {
     wt_status status = load(usd, error);
     end_loading(usd);
     if (status == WT_OK && anything_varies(usd))
-        import->animator = (wt_animator){usd, wt_usd_set_time, destroy,
-                                         usd->reader.last_code / usd->metrics.codes_per_second};
+        import->animator = animator_of(usd);
     else
         destroy(usd);
     return status;
