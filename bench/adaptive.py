@@ -7,7 +7,8 @@ its bias included, so no reference is needed. The even render's time to the adap
 interpolated on logarithmic axes. Times are the wall clock's, from the first sample to the last.
 
 `sooner` is by the relative squared error without the worst 0.1 % of the pixels, `sooner_all` with
-them, and `sooner_shown` by the squared error of the clipped, gamma-encoded picture.
+them, `sooner_shown` by the squared error of the clipped, gamma-encoded picture, and `sooner_worst`
+by the relative squared error that 95 % of the 16x8 blocks stay under.
 """
 
 import argparse
@@ -50,12 +51,17 @@ def render(command: list[str], samples: int, seed: int, threshold: float = 0) ->
         return Render(read_pfm(output), float(seconds[1]), float(mean[1]) if mean else samples)
 
 
+def block_means(errors: Array) -> Array:
+    down, across = errors.shape[0] // BLOCK_HEIGHT, errors.shape[1] // BLOCK_WIDTH
+    whole = errors[: down * BLOCK_HEIGHT, : across * BLOCK_WIDTH]
+    blocks: Array = whole.reshape(down, BLOCK_HEIGHT, across, BLOCK_WIDTH).mean(axis=(1, 3))
+    return blocks
+
+
 def choose_threshold(few: Array, many: Array) -> float:
     """One that asks for about half the squared error of `few`."""
     errors = np.minimum((few - many) ** 2 / (np.minimum(few, many) ** 2 + DARK), 16).mean(axis=2)
-    down, across = errors.shape[0] // BLOCK_HEIGHT, errors.shape[1] // BLOCK_WIDTH
-    whole = errors[: down * BLOCK_HEIGHT, : across * BLOCK_WIDTH]
-    blocks = whole.reshape(down, BLOCK_HEIGHT, across, BLOCK_WIDTH).mean(axis=(1, 3))
+    blocks = block_means(errors)
     return min(float(0.7 * blocks.sum() / max(np.sqrt(blocks).sum(), 1e-30)), 1.0)
 
 
@@ -90,6 +96,7 @@ def compare(command: list[str], samples: int) -> dict[str, float]:
     relative = squared_errors(pictures, 1 / (median**2 + DARK))
     shown = squared_errors([np.clip(p, 0, 1) ** (1 / 2.2) for p in pictures], 1.0)
     trimmed = means(relative, TRIMMED)
+    worst = [float(np.quantile(block_means(e), 0.95)) for e in relative]
     seconds = [r.seconds for r in renders]
     return {
         "threshold": threshold,
@@ -99,6 +106,7 @@ def compare(command: list[str], samples: int) -> dict[str, float]:
         "sooner": speed_up(trimmed, seconds),
         "sooner_all": speed_up(means(relative), seconds),
         "sooner_shown": speed_up(means(shown), seconds),
+        "sooner_worst": speed_up(worst, seconds),
         "fewer_samples": speed_up(trimmed, [r.samples for r in renders]),
         "mean_ratio": float(c.mean(dtype=np.float64) / b.mean(dtype=np.float64)),
     }

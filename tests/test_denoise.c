@@ -158,7 +158,7 @@ static void one_dazzling_pixel_stays_where_it_is(void **state) {
     double near = 0, far = 0;
     for (uint32_t y = 0; y < 32; y++)
         for (uint32_t x = 0; x < 192; x++) {
-            double change = fabs(*test_pixel(&picture, x, y) / *test_pixel(&plain, x, y) - 1);
+            double change = fabsf(*test_pixel(&picture, x, y) / *test_pixel(&plain, x, y) - 1);
             if (x >= 128) far = fmax(far, change);
             if (x != 8 || y != 16) near = fmax(near, change);
         }

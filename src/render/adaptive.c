@@ -99,7 +99,8 @@ static double typical_deviation(wt_renderer *r) {
 static double guarded_deviation(const wt_renderer *r, uint32_t x, uint32_t y) {
     const wt_block_noise *blocks = r->adaptive.blocks;
     wt_uvec2 size = r->tiles.blocks;
-    double sum = 0, count = 0;
+    double sum = 0;
+    uint32_t count = 0;
     for (uint32_t j = y - (y > 0); j < WT_MIN(y + 2, size.y); j++)
         for (uint32_t i = x - (x > 0); i < WT_MIN(x + 2, size.x); i++, count++)
             sum += blocks[j * size.x + i].variance;
