@@ -30,7 +30,7 @@ static void values_reach_their_fields(void **state) {
     assert_true(o.render.width == 640 && o.render.height == 480 && o.render.seed == UINT32_MAX);
     assert_true(o.look_from[0] == -1 && o.look_from[1] == 2.5 && o.look_from[2] == 300);
     assert_true(o.exposure.metered == WT_SWITCH_OFF && o.exposure.stops == -1.5f);
-    assert_int_equal(o.aovs, 1 << WT_AOV_DEPTH | 1 << WT_AOV_NORMAL);
+    assert_int_equal(o.render.aovs, 1 << WT_AOV_DEPTH | 1 << WT_AOV_NORMAL);
     assert_true(o.render.traversal == WT_TRAVERSAL_COMPUTE && o.render.sort == WT_SORT_MORTON);
     assert_true(o.render.schedule == WT_SCHEDULE_MEGAKERNEL && o.tonemap == WT_TONEMAP_AGX);
     assert_true(o.render.light_tree == WT_SWITCH_ON && o.render.estimator == WT_ESTIMATOR_BSDF);
@@ -129,7 +129,8 @@ static void every_render_setting_is_an_option(void **state) {
     const wt_option *option;
     for (uint32_t i = 0; (option = wt_option_at(i)); i++) {
         covered[option->offset / 4] = true;
-        covered[option->offset / 4 + 1] |= option->type == WT_OPTION_SIZE;
+        covered[option->offset / 4 + 1] |=
+            option->type == WT_OPTION_SIZE || option->type == WT_OPTION_DOUBLE;
     }
     for (size_t offset = 0; offset < sizeof(wt_render_settings); offset += 4)
         if (!covered[(offsetof(wt_options, render) + offset) / 4])

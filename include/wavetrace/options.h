@@ -33,7 +33,6 @@ typedef struct wt_file_observer {
 typedef struct wt_options {
     const char *output, *stats;
     wt_file_observer saved;
-    uint32_t aovs; // a bit for each wt_aov
     bool half, write_camera;
     wt_denoiser denoiser;
     wt_tonemap tonemap;

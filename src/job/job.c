@@ -258,13 +258,12 @@ static wt_status render_frame(run *r, wt_error *error) {
     WT_TRY(wt_output_path(&job->options, job->options.frames.first + r->result->frames, false,
                           &path, error));
     WT_TRY(wt_outputs_spare_inputs(job, path.text, error));
-    settings.variance |= job->options.aovs >> WT_AOV_VARIANCE & 1;
+    settings.variance |= settings.aovs >> WT_AOV_VARIANCE & 1;
     settings.guides |= job->options.denoiser ||
-                       job->options.aovs & (1u << WT_AOV_GUIDE_ALBEDO | 1u << WT_AOV_GUIDE_NORMAL);
+                       settings.aovs & (1u << WT_AOV_GUIDE_ALBEDO | 1u << WT_AOV_GUIDE_NORMAL);
     job->frame = job->options.frames.first + r->result->frames;
     WT_TRY(pose(job, r->result->frames, error));
     WT_TRY(wt_job_view(job, &job->options, &r->camera, &settings.width, &settings.height, error));
-    settings.aovs = job->options.aovs;
     if (settings.shadow_catcher && isnan(settings.ground_height))
         settings.ground_height = wt_frame_lowest(job);
     r->result->width = settings.width;

@@ -45,7 +45,7 @@ enum {
 static const wt_option table[] = {
     ROW("output", OUTPUT, ONE_JOB, TEXT(output, "FILE"),
         "The picture: .png, .jpg, .exr or .pfm"),
-    ROW("aov", OUTPUT, RENDER, CHOICES(aovs, AOVS),
+    ROW("aov", OUTPUT, RENDER, CHOICES(render.aovs, AOVS),
         "Further outputs: layers of an EXR, else files beside the picture"),
     ROW("transparent", OUTPUT, RENDER, FLAG(render.transparent),
         "Hide the background, which still gives light, and write alpha"),

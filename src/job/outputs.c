@@ -90,7 +90,7 @@ struct wt_outputs {
 };
 
 static bool wants(const wt_options *options, wt_aov aov) {
-    return options->aovs >> aov & 1;
+    return options->render.aovs >> aov & 1;
 }
 
 static bool is_transparent(const wt_options *options) {
@@ -147,7 +147,7 @@ static wt_status plan(const wt_options *options, const char *path, wt_outputs **
     WT_TRY(wt_image_format_of(path, &o->format, error));
     WT_TRY(check_length(snprintf(o->paths[0].text, PATH_MAX, "%s", path), path, error));
     o->files[o->file_count++] = (wt_image_output){.path = o->paths[0].text, .layers = o->layers};
-    uint32_t aovs = (options->aovs | 1u << WT_AOV_COLOR) & ~(1u << WT_AOV_CRYPTOMATTE);
+    uint32_t aovs = (options->render.aovs | 1u << WT_AOV_COLOR) & ~(1u << WT_AOV_CRYPTOMATTE);
     if (is_transparent(options) && o->format == WT_IMAGE_PFM) aovs |= 1u << WT_AOV_ALPHA;
     for (wt_aov aov = 0; aov < WT_AOV_COUNT; aov++)
         if (aovs >> aov & 1) WT_TRY(add_aov(o, options, aov, error));
