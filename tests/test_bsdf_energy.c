@@ -52,9 +52,6 @@ static void check_kinds(wt_material_desc (*make)(int, float), int kinds, int rou
                 sites[i].back = i >= COSINES;
                 sites[i].normal = bsdf_direction(cos(tilt), 0);
             }
-            // The last degree is beyond the resolution of the anisotropic Fresnel table.
-            if (material.anisotropy > 0 && material.metallic == 0)
-                sites[COSINES - 1] = sites[2 * COSINES - 1] = sites[0];
             uint32_t count = material.volume ? 2 * COSINES : COSINES;
             range found = measure(&material, sites, count, 1024, allowed);
             passed &= found.low >= allowed.low && found.high <= allowed.high;
@@ -79,24 +76,49 @@ static void shading_normals_lose_no_light(void **state) {
     check_kinds(bsdf_lossless, BSDF_LOSSLESS_KINDS, 4, 1.3, (range){0.98f, 1.01f});
 }
 
+static double between(uint64_t *seed, double low, double high) {
+    return low * pow(high / low, test_random(seed));
+}
+
+// Half of the views graze, and some of those look almost straight across the anisotropy.
+static bool returns_all_light(const wt_material_desc *m, uint64_t *seed) {
+    const range allowed = {0.98f, 1.01f};
+    bsdf_site sites[12];
+    for (size_t j = 0; j < WT_COUNT(sites); j++) {
+        double cosine = j & 2 ? between(seed, 1e-4, 0.1) : test_random(seed);
+        double azimuth = j < 8 ? 2 * WT_PI * test_random(seed) : acos(between(seed, 1e-3, 0.3));
+        sites[j] = bsdf_site_at(0, cosine, azimuth);
+        sites[j].back = j & 1;
+    }
+    range found = measure(m, sites, WT_COUNT(sites), 1024, allowed);
+    return found.low >= allowed.low && found.high <= allowed.high;
+}
+
 // Between the grid's points, with anisotropy and index drawn too.
 static void lossless_materials_return_all_light_anywhere(void **state) {
     (void)state;
-    const range allowed = {0.98f, 1.01f};
     uint64_t seed = 5;
     bool passed = true;
     for (int i = 0; i < 40 * BSDF_LOSSLESS_KINDS; i++) {
         wt_material_desc m = bsdf_lossless(i % BSDF_LOSSLESS_KINDS, (float)test_random(&seed));
         if (m.anisotropy > 0) m.anisotropy = (float)test_random(&seed);
-        m.ior = 1.1f + 2 * (float)pow(test_random(&seed), 2);
-        bsdf_site sites[COSINES];
-        for (int j = 0; j < COSINES; j++) {
-            double cosine = 0.04 + 0.96 * test_random(&seed);
-            sites[j] = bsdf_site_at(0, cosine, 2 * WT_PI * test_random(&seed));
-            sites[j].back = j & 1;
-        }
-        range found = measure(&m, sites, COSINES, 1024, allowed);
-        passed &= found.low >= allowed.low && found.high <= allowed.high;
+        m.ior = 1 + (float)between(&seed, 5e-4, 3);
+        passed &= returns_all_light(&m, &seed);
+    }
+    assert_true(passed);
+}
+
+// Where the albedo changes fastest.
+static void fine_grooves_and_close_indices_return_all_light(void **state) {
+    (void)state;
+    uint64_t seed = 6;
+    bool passed = true;
+    for (int i = 0; i < 240; i++) {
+        float roughness = (float)between(&seed, 0.03, 1);
+        wt_material_desc m = bsdf_glass(roughness, 1 + (float)between(&seed, 1e-3, 0.1), i % 3);
+        if (i % 3 == 1) m = bsdf_plastic(roughness);
+        if (i % 3 == 1 || i % 6 == 0) m.anisotropy = (float)sqrt(test_random(&seed));
+        passed &= returns_all_light(&m, &seed);
     }
     assert_true(passed);
 }
@@ -105,6 +127,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lossless_materials_return_all_light),
         cmocka_unit_test(lossless_materials_return_all_light_anywhere),
+        cmocka_unit_test(fine_grooves_and_close_indices_return_all_light),
         cmocka_unit_test(no_material_makes_light),
         cmocka_unit_test(shading_normals_lose_no_light),
     };

@@ -183,13 +183,33 @@ static void a_window_passes_what_shadow_rays_expect(void **state) {
     assert_near(read_flat(window, 1).fact.transmittance.x, 0.48, 1e-5);
     assert_near(read_flat(bsdf_glass(0.3f, 1.5f, false), 1).fact.transmittance.x, 0, 0);
     assert_near(read_flat(bsdf_glass(0, 1.5f, true), 1).fact.transmittance.x, 0, 0);
-    for (size_t i = 0; i < 2 * WT_COUNT(cosines); i++) {
-        bsdf_site site = bsdf_site_at(0, cosines[i / 2], 0);
+    wt_material_desc windows[] = {window, layered, bsdf_glass(0.7f, 1, false),
+                                  bsdf_lossless(14, 0.1f)};
+    windows[2].anisotropy = 0.5f;
+    windows[3].ior = 1.04f;
+    for (size_t i = 0; i < WT_COUNT(windows) * WT_COUNT(cosines); i++) {
+        bsdf_site site = bsdf_site_at(0, cosines[i / WT_COUNT(windows)], 0);
         site.normal = bsdf_direction(0.9, 2);
-        reading r = read_at(i % 2 ? layered : window, site, site.wo);
+        reading r = read_at(windows[i % WT_COUNT(windows)], site, site.wo);
         assert_true(r.straight.x > 0);
         assert_near(r.straight.x, r.fact.transmittance.x, 5e-4);
     }
+}
+
+// Straight behind a wall seen head-on, GGX peaks at 1 / (4 pi alpha^2).
+static void a_wall_blurs_less_at_a_lower_index(void **state) {
+    (void)state;
+    const float indices[] = {1.1f, 1.3f, 1.5f, 2}, blurs[] = {0.2f, 0.6f, 1, 1};
+    bsdf_site site = bsdf_site_at(0, 1, 0);
+    for (size_t i = 0; i < WT_COUNT(indices); i++) {
+        wt_material_desc wall = bsdf_glass(0.2f, indices[i], false);
+        double f0 = fresnel(1, indices[i]), peak = 1 / (4 * WT_PI * 0.04 * 0.04);
+        reading behind = read_at(wall, site, bsdf_direction(-1, 0));
+        assert_near(behind.value.x * blurs[i] * blurs[i] / peak, 1 - f0, 0.005);
+        assert_near(read_at(wall, site, site.wo).value.x / peak, f0, 0.001);
+        assert_near(behind.straight.x + behind.fact.transmittance.x, 0, 0);
+    }
+    assert_near(read_flat(bsdf_glass(1, 1, false), 1).straight.x, 1, 0.001);
 }
 
 // A film of index sqrt(n) and a quarter wave cancels green; half a wave is as good as absent.
@@ -288,6 +308,7 @@ int main(void) {
         cmocka_unit_test(a_dark_metal_is_ggx),
         cmocka_unit_test(lobes_are_reciprocal),
         cmocka_unit_test(a_window_passes_what_shadow_rays_expect),
+        cmocka_unit_test(a_wall_blurs_less_at_a_lower_index),
         cmocka_unit_test(a_film_interferes),
         cmocka_unit_test(a_medium_absorbs_and_disperses),
         cmocka_unit_test(emission_has_sides_and_a_coat_dims_it),

@@ -127,6 +127,13 @@ static void draws_follow_the_pdf(void **state) {
         for (int kind = 0; kind < BSDF_COLORED_KINDS; kind++)
             passed &= follows_pdf(bsdf_colored(kind, roughnesses[r]));
     }
+    // Walls that transmit more sharply than they reflect, the last without any blur.
+    wt_material_desc wall = bsdf_glass(0.9f, 1.25f, false);
+    passed &= follows_pdf(wall);
+    wall.anisotropy = 0.8f;
+    passed &= follows_pdf(wall);
+    wall.ior = 1;
+    passed &= follows_pdf(wall);
     // Deltas beside a diffuse lobe.
     passed &= follows_pdf(bsdf_lossless(1, 0));
     passed &= follows_pdf(bsdf_lossless(9, 0));

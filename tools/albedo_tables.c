@@ -37,22 +37,24 @@ typedef struct vec3 {
         }                                                                                          \
     } while (0)
 
-// A Fibonacci lattice over half of the azimuths' circle, or all of it. It is denser towards u = 1,
-// where the steep facets are that lose light.
-enum { POINTS = 610 };
+// Fibonacci lattices over the random numbers. Both are denser towards u = 1, where the steep facets
+// are that lose light.
+enum { POINTS = 610, POINT_STRIDE = 377 };
 static struct point {
     float u, weight;
-    vec2 half_circle, circle;
-} points[POINTS];
+    vec2 azimuth;
+} circle[POINTS], half_circle[POINTS];
 
 static void place_points(void) {
     for (int i = 0; i < POINTS; i++) {
         float t = ((float)i + 0.5f) / POINTS;
-        float angle = WT_PI * ((float)(i * 377 % POINTS) + 0.5f) / POINTS;
-        points[i] = (struct point){1 - t * t,
-                                   2 * t / POINTS,
-                                   {cosf(angle), sinf(angle)},
-                                   {cosf(2 * angle), sinf(2 * angle)}};
+        float s = ((float)(i * POINT_STRIDE % POINTS) + 0.5f) / POINTS;
+        float u = 1 - t * t, weight = 2 * t / POINTS, angle = 2 * WT_PI * s;
+        circle[i] = (struct point){u, weight, {cosf(angle), sinf(angle)}};
+        // Denser too at the facets seen edge-on: between close indices, only those reflect.
+        angle = WT_PI * s - 0.9f * sinf(WT_PI * s);
+        weight *= 1 - 0.9f * cosf(WT_PI * s);
+        half_circle[i] = (struct point){u, weight, {-cosf(angle), sinf(angle)}};
     }
 }
 
@@ -72,16 +74,18 @@ static vec3 view(float cosine, float along) {
 }
 
 // With an `eta` of 0 the surface only reflects.
-static vec2 integrate_ggx(float column, vec2 alpha, float along, float eta) {
+static vec2 integrate_ggx(float column, vec2 alpha, float along, float eta, bool anisotropic) {
     float cosine = 1, seen_alpha = stretch(view(0, along), alpha);
-    SOLVE(cosine, 1e-5f * seen_alpha, 1,
-          eta == 0 ? wt_albedo_column(cosine, seen_alpha)
-                   : wt_albedo_glass_column(cosine, seen_alpha, eta),
+    SOLVE(cosine, eta == 0 ? 1e-5f * seen_alpha : WT_GLASS_MIN_COSINE, 1,
+          anisotropic ? wt_albedo_anisotropic_column(cosine, seen_alpha)
+          : eta == 0  ? wt_albedo_column(cosine, seen_alpha)
+                      : wt_albedo_glass_column(cosine, seen_alpha, eta),
           column);
     vec3 wo = view(cosine, along);
     vec2 sum = {0, 0};
+    const struct point *points = wo.y > 0 ? circle : half_circle;
     for (const struct point *p = points; p < points + POINTS; p++) {
-        vec3 h = wt_ggx_visible_normal(wo, alpha, 1, p->u, wo.y > 0 ? p->circle : p->half_circle);
+        vec3 h = wt_ggx_visible_normal(wo, alpha, 1, p->u, p->azimuth);
         float c = max(wo.x * h.x + wo.y * h.y + wo.z * h.z, 1e-12f);
         float reflected = p->weight * escaping(wo, h, 2 * c, 1, alpha);
         if (eta == 0) {
@@ -94,7 +98,8 @@ static vec2 integrate_ggx(float column, vec2 alpha, float along, float eta) {
         sum.x += refracted;
         sum.y += mix(refracted, reflected, wt_fresnel_dielectric(c, eta));
     }
-    if (eta == 0) sum.y = 0.5f + 0.5f * (sum.y - sum.x * wt_schlick(cosine));
+    float guess = anisotropic ? wt_albedo_schlick_guess(cosine, seen_alpha) : wt_schlick(cosine);
+    if (eta == 0) sum.y = 0.5f + 0.5f * (sum.y - sum.x * guess);
     return sum;
 }
 
@@ -123,10 +128,12 @@ static vec2 integrate(unsigned slice, float column, float row) {
     if (slice == WT_ALBEDO_SHEEN) return integrate_sheen(column, row);
     vec2 alpha = {max(row * row, 1e-4f), max(row * row, 1e-4f)};
     float along = 1, eta = 0;
-    if (slice >= WT_ALBEDO_ANISOTROPIC) {
+    bool anisotropic = slice >= WT_ALBEDO_ANISOTROPIC;
+    if (anisotropic) {
         slice -= WT_ALBEDO_ANISOTROPIC;
-        float aspect = max(fraction(slice / WT_ALBEDO_AZIMUTHS, WT_ALBEDO_ASPECTS), 0.03f);
-        aspect *= aspect;
+        float aspect = 1;
+        SOLVE(aspect, 9e-4f, 1, wt_albedo_aspect(aspect),
+              fraction(slice / WT_ALBEDO_AZIMUTHS, WT_ALBEDO_ASPECTS));
         alpha.y *= aspect;
         SOLVE(along, 1e-7f, 1, wt_albedo_azimuth(along, aspect),
               fraction(slice, WT_ALBEDO_AZIMUTHS));
@@ -134,8 +141,11 @@ static vec2 integrate(unsigned slice, float column, float row) {
         slice -= WT_ALBEDO_GLASS;
         SOLVE(eta, 1.001f, 1000, wt_albedo_index(eta), fraction(slice, WT_ALBEDO_INDICES));
         if (slice >= WT_ALBEDO_INDICES) eta = 1 / eta;
+        float roughness = 1;
+        SOLVE(roughness, 0.01f, 1, wt_albedo_glass_row(roughness, eta), row);
+        alpha.x = alpha.y = roughness * roughness;
     }
-    return integrate_ggx(column, alpha, along, eta);
+    return integrate_ggx(column, alpha, along, eta, anisotropic);
 }
 
 static unsigned unorm16(float value) {

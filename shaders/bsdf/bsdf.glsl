@@ -27,6 +27,7 @@ struct wt_bsdf {
     bool broad; // no lobe is too sharp to do without MIS there; otherwise only the diffuse one does
     wt_layers layers; // with shares that sum to 1
     wt_ggx base, coat;
+    vec2 wall_alpha;
     float eta; // 1 unless the surface bounds a solid
     float sheen_alpha;
     vec3 conductor_eta, conductor_k;
@@ -52,25 +53,34 @@ bool wt_bsdf_is_solid(wt_bsdf b) {
     return wt_flags_have(b.flags, WT_FEATURE_VOLUME);
 }
 
+// The facets of the `through` lobe.
+wt_ggx wt_bsdf_through_ggx(wt_bsdf b) {
+    if (wt_materials_have(WT_FEATURE_CLEAR_WALL)) b.base.alpha = b.wall_alpha;
+    return b.base;
+}
+
 // Whether the `through` lobe is there and is no delta.
 bool wt_bsdf_is_frosted(wt_bsdf b) {
     if (wt_bsdf_is_solid(b))
         return wt_materials_have(WT_FEATURE_ROUGH_GLASS) &&
                !wt_glass_is_smooth(b.base.alpha.x, b.eta);
-    return wt_flags_have(b.flags, WT_FEATURE_THIN_WALL) && !wt_ggx_is_smooth(b.base);
+    return wt_flags_have(b.flags, WT_FEATURE_THIN_WALL) &&
+           !wt_ggx_is_smooth(wt_bsdf_through_ggx(b));
 }
 
-// A window's layers are weighed at the interpolated normal's `cosine`. This makes each lobe return
+// A window's layers are weighed for the view that a shadow ray has. This makes each lobe return
 // just that much, though it has a normal of its own.
-void wt_bsdf_fit_window(inout wt_bsdf b, float cosine) {
-    vec3 reflected = wt_fresnel_at(b.layers.specular, cosine);
+void wt_bsdf_fit_window(inout wt_bsdf b, wt_view weighed, wt_view own) {
+    wt_fresnel f = b.layers.specular;
+    vec3 reflected = wt_fresnel_at(f, weighed.cosine);
+    if (wt_flags_have(b.flags, WT_FEATURE_CLEAR_WALL))
+        reflected = wt_fresnel_albedo(f, wt_view_albedo(weighed, b.flags, b.base.alpha)) /
+                    wt_view_albedo(own, b.flags, b.base.alpha).x;
     b.layers.specular = wt_fresnel(reflected, reflected);
     if (wt_flags_have(b.flags, WT_FEATURE_CLEARCOAT)) {
         vec2 albedo = wt_albedo_ggx(clamp(dot(b.coat.normal, b.wo), 1e-6, 1.0), b.coat.alpha.x);
         b.layers.coat = b.layers.shares.coat / mix(albedo.y, albedo.x, WT_COAT_F0);
     }
-    if (wt_flags_have(b.flags, WT_FEATURE_SHEEN))
-        b.base.normal = wt_above(b.interpolated_normal, b.wo);
 }
 
 // `eta` is the index beyond the surface over that on the viewer's side.
@@ -83,6 +93,7 @@ wt_bsdf wt_bsdf_make(wt_surface s, wt_normals n, vec3 wo, float eta) {
     b.interpolated_normal = n.interpolated;
     b.base = wt_ggx(n.base, vec3(0.0), wt_surface_alpha(s));
     b.coat = wt_ggx(n.coat, vec3(0.0), vec2(wt_square(s.clearcoat_roughness)));
+    b.wall_alpha = wt_surface_wall_alpha(s);
     b.eta = wt_bsdf_is_solid(b) ? eta : 1.0;
     b.sheen_alpha = wt_square(max(s.sheen_roughness, WT_SHEEN_MIN_ROUGHNESS));
     b.conductor_eta = s.conductor_eta;
@@ -91,11 +102,20 @@ wt_bsdf wt_bsdf_make(wt_surface s, wt_normals n, vec3 wo, float eta) {
     wt_view view = wt_view(1.0, 1.0, 1.0, eta);
     if (wt_flags_have(s.flags, WT_FEATURE_SPECULAR)) {
         b.base.normal = wt_reflecting_normal(n.base, n.geometric, wo);
+        if (wt_flags_have(s.flags, WT_FEATURE_ROUGH_GLASS)) {
+            float lack = WT_GLASS_MIN_COSINE - dot(b.base.normal, wo);
+            if (lack > 0.0) b.base.normal = normalize(b.base.normal + lack * wo);
+        }
         view.cosine = clamp(dot(b.base.normal, wo), 1e-6, 1.0);
     }
     if (wt_flags_have(s.flags, WT_FEATURE_CLEARCOAT)) {
         b.coat.normal = wt_reflecting_normal(n.coat, n.geometric, wo);
         view.coat_cosine = clamp(dot(b.coat.normal, wo), 1e-6, 1.0);
+    }
+    bool window = wt_surface_is_window(s);
+    if (wt_flags_have(s.flags, WT_FEATURE_SHEEN) && window) {
+        b.base.normal = wt_above(n.interpolated, wo);
+        view.cosine = clamp(dot(b.base.normal, wo), 1e-6, 1.0);
     }
     if (wt_ggx_is_anisotropic(b.base)) {
         vec3 z = b.base.normal, any = wt_frame_about(z)[0];
@@ -103,10 +123,9 @@ wt_bsdf wt_bsdf_make(wt_surface s, wt_normals n, vec3 wo, float eta) {
         vec3 azimuth = wt_normalize_or(wo - dot(wo, z) * z, any);
         view.along = min(abs(dot(azimuth, b.base.tangent)), 1.0);
     }
-    bool window = wt_surface_is_window(s);
-    if (window) view = wt_window_view(s, dot(n.interpolated, wo));
-    b.layers = wt_layers_weigh(s, view);
-    if (window) wt_bsdf_fit_window(b, view.cosine);
+    wt_view weighed = window ? wt_window_view(s, dot(n.interpolated, wo)) : view;
+    b.layers = wt_layers_weigh(s, weighed);
+    if (window) wt_bsdf_fit_window(b, weighed, view);
 
     wt_shares p = b.layers.shares;
     float sum = p.diffuse + p.specular + p.through + p.diffuse_through + p.sheen + p.coat;
@@ -166,7 +185,7 @@ vec4 wt_bsdf_diffuse_lobes(wt_bsdf b, vec3 wi, vec3 mirrored, bool above) {
 }
 
 // Reflection and transmission by the base's facets (Walter et al. 2007). A thin wall transmits the
-// mirror image of its reflection.
+// mirror image of a reflection.
 vec4 wt_bsdf_base_lobes(wt_bsdf b, vec3 wi, bool above) {
     float cos_i = above ? dot(b.base.normal, wi) : -dot(b.base.normal, wi);
     bool frosted = wt_bsdf_is_frosted(b), glass = frosted && wt_bsdf_is_solid(b);
@@ -176,7 +195,9 @@ vec4 wt_bsdf_base_lobes(wt_bsdf b, vec3 wi, bool above) {
     float squared = max(dot(h, h), 1e-20);
     h *= inversesqrt(squared);
     if (crosses && dot(h, b.base.normal) < 0.0) h = -h;
-    wt_facet facet = wt_ggx_facet(b.base, b.wo, wi, cos_i, h);
+    wt_ggx g = b.base;
+    if (crosses) g = wt_bsdf_through_ggx(b);
+    wt_facet facet = wt_ggx_facet(g, b.wo, wi, cos_i, h);
     if (facet.cosine <= 0.0) return vec4(0.0);
 
     wt_shares p = b.layers.shares;

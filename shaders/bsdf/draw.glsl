@@ -66,7 +66,7 @@ wt_bsdf_sample wt_bsdf_scatter(wt_bsdf b, uint lobe, vec3 h, float within) {
         }
         s.pdf *= chance;
     } else if (wt_materials_have(WT_FEATURE_THIN_WALL)) {
-        bool straight = wt_ggx_is_smooth(b.base);
+        bool straight = wt_ggx_is_smooth(wt_bsdf_through_ggx(b));
         s.direction = straight ? -b.wo : wt_mirror(s.direction, b.base.normal);
         s.weight = b.layers.through;
         s.flags = straight ? WT_LOBE_TRANSMIT | WT_LOBE_PASSTHROUGH : WT_LOBE_TRANSMIT;
@@ -80,6 +80,8 @@ wt_bsdf_sample wt_bsdf_draw(wt_bsdf b, vec3 u) {
     uint lobe = wt_bsdf_choose(b.layers.shares, u.z, within);
     bool faceted = wt_materials_have(WT_FEATURE_SPECULAR) && lobe >= WT_CHOSE_SPECULAR;
     wt_ggx g = lobe == WT_CHOSE_COAT ? b.coat : b.base;
+    if (wt_materials_have(WT_FEATURE_CLEAR_WALL) && lobe == WT_CHOSE_THROUGH)
+        g = wt_bsdf_through_ggx(b);
     if (!faceted && lobe != WT_CHOSE_SHEEN) g.normal = b.normal;
     bool glass = lobe == WT_CHOSE_THROUGH && wt_bsdf_is_solid(b);
     if (!faceted || glass) g = wt_ggx_isotropic(g);

@@ -18,6 +18,11 @@ vec3 wt_fresnel_at(wt_fresnel f, float cosine) {
     return mix(f.f0, f.f90, wt_schlick(cosine));
 }
 
+// Of a GGX lobe whose `albedo` is wt_albedo_ggx's.
+vec3 wt_fresnel_albedo(wt_fresnel f, vec2 albedo) {
+    return f.f0 * (albedo.x - albedo.y) + f.f90 * albedo.y;
+}
+
 // Of unpolarised light on a medium of relative index eta + i k (Born and Wolf, section 14.2).
 vec3 wt_fresnel_conductor(float cosine, vec3 eta, vec3 k) {
     float cos2 = cosine * cosine, sin2 = max(1.0 - cos2, 0.0);

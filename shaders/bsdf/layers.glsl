@@ -48,7 +48,7 @@ vec3 wt_multiple_scattering(vec3 mean_fresnel, float albedo) {
 // Adds a GGX reflection with all its bounces, and returns the share that it does not reflect.
 float wt_layers_add_specular(inout wt_layers l, float weight, wt_fresnel f, vec2 albedo) {
     vec3 gain = wt_multiple_scattering(mix(f.f0, f.f90, 1.0 / 21.0), albedo.x);
-    vec3 reflected = gain * (f.f0 * (albedo.x - albedo.y) + f.f90 * albedo.y);
+    vec3 reflected = gain * wt_fresnel_albedo(f, albedo);
     l.specular.f0 += weight * gain * f.f0;
     l.specular.f90 += weight * gain * f.f90;
     l.shares.specular += weight * wt_mean3(reflected);
@@ -128,12 +128,16 @@ void wt_layers_add_glass(inout wt_layers l, float weight, wt_surface s, wt_view 
     l.through = weight * s.base_color;
 }
 
+// wt_albedo_ggx, or its anisotropic form if the material's `flags` and its alphas call for that.
+vec2 wt_view_albedo(wt_view view, uint flags, vec2 alpha) {
+    bool anisotropic = wt_flags_have(flags, WT_FEATURE_ANISOTROPY) && alpha.x > alpha.y;
+    return anisotropic ? wt_albedo_anisotropic(view.cosine, view.along, alpha)
+                       : wt_albedo_ggx(view.cosine, alpha.x);
+}
+
 // Returns the share of the light that reaches the diffuse base.
 float wt_layers_add_base(inout wt_layers l, float left, wt_surface s, wt_view view) {
-    vec2 alpha = wt_surface_alpha(s);
-    bool anisotropic = wt_flags_have(s.flags, WT_FEATURE_ANISOTROPY) && alpha.x > alpha.y;
-    vec2 albedo = anisotropic ? wt_albedo_anisotropic(view.cosine, view.along, alpha)
-                              : wt_albedo_ggx(view.cosine, alpha.x);
+    vec2 albedo = wt_view_albedo(view, s.flags, wt_surface_alpha(s));
     if (s.metallic > 0.0) wt_layers_add_metal(l, left * s.metallic, s, view.cosine, albedo);
     left *= 1.0 - s.metallic;
 
@@ -150,6 +154,8 @@ float wt_layers_add_base(inout wt_layers l, float left, wt_surface s, wt_view vi
     }
     if (!brushed) left *= wt_layers_add_specular(l, left, f, albedo);
     if (wt_flags_have(s.flags, WT_FEATURE_THIN_WALL)) {
+        if (wt_flags_have(s.flags, WT_FEATURE_CLEAR_WALL))
+            albedo = wt_view_albedo(view, s.flags, wt_surface_wall_alpha(s));
         l.through = left * s.transmission / albedo.x * s.base_color;
         l.shares.through = wt_mean3(l.through) * albedo.x;
         left *= 1.0 - s.transmission;
@@ -178,7 +184,8 @@ wt_layers wt_layers_weigh(wt_surface s, wt_view view) {
 
 // Whether light goes straight through, so that shadow rays do too.
 bool wt_surface_is_window(wt_surface s) {
-    return wt_flags_have(s.flags, WT_FEATURE_THIN_GLASS) && wt_surface_alpha(s).x < WT_SMOOTH_ALPHA;
+    return wt_flags_have(s.flags, WT_FEATURE_THIN_GLASS) &&
+           wt_surface_wall_alpha(s).x < WT_SMOOTH_ALPHA;
 }
 
 // How a window is seen. It depends on no more than a shadow ray knows, so both rays agree.

@@ -103,15 +103,41 @@ float wt_index_contrast(float eta) {
 
 // The same for `eta` and its inverse. Its 0 is where wt_indices_match takes over.
 float wt_albedo_index(float eta) {
-    return max(sqrt(sqrt(wt_index_contrast(eta))) - 0.149f, 0.0f) / 0.851f;
+    return max(sqrt(sqrt(sqrt(wt_index_contrast(eta)))) - 0.386f, 0.0f) / 0.614f;
 }
 
-// Half of the columns follow the critical angle. The rest follow masking, which sets in later
-// between close indices, because the refracted rays graze too.
+// A rough solid is seen from no lower than this. Between close indices, a lower view's first bounce
+// may return under 1 % of the light, and making up for that would be inexact and noisy.
+#define WT_GLASS_MIN_COSINE 0.003f
+
+// The columns follow the cosine, the critical angle and masking, which sets in later between close
+// indices, because the refracted rays graze too.
 float wt_albedo_glass_column(float cosine, float alpha, float eta) {
-    float contrast = wt_index_contrast(eta);
-    return 0.5f * (wt_albedo_spread(cosine, 4.0f * sqrt(contrast)) +
-                   wt_albedo_spread(cosine, 2.0f * alpha * contrast / (alpha + contrast)));
+    float x = max(cosine - WT_GLASS_MIN_COSINE, 0.0f) / (1.0f - WT_GLASS_MIN_COSINE);
+    float contrast = wt_index_contrast(eta), masking = 2.0f * alpha * contrast / (alpha + contrast);
+    return 0.25f * x + 0.35f * wt_albedo_spread(x, 3.0f * sqrt(contrast)) +
+           0.4f * wt_albedo_spread(x, masking + WT_GLASS_MIN_COSINE);
+}
+
+// Geometric once alpha passes the critical angle's cosine, where the albedo follows a power of it.
+float wt_albedo_glass_row(float roughness, float eta) {
+    float scale = 1.5f * inversesqrt(sqrt(wt_index_contrast(eta)));
+    return log(1.0f + scale * roughness) / log(1.0f + scale);
+}
+
+// `alpha` is that along the view's azimuth. Light that the rougher axis deflects is masked sooner.
+float wt_albedo_anisotropic_column(float cosine, float alpha) {
+    return wt_albedo_column(cosine, 0.3f * alpha);
+}
+
+// `aspect` is the smaller alpha over the larger, which is at least 0.001.
+float wt_albedo_aspect(float aspect) {
+    return max(sqrt(aspect) - 0.03f, 0.0f) / 0.97f;
+}
+
+// About the mean of wt_schlick over the visible facets. `alpha` is that along the view's azimuth.
+float wt_albedo_schlick_guess(float cosine, float alpha) {
+    return wt_schlick(cosine + 0.9f * alpha * alpha / (alpha + cosine));
 }
 
 // `along` is the cosine of the view's azimuth from the rougher axis, and `aspect` the smaller alpha

@@ -105,4 +105,12 @@ vec2 wt_surface_alpha(wt_surface s) {
     return vec2(mix(alpha, 1.0, s.anisotropy * s.anisotropy), max(alpha, WT_SMOOTH_ALPHA));
 }
 
+// The same for what a thin wall transmits. Its facets bend light in proportion to the index less 1.
+vec2 wt_surface_wall_alpha(wt_surface s) {
+    vec2 alpha = wt_surface_alpha(s);
+    if (!wt_flags_have(s.flags, WT_FEATURE_CLEAR_WALL)) return alpha;
+    alpha *= clamp((s.ior - 1.0) * (1.0 / (WT_FULL_BLUR_IOR - 1.0)), 0.0, 1.0);
+    return vec2(alpha.x, max(alpha.y, WT_SMOOTH_ALPHA));
+}
+
 #endif

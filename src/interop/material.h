@@ -18,7 +18,7 @@
 #define WT_FEATURE_ROUGH_GLASS 0x4u  // such a solid that may be rough
 #define WT_FEATURE_TINTED_GLASS 0x8u // such a solid whose Fresnel term is not its index's alone
 #define WT_FEATURE_THIN_WALL 0x10u   // transmits specularly and is no solid
-#define WT_FEATURE_THIN_GLASS 0x20u  // such a wall that may be smooth
+#define WT_FEATURE_THIN_GLASS 0x20u  // such a wall that may have no blur
 #define WT_FEATURE_ALPHA 0x40u
 #define WT_FEATURE_DISPERSION 0x80u
 #define WT_FEATURE_EMISSION 0x100u // emits, or is unlit
@@ -31,7 +31,8 @@
 #define WT_FEATURE_IRIDESCENCE 0x8000u
 #define WT_FEATURE_ANISOTROPY 0x10000u
 #define WT_FEATURE_DIFFUSE_TRANSMISSION 0x20000u
-#define WT_FEATURE_CONDUCTOR 0x40000u // has a complex index
+#define WT_FEATURE_CONDUCTOR 0x40000u  // has a complex index
+#define WT_FEATURE_CLEAR_WALL 0x80000u // a rough thin wall whose low index lessens its blur
 
 #define WT_MATERIAL_DOUBLE_SIDED 0x40000000u
 #define WT_MATERIAL_MASKED 0x80000000u
@@ -57,6 +58,7 @@
 #define WT_SLOT_SPECULAR_GLOSSINESS 17u
 
 #define WT_SMOOTH_ALPHA 1e-3f // a microfacet lobe whose squared roughness is below this is a delta
+#define WT_FULL_BLUR_IOR 1.5f // from this index up, a thin wall transmits as roughly as it reflects
 
 // What most hits read, 64 bytes. A Lambertian hit reads only the first half.
 WT_STRUCT(wt_gpu_material) {

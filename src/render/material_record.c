@@ -64,13 +64,16 @@ static uint32_t transmission_features(const wt_material_desc *d) {
     bool textured = has_texture(d, WT_TEXTURE_METALLIC_ROUGHNESS);
     // The margin covers a shader that rounds the other way.
     float alpha = d->roughness * d->roughness;
-    bool may_be_smooth = alpha < 1.001f * WT_SMOOTH_ALPHA || textured;
     bool may_be_rough = alpha > 0.999f * WT_SMOOTH_ALPHA || d->anisotropy > 0;
     uint32_t features = d->diffuse_transmission > 0 ? WT_FEATURE_DIFFUSE_TRANSMISSION : 0;
     if (d->volume && d->transmission + d->diffuse_transmission > 0) features |= WT_FEATURE_VOLUME;
     if (d->transmission == 0) return features;
-    if (!d->volume)
-        return features | WT_FEATURE_THIN_WALL | (may_be_smooth ? WT_FEATURE_THIN_GLASS : 0);
+    if (!d->volume) {
+        float blur = fminf((d->ior - 1) / (WT_FULL_BLUR_IOR - 1), 1);
+        if (may_be_rough && blur < 1) features |= WT_FEATURE_CLEAR_WALL;
+        if (alpha * blur < 1.001f * WT_SMOOTH_ALPHA || textured) features |= WT_FEATURE_THIN_GLASS;
+        return features | WT_FEATURE_THIN_WALL;
+    }
     if (may_be_rough) features |= WT_FEATURE_ROUGH_GLASS;
     if (d->dispersion > 0) features |= WT_FEATURE_DISPERSION;
     if (d->specular != 1 || !is_white(d->specular_color) || d->iridescence > 0 ||
