@@ -50,6 +50,17 @@ static void note(void *user, wt_log_level level, const char *message) {
     pthread_mutex_unlock(&lock);
 }
 
+static wt_options batch_options(uint32_t lanes) {
+    wt_options options = wt_options_defaults(WT_COMMAND_BATCH);
+    options.device = test_device_desc().select;
+    options.samples = 1;
+    options.parallel_jobs = lanes;
+    options.journal = "none";
+    options.load.log.write = note;
+    said[0] = '\0';
+    return options;
+}
+
 // Each job has its own camera and size.
 static wt_batch_counts run_batch(int jobs, uint32_t lanes, wt_batch_observer observer) {
     program_write_scene("a.gltf", "{}", "");
@@ -61,13 +72,7 @@ static wt_batch_counts run_batch(int jobs, uint32_t lanes, wt_batch_observer obs
                 "\"look-from\": [%d, 1, 50]}\n",
                 i, 8 + i % 13, 8 + i % 17, i);
     fclose(file);
-    wt_options options = wt_options_defaults(WT_COMMAND_BATCH);
-    options.device = test_device_desc().select;
-    options.samples = 1;
-    options.parallel_jobs = lanes;
-    options.journal = "none";
-    options.load.log.write = note;
-    said[0] = '\0';
+    wt_options options = batch_options(lanes);
     wt_batch_counts counts;
     assert_ok(wt_batch_run("jobs.jsonl", &options, observer, &counts, &test_error));
     return counts;
@@ -133,6 +138,25 @@ static void a_full_disk_leaves_no_part_of_a_picture(void **state) {
     assert_int_equal(scratch_count(), 3 + 5); // the inputs, and the other pictures
 }
 
+static void a_full_disk_spares_the_checkpoint_and_the_render(void **state) {
+    (void)state;
+    program_write_scene("a.gltf", "{}", "");
+    scratch_write_text("jobs.jsonl",
+                       "{\"scene\": \"a.gltf\", \"output\": \"a.pfm\", \"checkpoint\": \"saved\"}");
+    wt_options options = batch_options(1);
+    options.render.width = options.render.height = 8;
+    wt_batch_counts counts;
+    for (int full = 0; full < 3; full++, options.samples++) {
+        writes_to_fail = full > 0;
+        assert_ok(
+            wt_batch_run("jobs.jsonl", &options, (wt_batch_observer){0}, &counts, &test_error));
+        assert_int_equal(counts.rendered, 1);
+    }
+    assert_non_null(strstr(said, "saved: cannot write: No space left"));
+    assert_null(strstr(said, "stays at 2"));
+    assert_non_null(strstr(said, "stays at 1"));
+}
+
 enum { CYCLES = 300, SETTLED = 50 };
 
 typedef struct usage {
@@ -163,10 +187,12 @@ static void many_jobs_compile_nothing_and_do_not_grow(void **state) {
 
 int main(void) {
     setenv("XDG_CACHE_HOME", test_device_desc().cache_directory, 1);
-    const struct CMUnitTest tests[] = {scratch_test(a_job_that_times_out_runs_again),
-                                       scratch_test(a_lost_device_is_told_once_and_replaced),
-                                       scratch_test(a_job_that_loses_two_devices_fails),
-                                       scratch_test(a_full_disk_leaves_no_part_of_a_picture),
-                                       scratch_test(many_jobs_compile_nothing_and_do_not_grow)};
+    const struct CMUnitTest tests[] = {
+        scratch_test(a_job_that_times_out_runs_again),
+        scratch_test(a_lost_device_is_told_once_and_replaced),
+        scratch_test(a_job_that_loses_two_devices_fails),
+        scratch_test(a_full_disk_leaves_no_part_of_a_picture),
+        scratch_test(a_full_disk_spares_the_checkpoint_and_the_render),
+        scratch_test(many_jobs_compile_nothing_and_do_not_grow)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

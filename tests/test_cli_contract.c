@@ -51,8 +51,8 @@ static void wrong_usage_exits_2_and_writes_nothing(void **state) {
 
 static void help_lists_every_option(void **state) {
     (void)state;
-    const char *const calls[] = {"render --help", "info -h", "help devices", "bench --help",
-                                 "batch -h"};
+    const char *const calls[] = {"render --help", "info -h",  "help devices",
+                                 "bench --help",  "batch -h", "merge -h"};
     for (uint32_t c = 0; c < WT_COUNT(calls); c++) {
         program_run(0, calls[c]);
         const wt_option *option;

@@ -36,7 +36,9 @@ static int check_scenes(const command *c, session *s) {
     while (s->scenes && s->scenes[s->scene_count]) s->scene_count++;
     if (s->scene_count < c->fewest_scenes)
         return console_usage(c->name, "name %s",
-                             c->id == WT_COMMAND_BATCH ? "a file of jobs" : "a scene file");
+                             c->id == WT_COMMAND_BATCH   ? "a file of jobs"
+                             : c->id == WT_COMMAND_MERGE ? "the EXR files"
+                                                         : "a scene file");
     if (s->scenes && s->scene_count > c->most_scenes)
         return console_usage(c->name, "unexpected argument \"%s\"", s->scenes[c->most_scenes]);
     return EXIT_DONE;

@@ -26,6 +26,12 @@ static const command commands[] = {
      "  echo '{\"scene\": \"a.glb\", \"output\": \"a.png\", \"seed\": 7}' > jobs.jsonl\n"
      "  wavetrace batch jobs.jsonl --size 512x512 --spp 64\n",
      run_batch},
+    {"merge", WT_COMMAND_MERGE, 1, SIZE_MAX, "A.exr B.exr... -o OUT.{png,jpg,exr,pfm} [OPTION...]",
+     "Join renders of different --sample-offset ranges",
+     "  wavetrace render room.glb -o a.exr --spp 512\n"
+     "  wavetrace render room.glb -o b.exr --spp 512 --sample-offset 512\n"
+     "  wavetrace merge a.exr b.exr -o room.png\n",
+     run_merge},
 };
 
 static void print_commands(FILE *stream) {

@@ -12,6 +12,7 @@ typedef enum wt_command {
     WT_COMMAND_DEVICES = 1 << 2,
     WT_COMMAND_BENCH = 1 << 3,
     WT_COMMAND_BATCH = 1 << 4,
+    WT_COMMAND_MERGE = 1 << 5,
 } wt_command;
 
 typedef struct wt_exposure {
@@ -55,6 +56,9 @@ typedef struct wt_options {
     double environment_rotation_degrees, environment_intensity;
 
     uint32_t samples;
+    double time_limit; // seconds of sampling for each picture
+    const char *checkpoint;
+    double checkpoint_seconds;
     wt_render_settings render;
 
     const char *device;

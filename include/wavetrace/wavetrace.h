@@ -11,6 +11,7 @@
 #include "wavetrace/image_file.h"
 #include "wavetrace/job.h"
 #include "wavetrace/material.h"
+#include "wavetrace/merge.h"
 #include "wavetrace/options.h"
 #include "wavetrace/render.h"
 #include "wavetrace/scene.h"

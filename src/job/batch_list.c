@@ -140,6 +140,11 @@ static bool shapes_files(const wt_option *option) {
 }
 
 uint64_t wt_batch_request_key(const wt_batch_request *request) {
-    return wt_fingerprint_text(wt_fingerprint_options(&request->options, shapes_files),
-                               request->scene);
+    uint64_t key = wt_fingerprint_options(&request->options, shapes_files);
+    const wt_option *option;
+    for (uint32_t i = 0; (option = wt_option_at(i)); i++) {
+        const char *path = wt_option_input(&request->options, option);
+        if (path) key = wt_fingerprint_text(key, path);
+    }
+    return wt_fingerprint_text(key, request->scene);
 }

@@ -5,6 +5,7 @@
 #include "io/import.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { CHUNK_BYTES = 1 << 20 };
@@ -46,12 +47,32 @@ uint64_t wt_fingerprint_options(const wt_options *options, wt_option_filter *cou
         char value[PATH_MAX], usual[PATH_MAX];
         wt_options_format(options, option, value, sizeof value);
         wt_options_format(&defaults, option, usual, sizeof usual);
+        if (wt_option_input(options, option)) snprintf(value, sizeof value, "a file");
         if (strcmp(value, usual) != 0)
             sum += wt_fingerprint_text(wt_fingerprint_text(1, option->name), value);
     }
     for (int i = 0; i < WT_MAX_VARIANTS - 1 && options->load.earlier_variants[i]; i++)
         sum = wt_fingerprint_text(sum, options->load.earlier_variants[i]);
     return sum;
+}
+
+// `names` has a space before and after each.
+static bool is_among(const wt_option *option, const char *names) {
+    char word[64];
+    snprintf(word, sizeof word, " %s ", option->name);
+    return strstr(names, word) != NULL;
+}
+
+bool wt_option_shapes_sums(const wt_option *option) {
+    return option->group != WT_GROUP_DEVICE &&
+           !is_among(option, " output stats quiet half write-camera tonemap exposure denoiser spp "
+                             "time-limit checkpoint checkpoint-interval asset-root strict "
+                             "macro-tiles pool-size profile ");
+}
+
+bool wt_option_shapes_picture(const wt_option *option) {
+    return wt_option_shapes_sums(option) && option->group != WT_GROUP_SPEED &&
+           !is_among(option, " aov sample-offset ");
 }
 
 const char *wt_option_input(const wt_options *options, const wt_option *option) {
@@ -84,4 +105,18 @@ wt_status wt_job_inputs(const wt_job *job, wt_path_list *paths, wt_error *error)
         if (path && !wt_array_push(paths, path)) return wt_fail_memory(error);
     }
     return WT_OK;
+}
+
+wt_status wt_fingerprint_inputs(const wt_job *job, uint64_t *hash, wt_error *error) {
+    wt_path_list paths = {0};
+    wt_status status = wt_job_inputs(job, &paths, error);
+    *hash = 0;
+    for (size_t i = 0; i < paths.count; i++) {
+        // Names tell apart two textures that have changed places. The scene's own means nothing.
+        const char *slash = strrchr(paths.items[i], '/'),
+                   *name = slash ? slash + 1 : paths.items[i];
+        *hash += wt_fingerprint_text(wt_fingerprint_file(paths.items[i]), i ? name : "");
+    }
+    free(paths.items);
+    return status;
 }

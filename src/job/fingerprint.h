@@ -15,8 +15,13 @@ uint64_t wt_fingerprint_text(uint64_t hash, const char *text);
 typedef bool wt_option_filter(const wt_option *option);
 
 // Of those of `render`'s options that `counts` accepts. One at its default adds nothing, so that a
-// version with further options gives the same hash.
+// version with further options gives the same hash. An input file's path is left out.
 uint64_t wt_fingerprint_options(const wt_options *options, wt_option_filter *counts);
+
+// What a pixel's sums depend on, other than the number of samples.
+bool wt_option_shapes_sums(const wt_option *option);
+// What the converged colours and the sequence of samples depend on.
+bool wt_option_shapes_picture(const wt_option *option);
 
 // The file that the option tells the job to read, or null.
 const char *wt_option_input(const wt_options *options, const wt_option *option);
@@ -25,5 +30,7 @@ typedef WT_ARRAY(const char *) wt_path_list;
 
 // The scene, then each file that it or an option refers to, once. The job owns the paths.
 wt_status wt_job_inputs(const wt_job *job, wt_path_list *paths, wt_error *error);
+// Of those files' contents, wherever they lie.
+wt_status wt_fingerprint_inputs(const wt_job *job, uint64_t *hash, wt_error *error);
 
 #endif

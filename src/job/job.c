@@ -1,7 +1,10 @@
 // Opening a job, and rendering its frames.
 #include "job/job.h"
 #include "base/clock.h"
+#include "io/import_state.h"
 #include "job/denoising.h"
+#include "job/fingerprint.h"
+#include "job/sampling.h"
 #include "scene/scene.h"
 #include "wavetrace/image_file.h"
 
@@ -28,6 +31,7 @@ static wt_status pose(wt_job *job, uint32_t step, wt_error *error) {
 
 static wt_status check_outputs(const wt_options *options, wt_error *error) {
     if (options->stats) WT_TRY(wt_file_check_output(options->stats, error));
+    if (options->checkpoint) WT_TRY(wt_file_check_output(options->checkpoint, error));
     if (!options->output) return WT_OK;
     // All frames go to one folder, so only a name that is taken can fail where the first did not.
     for (uint32_t step = 0; step < WT_MAX(options->frames.count, 1); step++) {
@@ -77,6 +81,8 @@ static wt_status load(wt_job *job, wt_error *error) {
                      "stage's time codes",
                      job->path, options->fps, rate);
     WT_TRY(wt_job_light(job, error));
+    if (options->checkpoint || (options->output && wt_has_extension(options->output, ".exr")))
+        WT_TRY(wt_fingerprint_inputs(job, &job->scene_hash, error));
     job->load_ms = wt_now_ms() - start;
     return WT_OK;
 }
@@ -126,7 +132,7 @@ static bool report_frame(void *user, double fraction) {
     return !r->progress.report || r->progress.report(r->progress.user, whole);
 }
 
-static bool has_photometric_light(const wt_scene *scene) {
+bool wt_has_photometric_light(const wt_scene *scene) {
     for (size_t i = 0; i < scene->lights.count; i++) {
         const wt_light_desc *light = &scene->lights.items[i];
         if (light->visible && light->intensity > 0 && light->type <= WT_LIGHT_DIRECTIONAL)
@@ -135,8 +141,8 @@ static bool has_photometric_light(const wt_scene *scene) {
     return false;
 }
 
-static wt_status choose_exposure(const run *r, wt_error *error) {
-    const wt_options *options = &r->job->options;
+wt_status wt_choose_exposure(const wt_options *options, bool photometric, wt_renderer *renderer,
+                             float *exposure, wt_error *error) {
     wt_switch metered = options->exposure.metered;
     if (!wt_output_is_8_bit(options->output)) {
         if (metered != WT_SWITCH_AUTO || options->tonemap != WT_TONEMAP_NEUTRAL)
@@ -144,16 +150,13 @@ static wt_status choose_exposure(const run *r, wt_error *error) {
                          "EXR and PFM hold radiance: --exposure and --tonemap are not applied");
         return WT_OK;
     }
-    r->result->exposure = options->exposure.stops;
-    if (metered == WT_SWITCH_OFF ||
-        (metered == WT_SWITCH_AUTO && !has_photometric_light(wt_asset_scene(r->job->asset))))
-        return WT_OK;
-    WT_TRY(wt_renderer_meter(r->renderer, &r->result->exposure, error));
+    *exposure = options->exposure.stops;
+    if (metered == WT_SWITCH_OFF || (metered == WT_SWITCH_AUTO && !photometric)) return WT_OK;
+    WT_TRY(wt_renderer_meter(renderer, exposure, error));
     // Rounded, so that the figure that is said gives the same picture again.
-    r->result->exposure = roundf(r->result->exposure * 100) / 100;
+    *exposure = roundf(*exposure * 100) / 100;
     wt_log_write(options->load.log, WT_LOG_NOTICE, "%smetered the picture (--exposure %.2f)",
-                 metered == WT_SWITCH_AUTO ? "lights in candela or lux: " : "",
-                 r->result->exposure);
+                 metered == WT_SWITCH_AUTO ? "lights in candela or lux: " : "", *exposure);
     return WT_OK;
 }
 
@@ -173,7 +176,9 @@ static wt_status save(run *r, bool partial, wt_path *path, wt_error *error) {
     const wt_options *options = &r->job->options;
     double start = wt_now_ms();
     WT_TRY(await_frame(r, error));
-    if (r->result->frames == 0) WT_TRY(choose_exposure(r, error));
+    if (r->result->frames == 0)
+        WT_TRY(wt_choose_exposure(options, wt_has_photometric_light(wt_asset_scene(r->job->asset)),
+                                  r->renderer, &r->result->exposure, error));
     WT_TRY(
         wt_output_path(options, options->frames.first + r->result->frames, partial, path, error));
     if (options->denoiser && !partial)
@@ -230,11 +235,8 @@ static wt_status take_samples(run *r, wt_error *error) {
     wt_job *job = r->job;
     wt_progress progress = {report_frame, r};
     if (!report_frame(r, 0)) return WT_ERROR_CANCELLED;
-    if (!is_blurred(job))
-        return wt_renderer_render(r->renderer, job->options.samples, progress, error);
-    return wt_renderer_expose(r->renderer, wt_asset_scene(job->asset),
-                              (wt_shutter){pose_in_shutter, r}, job->options.samples, progress,
-                              error);
+    wt_shutter shutter = {is_blurred(job) ? pose_in_shutter : NULL, r};
+    return wt_job_sample(job, r->renderer, shutter, progress, error);
 }
 
 static void tell_noise(const run *r) {

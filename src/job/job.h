@@ -22,6 +22,7 @@ struct wt_job {
     wt_scene_extent extent; // over all the frames
     bool view_told;         // the log has heard which camera is used
     bool drop_unfinished;   // an interrupted frame is not saved
+    uint64_t scene_hash;    // of its input files; only for an EXR or a checkpoint
     double load_ms;
     WT_ARRAY(wt_view) views; // of the camera path
     uint32_t frame;          // the number of the one being rendered
@@ -29,6 +30,13 @@ struct wt_job {
 
 // Reads exactly `count` finite numbers with one of `separators` between them.
 bool wt_parse_numbers(const char *text, const char *separators, double *numbers, int count);
+
+// Whether the scene has a light in candela or lux.
+bool wt_has_photometric_light(const wt_scene *scene);
+// The stops that the options ask for, metered from the film if need be. Leaves `exposure` as it is
+// for a picture that holds radiance.
+wt_status wt_choose_exposure(const wt_options *options, bool photometric, wt_renderer *renderer,
+                             float *exposure, wt_error *error);
 
 // Whether the text of --env is a path.
 bool wt_environment_is_file(const char *text);

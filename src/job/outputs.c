@@ -2,6 +2,7 @@
 #include "job/cryptomatte.h"
 #include "job/job.h"
 #include "job/labels.h"
+#include "job/provenance.h"
 #include "wavetrace/image_file.h"
 
 #include <stdio.h>
@@ -87,6 +88,8 @@ struct wt_outputs {
     wt_cryptomatte cryptomatte;
     char *ids_text, *camera_text;
     wt_file_observer saved;
+    char *provenance;
+    wt_image_attribute attributes[WT_CRYPTOMATTE_ATTRIBUTES + 1]; // of an EXR picture
 };
 
 static bool wants(const wt_options *options, wt_aov aov) {
@@ -228,6 +231,16 @@ static wt_status read_layer(wt_outputs *o, uint32_t i, wt_job *job, wt_renderer 
     return image->channels == 2 && o->format != WT_IMAGE_EXR ? widen(image, NULL, error) : WT_OK;
 }
 
+static wt_status add_provenance(wt_outputs *o, const wt_job *job, const wt_renderer *renderer,
+                                wt_error *error) {
+    if (!(o->provenance = wt_provenance_of_frame(job, renderer))) return wt_fail_memory(error);
+    wt_image_output *file = o->files;
+    for (uint32_t i = 0; i < file->attribute_count; i++) o->attributes[i] = file->attributes[i];
+    o->attributes[file->attribute_count++] = (wt_image_attribute){WT_PROVENANCE, o->provenance};
+    file->attributes = o->attributes;
+    return WT_OK;
+}
+
 wt_status wt_outputs_gather(wt_job *job, const char *path, wt_renderer *renderer, float exposure,
                             wt_outputs **outputs, wt_error *error) {
     WT_TRY(plan(&job->options, path, outputs, error));
@@ -238,6 +251,7 @@ wt_status wt_outputs_gather(wt_job *job, const char *path, wt_renderer *renderer
     if (i < o->layer_count)
         WT_TRY(wt_cryptomatte_read(renderer, wt_asset_scene(job->asset), o->images[0].width,
                                    o->images[0].height, &o->images[i], &o->cryptomatte, error));
+    if (o->format == WT_IMAGE_EXR) WT_TRY(add_provenance(o, job, renderer, error));
     if (o->ids) {
         o->ids->text = o->ids_text = wt_label_table(wt_asset_scene(job->asset));
         if (!o->ids_text) return wt_fail_memory(error);
@@ -268,6 +282,7 @@ void wt_outputs_destroy(wt_outputs *outputs) {
     if (!outputs) return;
     for (uint32_t i = 0; i < outputs->layer_count; i++) wt_image_release(&outputs->images[i]);
     wt_cryptomatte_release(&outputs->cryptomatte);
+    free(outputs->provenance);
     free(outputs->ids_text);
     free(outputs->camera_text);
     free(outputs);

@@ -178,15 +178,40 @@ static void convert_primaries(const reading *file) {
     wt_image_convert_primaries(file->rgba, xy);
 }
 
-wt_status wt_exr_decode(const uint8_t *bytes, size_t size, wt_image *rgba, wt_error *error) {
-    reading file = {.bytes = bytes, .size = size, .rgba = rgba};
-    exr_context_initializer_t settings = wt_exr_settings(&file);
+static wt_status start_reading(reading *file, wt_error *error) {
+    exr_context_initializer_t settings = wt_exr_settings(file);
     settings.read_fn = read_bytes;
     settings.size_fn = query_size;
     settings.max_image_width = settings.max_tile_width = WT_MAX_IMAGE_SIDE;
     settings.max_image_height = settings.max_tile_height = WT_MAX_IMAGE_SIDE;
     settings.flags = EXR_CONTEXT_FLAG_DISABLE_CHUNK_RECONSTRUCTION;
-    wt_status status = wt_exr_status(exr_start_read(&file.context, "image", &settings), error);
+    return wt_exr_status(exr_start_read(&file->context, "image", &settings), error);
+}
+
+wt_status wt_exr_inspect(const uint8_t *bytes, size_t size, const char *name, wt_exr_facts *facts,
+                         wt_error *error) {
+    *facts = (wt_exr_facts){0};
+    reading file = {.bytes = bytes, .size = size};
+    const exr_attr_chlist_t *channels;
+    const exr_attribute_t *attribute;
+    wt_status status = start_reading(&file, error);
+    if (status == WT_OK)
+        status = wt_exr_status(exr_get_channels(file.context, 0, &channels), error);
+    if (status == WT_OK) {
+        facts->channels = (uint32_t)channels->num_channels;
+        facts->alpha = find_channel(channels, "", 0, "A") >= 0;
+        if (!exr_get_attribute_by_name(file.context, 0, name, &attribute) &&
+            attribute->type == EXR_ATTR_STRING && attribute->string->str &&
+            !(facts->text = strndup(attribute->string->str, (size_t)attribute->string->length)))
+            status = wt_fail_memory(error);
+    }
+    exr_finish(&file.context);
+    return status;
+}
+
+wt_status wt_exr_decode(const uint8_t *bytes, size_t size, wt_image *rgba, wt_error *error) {
+    reading file = {.bytes = bytes, .size = size, .rgba = rgba};
+    wt_status status = start_reading(&file, error);
     if (status == WT_OK) status = read_part(&file, error);
     if (status == WT_OK) convert_primaries(&file);
     exr_finish(&file.context);

@@ -1,0 +1,131 @@
+// A checkpoint is a header and then the renderer's state, in the host's byte order.
+#include "job/checkpoint.h"
+
+#include "base/hash.h"
+#include "io/import.h"
+#include "io/output.h"
+#include "job/fingerprint.h"
+#include "render/renderer.h"
+#include "render/state.h"
+
+#include <string.h>
+#include <unistd.h>
+
+// Raise it when the header or the layout of any of the renderer's sums changes.
+enum { FORMAT_VERSION = 1 };
+static const char MAGIC[] = "wavetrace checkpoint";
+
+typedef struct header {
+    char magic[sizeof MAGIC - 1];
+    uint32_t version;
+    uint64_t scene, options;
+    uint64_t maker; // the device, its driver and wavetrace's version
+    uint64_t samples;
+    uint64_t checksum; // of the state and the samples
+} header;
+
+wt_status wt_checkpoint_check_options(const wt_options *options, wt_error *error) {
+    if (!options->checkpoint) return WT_OK;
+    const char *name = options->render.noise_threshold > 0 ? "--noise-threshold"
+                       : options->frames.count > 1         ? "--frames"
+                       : options->turntable > 1            ? "--turntable"
+                       : options->camera_path              ? "--camera-path"
+                                                           : NULL;
+    if (name)
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
+                       "--checkpoint cannot resume %s: it holds one evenly sampled picture", name);
+    // Without motion blur the guides are traced when they are read, and so are no state.
+    const uint32_t guides = 1u << WT_AOV_GUIDE_ALBEDO | 1u << WT_AOV_GUIDE_NORMAL;
+    if (options->shutter_seconds > 0 && (options->denoiser || options->render.aovs & guides))
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
+                       "--checkpoint cannot resume the denoiser's guides under --shutter");
+    if (!options->output || strcmp(options->checkpoint, options->output) != 0) return WT_OK;
+    return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "--checkpoint and -o name the same file");
+}
+
+static header describe(const wt_job *job, const wt_renderer *renderer, const void *state,
+                       uint64_t samples) {
+    const wt_device_info *info = wt_device_get_info(renderer->device);
+    uint64_t maker = wt_fingerprint_text(wt_fingerprint_text(1, info->name), info->driver);
+    header made = {.version = FORMAT_VERSION,
+                   .scene = job->scene_hash,
+                   .options = wt_fingerprint_options(&job->options, wt_option_shapes_sums),
+                   .maker = wt_fingerprint_text(maker, wt_version()),
+                   .samples = samples};
+    memcpy(made.magic, MAGIC, sizeof made.magic);
+    if (state)
+        made.checksum =
+            wt_hash_word(wt_fingerprint_bytes(state, wt_renderer_state_bytes(renderer)), samples);
+    return made;
+}
+
+static wt_status refuse(const char *cause, wt_error *error) {
+    return wt_fail(error, WT_ERROR_INVALID_DATA, "%s; remove it, or name another file", cause);
+}
+
+static wt_status restore(const wt_job *job, wt_renderer *renderer, const wt_file *file,
+                         wt_error *error) {
+    const wt_options *options = &job->options;
+    header found;
+    if (file->size < sizeof found || memcmp(file->bytes, MAGIC, sizeof found.magic) != 0)
+        return refuse("it is no checkpoint", error);
+    memcpy(&found, file->bytes, sizeof found);
+    if (found.version != FORMAT_VERSION)
+        return wt_fail(error, WT_ERROR_UNSUPPORTED,
+                       "the checkpoint has format %u, but this wavetrace reads format %d",
+                       found.version, FORMAT_VERSION);
+    bool whole = file->size - sizeof found == wt_renderer_state_bytes(renderer);
+    const void *state = whole ? file->bytes + sizeof found : NULL;
+    header wanted = describe(job, renderer, state, found.samples);
+    if (found.scene != wanted.scene) return refuse("the checkpoint is of another scene", error);
+    if (found.options != wanted.options)
+        return refuse("the checkpoint was made with other options", error);
+    if (!whole || found.checksum != wanted.checksum)
+        return refuse("the checkpoint is damaged", error);
+    if (found.samples > options->samples)
+        return wt_fail(error, WT_ERROR_INVALID_DATA,
+                       "the checkpoint already has %u samples, more than --spp",
+                       (uint32_t)found.samples);
+    if (found.maker != wanted.maker)
+        wt_log_write(options->load.log, WT_LOG_WARNING,
+                     "%s: another device, driver or version made it, so the picture's last bits "
+                     "may differ from an unbroken run's",
+                     options->checkpoint);
+    wt_log_write(options->load.log, WT_LOG_NOTICE, "resuming %s at %u of %u samples",
+                 options->checkpoint, (uint32_t)found.samples, options->samples);
+    return wt_renderer_state_write(renderer, state, (uint32_t)found.samples, error);
+}
+
+wt_status wt_checkpoint_resume(const wt_job *job, wt_renderer *renderer, wt_error *error) {
+    wt_file file;
+    wt_error fault;
+    wt_status status = wt_file_open(job->options.checkpoint, &file, &fault);
+    if (status == WT_ERROR_NOT_FOUND) return WT_OK;
+    if (status == WT_OK) status = restore(job, renderer, &file, &fault);
+    wt_file_close(&file);
+    if (status == WT_OK) return WT_OK;
+    return wt_fail(error, status, "%s: %s", job->options.checkpoint, fault.message);
+}
+
+static wt_status store(const wt_job *job, wt_renderer *renderer, void *state, wt_output *output,
+                       wt_error *error) {
+    WT_TRY(wt_renderer_state_read(renderer, state, error));
+    header made = describe(job, renderer, state, renderer->stats.samples);
+    WT_TRY(wt_output_begin(output, job->options.checkpoint, error));
+    WT_TRY(wt_output_write(output, 0, &made, sizeof made, error));
+    WT_TRY(wt_output_write(output, sizeof made, state, wt_renderer_state_bytes(renderer), error));
+    // It must be on the disk before it replaces the last one, in case the power fails.
+    if (fdatasync(output->descriptor) != 0) return wt_fail(error, WT_ERROR_IO, "cannot write: %m");
+    WT_TRY(wt_output_close(output, error));
+    return wt_output_commit(output, error);
+}
+
+wt_status wt_checkpoint_save(const wt_job *job, wt_renderer *renderer, wt_error *error) {
+    void *state = wt_allocate(wt_renderer_state_bytes(renderer), 1);
+    if (!state) return wt_fail_memory(error);
+    wt_output output = {0};
+    wt_status status = store(job, renderer, state, &output, error);
+    wt_output_release(&output);
+    free(state);
+    return wt_error_context(error, status, "%s", job->options.checkpoint);
+}

@@ -1,0 +1,14 @@
+// Saving an unfinished picture's sums, and going on from them.
+#ifndef WT_JOB_CHECKPOINT_H
+#define WT_JOB_CHECKPOINT_H
+
+#include "job/job.h"
+
+// Refuses, by name, the options whose state a checkpoint does not hold.
+wt_status wt_checkpoint_check_options(const wt_options *options, wt_error *error);
+// Fills a freshly committed renderer from the job's checkpoint, if that file exists.
+wt_status wt_checkpoint_resume(const wt_job *job, wt_renderer *renderer, wt_error *error);
+// The film must be level.
+wt_status wt_checkpoint_save(const wt_job *job, wt_renderer *renderer, wt_error *error);
+
+#endif
