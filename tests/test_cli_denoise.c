@@ -121,6 +121,13 @@ static void a_transparent_background_stays_empty(void **state) {
     assert_near(program_pixel(picture, 36, 8, 1), program_pixel(picture, 32, 8, 1), 8);
     assert_near(program_pixel(picture, 36, 8, 3), 127.5, 1);
     assert_near(program_pixel(picture, 37, 8, 3), 0, 0);
+
+    // The only sample of some pixels misses what their guides hit.
+    program_run(0, SHIFTED "a.exr --spp 1");
+    picture = program_picture("a.exr");
+    for (uint32_t i = 0; i < 64 * 16; i++)
+        if (program_pixel(picture, i % 64, i / 64, 3) == 0)
+            assert_near(program_pixel(picture, i % 64, i / 64, 1), 0, 0);
 }
 
 // Modules are sought beside the library, so a copy of it elsewhere has none.

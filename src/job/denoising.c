@@ -16,12 +16,20 @@ static wt_status take_frame(wt_denoising *d, wt_job *job, const char *path, wt_r
                             wt_error *error) {
     WT_TRY(wt_outputs_gather(job, path, renderer, d->exposure, &d->outputs, error));
     WT_TRY(wt_renderer_read(renderer, WT_AOV_COLOR, &d->color, error));
-    if (renderer->plan.layers & WT_MODE_TRANSPARENT && wt_output_is_8_bit(path))
+    if (renderer->plan.layers & WT_MODE_TRANSPARENT)
         WT_TRY(wt_renderer_read(renderer, WT_AOV_ALPHA, &d->alpha, error));
     return wt_renderer_read_guides(renderer, &d->guides, error);
 }
 
+// The guides have samples of their own, so the denoiser may paint a pixel that all of the picture's
+// missed. Premultiplied, that colour would glow over any backdrop.
+static void clear_uncovered(wt_image *color, const float *alpha) {
+    for (size_t i = 0; i < (size_t)color->width * color->height; i++)
+        if (alpha[i] == 0) ((wt_vec3 *)color->pixels)[i] = (wt_vec3){0};
+}
+
 static wt_status replace_picture(wt_denoising *d, wt_renderer *renderer, wt_error *error) {
+    if (d->alpha.pixels) clear_uncovered(&d->color, d->alpha.pixels);
     wt_image *picture = wt_outputs_picture(d->outputs);
     if (picture->type == WT_PIXEL_U8) {
         wt_image_release(picture);

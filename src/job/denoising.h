@@ -17,7 +17,7 @@ typedef struct wt_denoising {
 
     // The frame.
     wt_outputs *outputs;
-    wt_image color, alpha; // the second only for a transparent 8-bit picture
+    wt_image color, alpha; // the second only for a transparent picture
     wt_guides guides;
     wt_tonemap tonemap;
     float exposure;
