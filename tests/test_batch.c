@@ -83,6 +83,31 @@ static void a_bad_job_is_named_and_the_rest_go_on(void **state) {
     program_run(2, BATCH " -o x.png");
 }
 
+static void no_job_replaces_the_labels_or_frames_of_another(void **state) {
+    (void)state;
+    scratch_write_text("views.json", "[{\"fov\": 30}, {\"fov\": 40}]");
+    const char *const cases[][3] = {
+        {JOB("a.png", ", 'aov': 'instance'"), JOB("a.exr", ", 'aov': 'material'"), "a.ids.json"},
+        {JOB("b.png", ", 'aov': 'depth'"), JOB("b.jpg", ", 'aov': 'depth'"), "b.depth.exr"},
+        {JOB("c#.png", ", 'turntable': 2"), JOB("c1.png", ""), "c1.png"},
+        {JOB("d#.png", ", 'camera-path': 'views.json'"), JOB("d1.png", ""), "d1.png"},
+        {JOB("e##.png", ", 'frames': [9, 10]"), JOB("e#.png", ", 'frames': [9, 10]"), "e10.png"},
+        {JOB("f.png", ", 'checkpoint': 'sums'"), JOB("g.png", ", 'checkpoint': 'sums'"), "sums"},
+    };
+    char text[2048] = "";
+    for (size_t i = 0, length = 0; i < WT_COUNT(cases); i++)
+        length +=
+            (size_t)snprintf(text + length, sizeof text - length, "%s%s", cases[i][0], cases[i][1]);
+    write_jobs(text);
+    program_run(1, BATCH);
+    program_said("6 rendered, 0 skipped, 6 failed");
+    for (size_t i = 0; i < WT_COUNT(cases); i++) {
+        snprintf(text, sizeof text, ":%zu: %s: line %zu writes it too", 2 * i + 2, cases[i][2],
+                 2 * i + 1);
+        program_said(text);
+    }
+}
+
 static void expect(const char *arguments, const char *counts) {
     program_run(0, arguments);
     program_said(counts);
@@ -182,6 +207,7 @@ static void an_interrupted_batch_keeps_its_finished_jobs(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {batch_test(a_job_gives_the_bits_of_render),
                                        batch_test(a_bad_job_is_named_and_the_rest_go_on),
+                                       batch_test(no_job_replaces_the_labels_or_frames_of_another),
                                        batch_test(a_second_run_renders_only_what_changed),
                                        batch_test(kills_leave_only_whole_pictures),
                                        batch_test(an_interrupted_batch_keeps_its_finished_jobs)};

@@ -61,6 +61,9 @@ static void what_cannot_be_resumed_is_refused(void **state) {
     expect_refusal(1, SAVED "--spp 1", "already has 2 samples");
     expect_refusal(1, RENDER "-o a.exr --checkpoint first.pfm", "no checkpoint");
     expect_refusal(1, RENDER "-o a.exr --checkpoint no/saved", "cannot write");
+    expect_refusal(2, RENDER "-o a.exr --checkpoint ./a.exr", "an output would replace it");
+    expect_refusal(2, RENDER "-o a.png --checkpoint a.variance.exr", "an output would replace it");
+    expect_refusal(2, SAVED "--stats saved", "an output would replace it");
     assert_true(program_files_match("saved", "before"));
 
     bytes[size / 2] ^= 1;

@@ -51,7 +51,7 @@ static void alpha_is_merged_too(void **state) {
 static void what_does_not_add_up_is_refused(void **state) {
     (void)state;
     program_write_scene("a.gltf", "{}", "");
-    program_run(0, RENDER "-o a.exr --spp 2");
+    program_run(0, RENDER "-o a.exr --spp 2 --aov depth");
     program_run(0, RENDER "-o view.exr --spp 2 --sample-offset 2 --fov 50");
     program_run(0, RENDER "-o adaptive.exr --spp 2 --sample-offset 2 --noise-threshold 0.1");
     program_write_scene("a.gltf", "{'name': 'other'}", "");
@@ -59,6 +59,7 @@ static void what_does_not_add_up_is_refused(void **state) {
     assert_ok(wt_image_save("plain.exr", program_picture("a.exr"), &test_error));
     const char *const cases[][2] = {
         {"merge a.exr a.exr -o no.exr", "overlap"},
+        {"merge a.exr -o ./a.exr", "a.exr: it has layers that the result would lack"},
         {"merge a.exr view.exr -o no.exr", "view.exr: it was rendered with other options"},
         {"merge a.exr adaptive.exr -o no.exr", "adaptive.exr: it was sampled adaptively"},
         {"merge a.exr scene.exr -o no.exr", "scene.exr: it shows another scene"},

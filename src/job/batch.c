@@ -47,11 +47,11 @@ static wt_status open_journal(wt_batch *batch, wt_error *error) {
 
 // What is learnt of one line before anything renders.
 typedef struct finding {
-    size_t index;
     bool valid, done, own_traversal, generated_commands;
-    uint64_t output;  // a hash of its path
-    wt_frames frames; // that its path holds; all if it has no number
-    size_t rival;     // the number of another line that writes the same file, or 0
+    WT_ARRAY(uint64_t) files; // the places of all that it writes
+    bool files_lost;          // memory ran out
+    size_t rival;             // the number of an earlier line that writes one of them, or 0
+    uint64_t contested;       // that one
 } finding;
 
 typedef struct survey {
@@ -60,24 +60,26 @@ typedef struct survey {
     size_t first;
 } survey;
 
-// Two spellings of one folder give the same hash.
-static uint64_t hash_output(const char *path) {
-    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
-    struct stat facts;
-    if (stat(folder, &facts) != 0) return wt_fingerprint_text(1, path);
-    const uint64_t place[] = {facts.st_dev, facts.st_ino};
-    return wt_fingerprint_text(wt_fingerprint_bytes(place, sizeof place), name);
+// A fault ends the list early, and is reported when the job runs.
+static void list_files(const wt_options *options, wt_file_observer observer) {
+    wt_job job = {.options = *options};
+    wt_error fault;
+    if (wt_views_load(&job, &fault) == WT_OK) (void)wt_outputs_list(&job, observer, &fault);
+    free(job.views.items);
+    if (options->checkpoint) observer.note(observer.user, options->checkpoint);
+    if (options->stats && strncmp(options->stats, "/dev/", 5) != 0)
+        observer.note(observer.user, options->stats);
+}
+
+static void note_file(void *user, const char *path) {
+    finding *found = user;
+    found->files_lost |= !wt_array_push(&found->files, wt_fingerprint_place(path));
 }
 
 static void examine(const wt_batch *batch, const wt_batch_request *request, finding *found) {
     const wt_options *options = &request->options;
-    size_t marks;
-    bool numbered = options->frames.count && wt_find_frame_marks(options->output, &marks);
     found->valid = true;
-    found->output = hash_output(options->output);
-    found->frames = numbered ? options->frames : (wt_frames){0, UINT32_MAX};
+    list_files(options, (wt_file_observer){note_file, found});
     found->own_traversal = options->render.traversal != batch->options->render.traversal;
     found->generated_commands = options->render.dgc_execset;
     found->done = batch->journal && !batch->options->redo &&
@@ -88,7 +90,6 @@ static void survey_lines(void *context, size_t begin, size_t end) {
     const survey *s = context;
     for (size_t i = s->first + begin; i < s->first + end; i++) {
         wt_batch_request request;
-        s->findings[i].index = i;
         if (wt_batch_request_parse(&s->batch->lines.items[i], s->batch->options, &request, NULL) ==
             WT_OK)
             examine(s->batch, &request, &s->findings[i]);
@@ -98,49 +99,67 @@ static void survey_lines(void *context, size_t begin, size_t end) {
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-static int by_line(const void *a, const void *b) {
-    return ORDER(((const finding *)a)->index, ((const finding *)b)->index);
-}
+typedef struct claim {
+    uint64_t file;
+    size_t index; // of the line
+} claim;
 
-static int by_output(const void *a, const void *b) {
-    const finding *x = a, *y = b;
-    if (x->output != y->output) return ORDER(x->output, y->output);
-    return x->frames.first != y->frames.first ? ORDER(x->frames.first, y->frames.first)
-                                              : by_line(a, b);
+static int by_file(const void *a, const void *b) {
+    const claim *x = a, *y = b;
+    return x->file != y->file ? ORDER(x->file, y->file) : ORDER(x->index, y->index);
 }
 
 // Jobs finish in any order, so of two that write one file, either might have the last word.
-static void find_rivals(const wt_batch *batch, finding *findings) {
-    size_t count = batch->lines.count;
-    qsort(findings, count, sizeof *findings, by_output);
-    const finding *holder = NULL;
-    for (finding *f = findings; f < findings + count; f++) {
-        if (!f->valid) continue;
-        if (holder && holder->output == f->output &&
-            f->frames.first - holder->frames.first < holder->frames.count)
-            f->rival = batch->lines.items[holder->index].number;
-        else
-            holder = f;
+static wt_status find_rivals(const wt_batch *batch, finding *findings, wt_error *error) {
+    size_t count = 0;
+    for (size_t i = 0; i < batch->lines.count; i++) {
+        if (findings[i].files_lost) return wt_fail_memory(error);
+        count += findings[i].files.count;
     }
-    qsort(findings, count, sizeof *findings, by_line);
+    if (!count) return WT_OK;
+    claim *claims = wt_allocate(count, sizeof *claims), *end = claims;
+    if (!claims) return wt_fail_memory(error);
+    for (size_t i = 0; i < batch->lines.count; i++)
+        for (size_t k = 0; k < findings[i].files.count; k++)
+            *end++ = (claim){findings[i].files.items[k], i};
+    qsort(claims, count, sizeof *claims, by_file);
+    for (const claim *c = claims, *holder = claims; c < end; c++) {
+        if (c->file != holder->file) holder = c;
+        if (c->index == holder->index) continue;
+        findings[c->index].rival = batch->lines.items[holder->index].number;
+        findings[c->index].contested = c->file;
+    }
+    free(claims);
+    return WT_OK;
 }
 
-static void refuse(wt_batch *batch, const wt_batch_line *line, size_t rival) {
-    wt_batch_request request;
+typedef struct refusal {
+    const finding *found;
     wt_error fault;
-    if (wt_batch_request_parse(line, batch->options, &request, &fault) == WT_OK)
-        wt_error_set(&fault, WT_ERROR_INVALID_DATA, "%s: line %zu writes it too",
-                     request.options.output, rival);
-    wt_batch_fail_job(batch, line->number, fault.message);
+} refusal;
+
+static void name_contested(void *user, const char *path) {
+    refusal *r = user;
+    if (wt_fingerprint_place(path) == r->found->contested)
+        wt_error_set(&r->fault, WT_ERROR_INVALID_DATA, "%s: line %zu writes it too", path,
+                     r->found->rival);
+}
+
+static void refuse(wt_batch *batch, const wt_batch_line *line, const finding *found) {
+    wt_batch_request request;
+    refusal r = {found, {.message = "another line writes one of its files"}};
+    if (wt_batch_request_parse(line, batch->options, &request, &r.fault) == WT_OK)
+        list_files(&request.options, (wt_file_observer){name_contested, &r});
+    wt_batch_fail_job(batch, line->number, r.fault.message);
     wt_batch_request_release(&request);
 }
 
 static void keep_pending(wt_batch *batch, const finding *findings) {
     size_t kept = 0;
     for (const finding *f = findings; f < findings + batch->lines.count; f++) {
-        wt_batch_line line = batch->lines.items[f->index];
+        wt_batch_line line = batch->lines.items[f - findings];
         bool bad = !f->valid || f->rival;
-        if (bad) refuse(batch, &line, f->rival);
+        if (bad) refuse(batch, &line, f);
         if (bad || f->done) {
             batch->counts.skipped += !bad;
             free(line.text);
@@ -159,12 +178,12 @@ static wt_status choose_jobs(wt_batch *batch, wt_error *error) {
     if (!s.findings) return wt_fail_memory(error);
     for (; s.first < count && (!s.first || wt_batch_report(batch)); s.first += SURVEY_LINES)
         wt_parallel_for(WT_MIN(count - s.first, SURVEY_LINES), 16, survey_lines, &s);
-    if (s.first >= count) {
-        find_rivals(batch, s.findings);
-        keep_pending(batch, s.findings);
-    }
+    wt_status status = s.first >= count ? find_rivals(batch, s.findings, error)
+                                        : wt_fail(error, WT_ERROR_CANCELLED, "interrupted");
+    if (status == WT_OK) keep_pending(batch, s.findings);
+    for (size_t i = 0; i < count; i++) free(s.findings[i].files.items);
     free(s.findings);
-    return s.first >= count ? WT_OK : wt_fail(error, WT_ERROR_CANCELLED, "interrupted");
+    return status;
 }
 
 wt_status wt_batch_run(const char *path, const wt_options *options, wt_batch_observer observer,

@@ -24,6 +24,27 @@ typedef struct header {
     uint64_t checksum; // of the state and the samples
 } header;
 
+typedef struct clash {
+    uint64_t place;
+    bool found;
+} clash;
+
+static void compare_place(void *user, const char *path) {
+    clash *c = user;
+    c->found |= wt_fingerprint_place(path) == c->place;
+}
+
+static wt_status check_name(const wt_options *options, wt_error *error) {
+    clash c = {wt_fingerprint_place(options->checkpoint), false};
+    WT_TRY(wt_outputs_list(&(wt_job){.options = *options}, (wt_file_observer){compare_place, &c},
+                           error));
+    if (options->stats) compare_place(&c, options->stats);
+    if (!c.found) return WT_OK;
+    return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
+                   "--checkpoint %s: an output would replace it; name another file",
+                   options->checkpoint);
+}
+
 wt_status wt_checkpoint_check_options(const wt_options *options, wt_error *error) {
     if (!options->checkpoint) return WT_OK;
     const char *name = options->render.noise_threshold > 0 ? "--noise-threshold"
@@ -39,8 +60,7 @@ wt_status wt_checkpoint_check_options(const wt_options *options, wt_error *error
     if (options->shutter_seconds > 0 && (options->denoiser || options->render.aovs & guides))
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                        "--checkpoint cannot resume the denoiser's guides under --shutter");
-    if (!options->output || strcmp(options->checkpoint, options->output) != 0) return WT_OK;
-    return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "--checkpoint and -o name the same file");
+    return options->output ? check_name(options, error) : WT_OK;
 }
 
 static header describe(const wt_job *job, const wt_renderer *renderer, const void *state,
@@ -68,7 +88,7 @@ static wt_status restore(const wt_job *job, wt_renderer *renderer, const wt_file
     const wt_options *options = &job->options;
     header found;
     if (file->size < sizeof found || memcmp(file->bytes, MAGIC, sizeof found.magic) != 0)
-        return refuse("it is no checkpoint", error);
+        return wt_fail(error, WT_ERROR_INVALID_DATA, "it is no checkpoint; name another file");
     memcpy(&found, file->bytes, sizeof found);
     if (found.version != FORMAT_VERSION)
         return wt_fail(error, WT_ERROR_UNSUPPORTED,

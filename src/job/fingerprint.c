@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { CHUNK_BYTES = 1 << 20 };
 
@@ -36,6 +37,15 @@ uint64_t wt_fingerprint_file(const char *path) {
 
 uint64_t wt_fingerprint_text(uint64_t hash, const char *text) {
     return wt_hash_bytes(hash, text, strlen(text) + 1);
+}
+
+uint64_t wt_fingerprint_place(const char *path) {
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
+    struct stat facts;
+    if (stat(folder, &facts) != 0) return wt_fingerprint_text(1, path);
+    return wt_fingerprint_text(wt_hash_word(wt_hash_word(1, facts.st_dev), facts.st_ino), name);
 }
 
 uint64_t wt_fingerprint_options(const wt_options *options, wt_option_filter *counts) {

@@ -11,6 +11,8 @@ uint64_t wt_fingerprint_bytes(const void *bytes, size_t size);
 uint64_t wt_fingerprint_file(const char *path);
 // Continues `hash` with `text` and its end.
 uint64_t wt_fingerprint_text(uint64_t hash, const char *text);
+// Of where a file is or will be. Two spellings of one folder give the same hash.
+uint64_t wt_fingerprint_place(const char *path);
 
 typedef bool wt_option_filter(const wt_option *option);
 

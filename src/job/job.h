@@ -82,6 +82,8 @@ wt_status wt_output_path(const wt_options *options, uint32_t frame, bool partial
                          wt_error *error);
 // Whether the picture is tone-mapped.
 bool wt_output_is_8_bit(const char *path);
+// Tells `observer` of every file of the job's frames. The job need only have options and views.
+wt_status wt_outputs_list(const wt_job *job, wt_file_observer observer, wt_error *error);
 // Fails as wt_outputs_save would for any of its files.
 wt_status wt_outputs_check(const wt_options *options, const char *path, wt_error *error);
 // Fails if one of those files, or the statistics, would replace a file that the job has read.

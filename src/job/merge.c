@@ -3,6 +3,7 @@
 
 #include "io/image/exr.h"
 #include "io/import.h"
+#include "job/fingerprint.h"
 #include "job/provenance.h"
 #include "render/state.h"
 #include "wavetrace/image_file.h"
@@ -47,7 +48,13 @@ static wt_status read_header(merging *m, size_t index, wt_error *error) {
     if (status == WT_OK) status = wt_provenance_parse(facts.text, &provenance, error);
     if (status == WT_OK) status = admit(m, index, &provenance, error);
     m->alpha = facts.alpha && (index == 0 || m->alpha);
-    m->more_layers |= facts.channels > 3u + facts.alpha;
+    bool more_layers = facts.channels > 3u + facts.alpha;
+    m->more_layers |= more_layers;
+    if (status == WT_OK && more_layers &&
+        wt_fingerprint_place(m->paths[index]) == wt_fingerprint_place(m->options->output))
+        status = wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
+                         "it has layers that the result would lack, so it is not overwritten; "
+                         "choose another name");
     free(provenance.ranges.items);
     free(facts.text);
     wt_file_close(&file);

@@ -170,6 +170,21 @@ wt_status wt_outputs_check(const wt_options *options, const char *path, wt_error
     return status;
 }
 
+wt_status wt_outputs_list(const wt_job *job, wt_file_observer observer, wt_error *error) {
+    const wt_options *options = &job->options;
+    for (uint32_t step = 0; step < wt_job_frame_count(job); step++) {
+        wt_path path;
+        WT_TRY(wt_output_path(options, options->frames.first + step, false, &path, error));
+        wt_outputs *o;
+        wt_status status = plan(options, path.text, &o, error);
+        for (uint32_t i = 0; status == WT_OK && i < o->file_count; i++)
+            observer.note(observer.user, o->files[i].path);
+        wt_outputs_destroy(o);
+        WT_TRY(status);
+    }
+    return WT_OK;
+}
+
 static bool is_same_file(const char *a, const char *b) {
     char real_a[PATH_MAX], real_b[PATH_MAX];
     return b && realpath(a, real_a) && realpath(b, real_b) && strcmp(real_a, real_b) == 0;
