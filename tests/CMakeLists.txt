@@ -17,6 +17,7 @@ foreach(source ${tests})
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE test_support)
+    target_link_options(${name} PRIVATE LINKER:--wrap=main) # see support/gpu.c
     if(name MATCHES "^test_(cli|batch|checkpoint|merge)")
         add_dependencies(${name} wavetrace_cli)
     endif()

@@ -3,6 +3,7 @@
 #include "support/program.h"
 #include "wavetrace/job.h"
 
+#include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -142,7 +143,14 @@ static void a_missing_module_is_named_before_anything_renders(void **state) {
     scratch_write("libwavetrace.so.0", bytes, size);
     free(bytes);
     program_write_scene("a.gltf", GREY, SLIDE);
-    setenv("LD_LIBRARY_PATH", here, 1);
+    // The copy finds its dependencies where this program found them.
+    Dl_info dependency;
+    assert_true(dladdr(dlsym(RTLD_DEFAULT, "json_loads"), &dependency));
+    char folders[2 * PATH_MAX];
+    snprintf(folders, sizeof folders, "%s:%.*s", here,
+             (int)(strrchr(dependency.dli_fname, '/') - dependency.dli_fname),
+             dependency.dli_fname);
+    setenv("LD_LIBRARY_PATH", folders, 1);
     program_run(1, RENDER "-o a.png --spp 4000000000 --denoiser oidn");
     unsetenv("LD_LIBRARY_PATH");
     program_said("denoising is unavailable");

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 extern const wt_shader *const test_shaders[]; // from cmake/shaders.cmake
 
@@ -26,12 +25,17 @@ void test_check_validation(void) {
     if (fresh) fail_msg("%u messages from Vulkan's validation layer", fresh);
 }
 
-static void close_device(void) {
+// The linker puts this around each test's main. An exit handler would be too late: the validation
+// layer's own may have run by then.
+int test_main(int argc, char **argv) __asm__("__real_main");
+int test_main_and_close(int argc, char **argv) __asm__("__wrap_main");
+
+int test_main_and_close(int argc, char **argv) {
+    int status = test_main(argc, argv);
     wt_device_destroy(shared_device);
-    if (!message_count) return;
+    if (!message_count) return status;
     fprintf(stderr, "FAILED: %u messages from Vulkan's validation layer\n", message_count);
-    fflush(NULL);
-    _exit(EXIT_FAILURE);
+    return EXIT_FAILURE;
 }
 
 wt_device_desc test_device_desc(void) {
@@ -49,7 +53,6 @@ wt_device *test_device(void) {
     if (!shared_device) {
         wt_device_desc desc = test_device_desc();
         assert_ok(wt_device_create(&desc, &shared_device, &test_error));
-        assert_int_equal(atexit(close_device), 0);
     }
     return shared_device;
 }
