@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Measures how much sooner adaptive sampling reaches a given error than even sampling does.
 
-Each scene is rendered three times with independent seeds: evenly with few and with many samples,
-and adaptively to an error between theirs. The mean of (a - b)(a - c) is the squared error of a,
-its bias included, so no reference is needed. The even render's time to the adaptive one's error is
-interpolated on logarithmic axes. Times are the wall clock's, from the first sample to the last.
+Each scene is rendered with several seeds in three ways: evenly with few and with many samples, and
+adaptively. With two independent references r and s, the mean of (x - r)(x - s) is the squared error
+of x, its bias included and the references' noise not. The even render's time to the adaptive one's
+error is interpolated on logarithmic axes. Times are the wall clock's, from the first sample to the
+last.
 
 `sooner` is by the relative squared error without the worst 0.1 % of the pixels, `sooner_all` with
 them, `sooner_shown` by the squared error of the clipped, gamma-encoded picture, and `sooner_worst`
@@ -28,6 +29,7 @@ from glb import Array
 from pictures import DARK, TRIMMED, read_pfm
 
 BLOCK_WIDTH, BLOCK_HEIGHT = 16, 8
+ERRORS = ("sooner", "sooner_all", "sooner_shown", "sooner_worst")
 
 
 @dataclass
@@ -65,50 +67,49 @@ def choose_threshold(few: Array, many: Array) -> float:
     return min(float(0.7 * blocks.sum() / max(np.sqrt(blocks).sum(), 1e-30)), 1.0)
 
 
-def squared_errors(pictures: list[Array], weights: Array | float) -> list[Array]:
-    """Of each pixel in each picture; right only on average."""
-    a, b, c = pictures
-    triples = ((a, b, c), (b, c, a), (c, a, b))
-    return [((x - y) * (x - z) * weights).mean(axis=2) for x, y, z in triples]
+def measure(result: Render, r: Array, s: Array) -> list[float]:
+    """Seconds, samples, the mean, then the four errors in the order of ERRORS."""
+    x = result.picture
+    relative = ((x - r) * (x - s) / (((r + s) / 2) ** 2 + DARK)).mean(axis=2, dtype=np.float64)
+    low, high = np.quantile(relative, [TRIMMED, 1 - TRIMMED])
+    x, r, s = (np.clip(p, 0, 1) ** (1 / 2.2) for p in (x, r, s))
+    figures = [
+        result.seconds,
+        result.samples,
+        result.picture.mean(dtype=np.float64),
+        relative[(relative >= low) & (relative <= high)].mean(),
+        relative.mean(),
+        ((x - r) * (x - s)).mean(dtype=np.float64),
+        np.quantile(block_means(relative), 0.95),
+    ]
+    return [float(figure) for figure in figures]
 
 
-def means(errors: list[Array], trimmed: float = 0) -> list[float]:
-    """Leaves out a share of the pixels at both ends, where a few fireflies would rule."""
-    ranges = [np.quantile(e, [trimmed, 1 - trimmed]) for e in errors]
-    kept = [e[(e >= low) & (e <= high)] for e, (low, high) in zip(errors, ranges, strict=True)]
-    return [float(e.mean(dtype=np.float64)) for e in kept]
-
-
-def speed_up(errors: list[float], costs: list[float]) -> float:
-    """Both lists hold the figures of the few, the many and the adaptive samples."""
+def speed_up(errors: Array, costs: Array) -> float:
+    """Both hold the figures of the few, the many and the adaptive samples."""
     error, cost = np.log(errors), np.log(costs)
     share = (error[2] - error[0]) / (error[1] - error[0])
     return float(np.exp(cost[0] + share * (cost[1] - cost[0]) - cost[2]))
 
 
-def compare(command: list[str], samples: int) -> dict[str, float]:
-    few, many = render(command, samples, 1), render(command, 4 * samples, 2)
-    threshold = choose_threshold(few.picture, many.picture)
-    renders = [few, many, render(command, 64 * samples, 3, threshold)]
-    pictures = [r.picture for r in renders]
-    a, b, c = pictures
-    median = np.maximum(np.minimum(a, b), np.minimum(np.maximum(a, b), c))
-    relative = squared_errors(pictures, 1 / (median**2 + DARK))
-    shown = squared_errors([np.clip(p, 0, 1) ** (1 / 2.2) for p in pictures], 1.0)
-    trimmed = means(relative, TRIMMED)
-    worst = [float(np.quantile(block_means(e), 0.95)) for e in relative]
-    seconds = [r.seconds for r in renders]
+def compare(command: list[str], samples: int, seeds: int) -> dict[str, float]:
+    r, s = (render(command, 32 * samples, seed).picture for seed in (1, 2))
+    threshold = choose_threshold(render(command, samples, 3).picture, r)
+    ways = [(samples, 0.0), (4 * samples, 0.0), (64 * samples, threshold)]
+    table = [
+        [measure(render(command, spp, 4 + seed, limit), r, s) for spp, limit in ways]
+        for seed in range(seeds)
+    ]
+    seconds, spp, means, *errors = np.mean(table, axis=0).T
     return {
         "threshold": threshold,
-        "rel_error": trimmed[2] ** 0.5,
-        "mean_spp": renders[2].samples,
-        "seconds": seconds[2],
-        "sooner": speed_up(trimmed, seconds),
-        "sooner_all": speed_up(means(relative), seconds),
-        "sooner_shown": speed_up(means(shown), seconds),
-        "sooner_worst": speed_up(worst, seconds),
-        "fewer_samples": speed_up(trimmed, [r.samples for r in renders]),
-        "mean_ratio": float(c.mean(dtype=np.float64) / b.mean(dtype=np.float64)),
+        "mean_spp": float(spp[2]),
+        "seconds": float(seconds[2]),
+        **{name: speed_up(error, seconds) for name, error in zip(ERRORS, errors, strict=True)},
+        "mse_few": float(errors[1][0]),
+        "mse_many": float(errors[1][1]),
+        "mse_adaptive": float(errors[1][2]),
+        "mean_ratio": float(2 * means[2] / (r + s).mean(dtype=np.float64)),
     }
 
 
@@ -118,11 +119,14 @@ def main() -> None:
     parser.add_argument("--wavetrace", default="build/bin/wavetrace")
     parser.add_argument("--size", default="1280x720")
     parser.add_argument("--spp", type=int, default=64, help="of the shorter even render")
+    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--json", type=Path, help="also write the results here")
     args = parser.parse_args()
     results: dict[str, dict[str, float]] = {}
     for scene in args.scenes:
-        row = compare([args.wavetrace, "render", str(scene), "--size", args.size], args.spp)
+        row = compare(
+            [args.wavetrace, "render", str(scene), "--size", args.size], args.spp, args.seeds
+        )
         if not results:
             print(f"{'scene':20}", *(f"{name:>13}" for name in row))
         print(f"{scene.stem:20}", *(f"{value:13.4g}" for value in row.values()), flush=True)
