@@ -131,6 +131,15 @@ static void a_transparent_background_stays_empty(void **state) {
             assert_near(program_pixel(picture, i % 64, i / 64, 1), 0, 0);
 }
 
+static void an_interrupted_render_is_not_denoised_and_can_be_merged(void **state) {
+    (void)state;
+    require_denoiser();
+    program_write_scene("a.gltf", GREY, SLIDE);
+    program_interrupt(130, RENDER "-o a.exr --spp 4000000000 --denoiser oidn", " left");
+    program_run(0, "merge a.partial.exr -o b.exr");
+    assert_int_equal(program_picture("b.exr")->width, 64);
+}
+
 // Modules are sought beside the library, so a copy of it elsewhere has none.
 static void a_missing_module_is_named_before_anything_renders(void **state) {
     (void)state;
@@ -162,6 +171,7 @@ int main(void) {
         scratch_test(a_denoised_sequence_matches_its_frames_rendered_alone),
         scratch_test(a_frame_that_fails_while_the_next_renders_ends_the_sequence),
         scratch_test(a_transparent_background_stays_empty),
+        scratch_test(an_interrupted_render_is_not_denoised_and_can_be_merged),
         scratch_test(a_missing_module_is_named_before_anything_renders),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -14,7 +14,7 @@ static void drop_frame(wt_denoising *d) {
 
 static wt_status take_frame(wt_denoising *d, wt_job *job, const char *path, wt_renderer *renderer,
                             wt_error *error) {
-    WT_TRY(wt_outputs_gather(job, path, renderer, d->exposure, &d->outputs, error));
+    WT_TRY(wt_outputs_gather(job, path, renderer, d->exposure, true, &d->outputs, error));
     WT_TRY(wt_renderer_read(renderer, WT_AOV_COLOR, &d->color, error));
     if (renderer->plan.layers & WT_MODE_TRANSPARENT)
         WT_TRY(wt_renderer_read(renderer, WT_AOV_ALPHA, &d->alpha, error));

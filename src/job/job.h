@@ -93,7 +93,7 @@ wt_status wt_outputs_spare_inputs(const wt_job *job, const char *path, wt_error 
 typedef struct wt_outputs wt_outputs;
 // Takes all that the files need from the renderer and the scene. Destroy the result either way.
 wt_status wt_outputs_gather(wt_job *job, const char *path, wt_renderer *renderer, float exposure,
-                            wt_outputs **outputs, wt_error *error);
+                            bool denoised, wt_outputs **outputs, wt_error *error);
 // The colour, which may be changed before it is written.
 wt_image *wt_outputs_picture(wt_outputs *outputs);
 // Writes all of them or none, on any thread.

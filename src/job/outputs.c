@@ -247,8 +247,9 @@ static wt_status read_layer(wt_outputs *o, uint32_t i, wt_job *job, wt_renderer 
 }
 
 static wt_status add_provenance(wt_outputs *o, const wt_job *job, const wt_renderer *renderer,
-                                wt_error *error) {
-    if (!(o->provenance = wt_provenance_of_frame(job, renderer))) return wt_fail_memory(error);
+                                bool denoised, wt_error *error) {
+    if (!(o->provenance = wt_provenance_of_frame(job, renderer, denoised)))
+        return wt_fail_memory(error);
     wt_image_output *file = o->files;
     for (uint32_t i = 0; i < file->attribute_count; i++) o->attributes[i] = file->attributes[i];
     o->attributes[file->attribute_count++] = (wt_image_attribute){WT_PROVENANCE, o->provenance};
@@ -257,7 +258,7 @@ static wt_status add_provenance(wt_outputs *o, const wt_job *job, const wt_rende
 }
 
 wt_status wt_outputs_gather(wt_job *job, const char *path, wt_renderer *renderer, float exposure,
-                            wt_outputs **outputs, wt_error *error) {
+                            bool denoised, wt_outputs **outputs, wt_error *error) {
     WT_TRY(plan(&job->options, path, outputs, error));
     wt_outputs *o = *outputs;
     uint32_t i = 0;
@@ -266,7 +267,7 @@ wt_status wt_outputs_gather(wt_job *job, const char *path, wt_renderer *renderer
     if (i < o->layer_count)
         WT_TRY(wt_cryptomatte_read(renderer, wt_asset_scene(job->asset), o->images[0].width,
                                    o->images[0].height, &o->images[i], &o->cryptomatte, error));
-    if (o->format == WT_IMAGE_EXR) WT_TRY(add_provenance(o, job, renderer, error));
+    if (o->format == WT_IMAGE_EXR) WT_TRY(add_provenance(o, job, renderer, denoised, error));
     if (o->ids) {
         o->ids->text = o->ids_text = wt_label_table(wt_asset_scene(job->asset));
         if (!o->ids_text) return wt_fail_memory(error);
@@ -306,7 +307,7 @@ void wt_outputs_destroy(wt_outputs *outputs) {
 wt_status wt_outputs_save(wt_job *job, const char *path, wt_renderer *renderer, float exposure,
                           wt_error *error) {
     wt_outputs *outputs;
-    wt_status status = wt_outputs_gather(job, path, renderer, exposure, &outputs, error);
+    wt_status status = wt_outputs_gather(job, path, renderer, exposure, false, &outputs, error);
     if (status == WT_OK) status = wt_outputs_write(outputs, error);
     wt_outputs_destroy(outputs);
     return status;

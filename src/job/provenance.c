@@ -28,7 +28,7 @@ char *wt_provenance_format(const wt_provenance *p) {
     return text;
 }
 
-char *wt_provenance_of_frame(const wt_job *job, const wt_renderer *renderer) {
+char *wt_provenance_of_frame(const wt_job *job, const wt_renderer *renderer, bool denoised) {
     const wt_options *options = &job->options;
     wt_sample_range range = {options->render.sample_offset, wt_renderer_stats(renderer).samples, 0};
     return wt_provenance_format(&(wt_provenance){
@@ -38,7 +38,7 @@ char *wt_provenance_of_frame(const wt_job *job, const wt_renderer *renderer) {
         .ranges = {&range, 1, 1},
         .photometric = wt_has_photometric_light(wt_asset_scene(job->asset)),
         .adaptive = options->render.noise_threshold > 0,
-        .denoised = options->denoiser != 0,
+        .denoised = denoised,
         .uneven = !wt_renderer_is_level(renderer)});
 }
 

@@ -23,7 +23,7 @@ typedef struct wt_provenance {
 
 // Both return text from malloc, or null if memory runs out.
 char *wt_provenance_format(const wt_provenance *provenance);
-char *wt_provenance_of_frame(const wt_job *job, const wt_renderer *renderer);
+char *wt_provenance_of_frame(const wt_job *job, const wt_renderer *renderer, bool denoised);
 wt_status wt_provenance_parse(const char *text, wt_provenance *provenance, wt_error *error);
 
 #endif
