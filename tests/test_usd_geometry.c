@@ -305,13 +305,14 @@ static void aperture_offsets_move_the_principal_point(void **state) {
     assert_string_equal(model_ignored(), "");
 }
 
-static void a_cone_keeps_the_power_of_its_light(void **state) {
+static void a_cone_of_no_size_keeps_its_power(void **state) {
     (void)state;
     assert_ok(usd_load(
         "",
-        "def DiskLight 'A' { bool inputs:normalize = 1\n float inputs:shaping:cone:angle = 60\n}\n"
+        "def DiskLight 'A' { bool inputs:normalize = 1\n float inputs:shaping:cone:angle = 60\n"
+        "float inputs:radius = 0\n}\n"
         "def SphereLight 'B' { bool inputs:normalize = 1\n float inputs:shaping:cone:angle = 120\n"
-        "float inputs:shaping:cone:softness = 0.5\n}"));
+        "float inputs:shaping:cone:softness = 0.5\n float inputs:radius = 0\n}"));
     // The sphere's fade is symmetric about 90 degrees, so it gives half of its pi.
     const double powers[] = {WT_PI * 0.75, WT_PI / 2};
     for (int i = 0; i < 2; i++) {
@@ -320,6 +321,14 @@ static void a_cone_keeps_the_power_of_its_light(void **state) {
         assert_near(spot->intensity * 2 * WT_PI * (1 - inner + (inner - outer) / 3), powers[i],
                     1e-3);
     }
+}
+
+static void shaping_follows_time(void **state) {
+    (void)state;
+    assert_ok(usd_load("", "def DiskLight 'A' { float inputs:shaping:focus = 2\n color3f "
+                           "inputs:shaping:focusTint.timeSamples = {0: (0,0,0), 1: (0,0,1)}\n}"));
+    assert_ok(wt_asset_set_time(model_asset, 1, &test_error));
+    assert_floats(model_scene->lights.items[0].shaping.focus_tint, 0, 0, 1);
 }
 
 // A sum over all that is visible, whatever its order.
@@ -434,7 +443,8 @@ int main(void) {
         scratch_test(points_follow_their_velocities),
         scratch_test(a_job_keeps_to_the_stages_clock),
         scratch_test(aperture_offsets_move_the_principal_point),
-        scratch_test(a_cone_keeps_the_power_of_its_light),
+        scratch_test(a_cone_of_no_size_keeps_its_power),
+        scratch_test(shaping_follows_time),
         scratch_test(a_time_reached_by_updates_equals_that_time_loaded_afresh),
         scratch_test(seconds_follow_the_stages_rate),
     };

@@ -274,8 +274,6 @@ static void lights_have_their_documented_units(void **state) {
         {"SphereLight",
          "float inputs:radius = 0\n bool inputs:normalize = 1\n float inputs:intensity = 1e5",
          10.0 / 16},
-        {"SphereLight", "float inputs:radius = 50\n float inputs:shaping:cone:angle = 20",
-         WT_PI / 16},
         {"DiskLight", "float inputs:radius = 50", WT_PI * 0.25 / 4.25},
         {"RectLight", "float inputs:width = 100\n float inputs:height = 100",
          4 * slope * atan(slope)},
@@ -307,6 +305,51 @@ static void lights_have_their_documented_units(void **state) {
     assert_true(color.x > color.y && color.y > 2 * color.z);
     assert_ok(usd_load("", "def DomeLight 'D' { bool inputs:enableColorTemperature = 1\n}"));
     assert_floats(wt_scene_get_environment(model_scene)->color, 1, 1, 1);
+}
+
+#define SHAPING(input) "float inputs:shaping:" input "\n"
+
+// Each light fills 30 degrees about the normal of a floor, or more, so it gives 2 pi times the
+// integral of its shaping times cos sin.
+static void shaping_follows_usdlux_for_every_estimator(void **state) {
+    (void)state;
+    const double cone = 20 * WT_PI / 180, hard = WT_PI * sin(cone) * sin(cone), k = 2 * cone,
+                 soft = WT_PI * (0.5 - 3 * (2 * sin(k) - k * (1 + cos(k))) / (k * k * k)),
+                 focused = 2 * WT_PI * (1 - pow(cos(WT_PI / 6), 10)) / 10;
+    const struct {
+        const char *type, *inputs;
+        double irradiance;
+    } cases[] = {
+        {"SphereLight", SHAPING("cone:angle = 20"), hard},
+        {"RectLight",
+         "float inputs:width = 1.6\n float inputs:height = 1.6\n" SHAPING("cone:angle = 20"), hard},
+        {"DiskLight", SHAPING("cone:angle = 20") SHAPING("cone:softness = 1"), soft},
+        {"SphereLight", SHAPING("focus = 8"), focused},
+        {"SphereLight", SHAPING("focus = 8") "color3f inputs:shaping:focusTint = (0.5,0.5,0.5)",
+         (focused + WT_PI / 4) / 2},
+        // Tilted by 10 degrees, the cone still lies within the sphere.
+        {"SphereLight", SHAPING("cone:angle = 19") "float xformOp:rotateX = 10",
+         WT_PI * pow(sin(19 * WT_PI / 180), 2) * cos(WT_PI / 18)},
+    };
+    const wt_estimator estimators[] = {WT_ESTIMATOR_MIS, WT_ESTIMATOR_LIGHT, WT_ESTIMATOR_BSDF};
+    for (size_t i = 0; i < WT_COUNT(cases); i++) {
+        char text[1024];
+        snprintf(text, sizeof text,
+                 MATTE("0.5") CARD "def %s 'L' { float inputs:radius = 1\n"
+                                   "double3 xformOp:translate = (0,0,2)\n"
+                                   "uniform token[] xformOpOrder = ['xformOp:translate'%s]\n%s\n}",
+                 cases[i].type, strstr(cases[i].inputs, "rotateX") ? ", 'xformOp:rotateX'" : "",
+                 cases[i].inputs);
+        assert_ok(usd_load("metersPerUnit = 1", text));
+        assert_string_equal(model_ignored(), "");
+        for (size_t e = 0; e < WT_COUNT(estimators); e++) {
+            test_stage stage = stage_of_model(1);
+            stage.camera.half_height = 0.005f;
+            stage.camera.transform.m[2][3] = 0.1;
+            stage.settings.estimator = estimators[e];
+            assert_near(test_render_mean(&stage, 512) * WT_PI / 0.5 / cases[i].irradiance, 1, 0.02);
+        }
+    }
 }
 
 #define PLACED(inputs)                                                                             \
@@ -386,6 +429,7 @@ int main(void) {
         scratch_test(a_cube_looks_the_same_in_either_hand),
         scratch_test(a_domes_pole_is_where_usdlux_puts_it),
         scratch_test(lights_have_their_documented_units),
+        scratch_test(shaping_follows_usdlux_for_every_estimator),
         scratch_test(textures_give_their_values),
         scratch_test(opacity_chooses_how_a_surface_is_seen_through),
     };

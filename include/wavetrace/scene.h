@@ -79,6 +79,14 @@ typedef enum wt_light_type {
     WT_LIGHT_DISK,        // radiance
 } wt_light_type;
 
+// Scales an area light's radiance by the angle from its -Z axis, as UsdLux's ShapingAPI does.
+typedef struct wt_light_shaping {
+    float cone_radians;  // from the axis; it is dark beyond. The default of pi is no limit
+    float cone_softness; // the outer share of that angle, over which it fades by a smoothstep
+    float focus;         // blends from `focus_tint` to white by |cosine|^focus; 0 is white
+    float focus_tint[3];
+} wt_light_shaping;
+
 // A light shines along its -Z axis. Scale changes only the size of an area light.
 typedef struct wt_light_desc {
     const char *name;
@@ -92,6 +100,7 @@ typedef struct wt_light_desc {
     float angular_diameter_radians;               // directional
     float radius;                                 // sphere and disk
     float width, height;                          // rectangle
+    wt_light_shaping shaping;                     // sphere, rectangle and disk
 } wt_light_desc;
 
 typedef enum wt_projection { WT_PROJECTION_PERSPECTIVE, WT_PROJECTION_ORTHOGRAPHIC } wt_projection;

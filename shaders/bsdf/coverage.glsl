@@ -41,4 +41,19 @@ vec3 wt_material_emitted(uint material, wt_coordinates at, bool front, float cos
     return radiance;
 }
 
+// The part of `radiance` that an emitter's cone and focus let out in the unit `direction`.
+vec3 wt_material_shape(uint material, vec3 radiance, vec3 direction) {
+    if (!wt_material_has(material, WT_FEATURE_SHAPING)) return radiance;
+    wt_material_shapings shapings = wt_material_shapings(wt_root.materials.extras);
+    vec3 axis = shapings.at[material].axis;
+    float cosine = dot(axis, direction), focus = shapings.at[material].focus;
+    // Unlike the arc cosine, this keeps its precision in a narrow cone.
+    float angle = 2.0 * atan(length(direction - axis), length(direction + axis));
+    float inside = shapings.at[material].cone_radians - min(angle, WT_PI);
+    float fade = shapings.at[material].fade_radians;
+    radiance *= fade > 0.0 ? smoothstep(0.0, fade, inside) : step(0.0, inside);
+    float focused = pow(clamp(abs(cosine), 1e-30, 1.0), focus);
+    return radiance * mix(shapings.at[material].focus_tint, vec3(1.0), min(focused, 1.0));
+}
+
 #endif

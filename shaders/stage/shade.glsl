@@ -48,20 +48,22 @@ vec3 wt_shade_emission(wt_path path, wt_contact contact) {
                 path.pdf,
                 wt_light_pdf(contact.light, path.origin - path.travelled * path.direction,
                              wt_light_normal(path.normal), contact.position, path.direction));
-        radiance += weight * wt_material_emitted(point.material, point.at, point.front,
-                                                 abs(dot(point.geometric_normal, path.direction)));
+        vec3 emitted = wt_material_emitted(point.material, point.at, point.front,
+                                           abs(dot(point.geometric_normal, path.direction)));
+        radiance += weight * wt_material_shape(point.material, emitted, -path.direction);
     }
     return wt_clamp_indirect(path.throughput * radiance, wt_path_bounce(path),
                              path.travelled + contact.distance);
 }
 
-// Reads a textured emitter's radiance at the point that was drawn.
+// Reads a textured or shaped emitter's radiance at the point that was drawn.
 void wt_shade_emitter(inout wt_light_sample light) {
     if (wt_lights_have(WT_LIGHTS_TEXTURED) && light.instance != WT_NONE) {
         uint material = wt_instance_at(light.instance).material;
         wt_coordinates at = wt_coordinates_at(light.instance, light.triangle, light.barycentrics);
         light.radiance = wt_material_emitted(material, at, light.front, light.cosine) *
                          wt_material_coverage(material, at);
+        light.radiance = wt_material_shape(material, light.radiance, -light.direction);
     }
 }
 

@@ -33,6 +33,7 @@
 #define WT_FEATURE_DIFFUSE_TRANSMISSION 0x20000u
 #define WT_FEATURE_CONDUCTOR 0x40000u  // has a complex index
 #define WT_FEATURE_CLEAR_WALL 0x80000u // a rough thin wall whose low index lessens its blur
+#define WT_FEATURE_SHAPING 0x100000u   // an area light whose radiance depends on the direction
 
 #define WT_MATERIAL_DOUBLE_SIDED 0x40000000u
 #define WT_MATERIAL_MASKED 0x80000000u
@@ -99,6 +100,17 @@ WT_STRUCT(wt_gpu_material_extra) {
     wt_vec2 anisotropy_direction; // cosine and sine of the rotation
 };
 WT_READ_BUFFER(wt_material_extras, wt_gpu_material_extra, 16);
+
+// An area light has no use for those parameters, so a shaped one keeps this in their place.
+WT_STRUCT(wt_gpu_shaping) {
+    wt_vec3 axis; // in the world; 0 if there is no shaping
+    wt_f32 focus;
+    wt_vec3 focus_tint;
+    wt_f32 cone_radians;
+    wt_f32 fade_radians; // the width of the soft edge inside the cone
+    wt_u32 pad0[23];
+};
+WT_READ_BUFFER(wt_material_shapings, wt_gpu_shaping, 16);
 
 // One filled slot of one material.
 WT_STRUCT(wt_gpu_texture) {

@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "base/transform.h"
 #include "render/light_texture.h"
+#include "render/material_record.h"
 
 #include <float.h>
 
@@ -204,7 +205,8 @@ static wt_status make_emitter(void *context, size_t task, wt_error *error) {
     const wt_material_desc *material = &g->placements->materials[placement->material];
     const wt_image *image =
         wt_scene_get_image(g->scene, material->textures[WT_TEXTURE_EMISSIVE].image);
-    bool textured = image || material->alpha_mode != WT_ALPHA_OPAQUE || material->clearcoat > 0;
+    bool textured = image || material->alpha_mode != WT_ALPHA_OPAQUE || material->clearcoat > 0 ||
+                    wt_shaping_is_set(&g->placements->shapings[placement->material]);
     emitter e = {placement,
                  material,
                  image,

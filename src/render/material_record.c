@@ -196,7 +196,18 @@ wt_material_record wt_material_record_make(const wt_material_desc *desc, uint32_
         .emission = wt_vec3_load(d.emission),
         .alpha_cutoff = d.alpha_cutoff,
     };
-    return (wt_material_record){hot, make_extra(&d), archetype(&hot)};
+    return (wt_material_record){hot, {make_extra(&d)}, archetype(&hot)};
+}
+
+bool wt_shaping_is_set(const wt_gpu_shaping *shaping) {
+    return wt_vec3_length(shaping->axis) > 0;
+}
+
+void wt_material_record_shape(wt_material_record *record, const wt_gpu_shaping *shaping) {
+    static_assert(sizeof record->shaping == sizeof record->extra, "they share an array");
+    if (!wt_shaping_is_set(shaping)) return;
+    record->hot.flags |= WT_FEATURE_SHAPING;
+    record->shaping = *shaping;
 }
 
 static bool has_features(const wt_material_desc *desc, uint32_t features) {

@@ -7,11 +7,18 @@
 
 typedef struct wt_material_record {
     wt_gpu_material hot; // its `texture_slots` holds only textures that can change the picture
-    wt_gpu_material_extra extra;
+    union {
+        wt_gpu_material_extra extra;
+        wt_gpu_shaping shaping; // under WT_FEATURE_SHAPING
+    };
     uint32_t archetype;
 } wt_material_record;
 
 wt_material_record wt_material_record_make(const wt_material_desc *desc, uint32_t first_texture);
+
+bool wt_shaping_is_set(const wt_gpu_shaping *shaping);
+// Gives an area light's record its shaping, if that is set.
+void wt_material_record_shape(wt_material_record *record, const wt_gpu_shaping *shaping);
 
 // Whether shadow rays may pass through it as through a window.
 bool wt_material_is_thin_glass(const wt_material_desc *desc);

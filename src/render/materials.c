@@ -25,8 +25,9 @@ static void note_needs(wt_material_set *set, const wt_material_record *records, 
         set->archetype_slots[r->archetype] |= r->hot.texture_slots;
         set->archetypes_used |= 1u << r->archetype;
         if (!(features & WT_FEATURE_EMISSION)) continue;
-        set->emitter_features |= features & (WT_FEATURE_EMISSION | WT_FEATURE_CLEARCOAT |
-                                             WT_FEATURE_ALPHA | WT_FEATURE_UV_SETS);
+        set->emitter_features |=
+            features & (WT_FEATURE_EMISSION | WT_FEATURE_CLEARCOAT | WT_FEATURE_ALPHA |
+                        WT_FEATURE_UV_SETS | WT_FEATURE_SHAPING);
         set->emitter_slots |=
             r->hot.texture_slots & (1u << WT_SLOT_EMISSIVE | 1u << WT_SLOT_CLEARCOAT |
                                     (features & WT_FEATURE_ALPHA ? 1u << WT_SLOT_BASE_COLOR : 0));
@@ -81,8 +82,8 @@ static wt_status bind_textures(wt_material_set *set, wt_device *device, const wt
 }
 
 wt_status wt_material_set_update(wt_material_set *set, wt_device *device, const wt_scene *scene,
-                                 const wt_material_desc *materials, uint32_t count,
-                                 wt_error *error) {
+                                 const wt_material_desc *materials, const wt_gpu_shaping *shapings,
+                                 uint32_t count, wt_error *error) {
     if (!set->albedos.address)
         WT_TRY(wt_buffer_upload(device, wt_albedo_tables, sizeof wt_albedo_tables, "albedo tables",
                                 &set->albedos, error));
@@ -92,6 +93,7 @@ wt_status wt_material_set_update(wt_material_set *set, wt_device *device, const 
     wt_status status = WT_OK;
     for (uint32_t i = 0; i < count && status == WT_OK; i++) {
         records[i] = wt_material_record_make(&materials[i], (uint32_t)plan.uses.count);
+        if (shapings) wt_material_record_shape(&records[i], &shapings[i]);
         status =
             wt_texture_plan_add(&plan, scene, &materials[i], records[i].hot.texture_slots, error);
     }

@@ -20,9 +20,10 @@ typedef struct wt_material_set {
 
 // `set` starts zeroed, and no submitted work may still use it. Textures stay on the device if the
 // images and their uses are as before. After a failure, update it again before using it.
+// `shapings` has one for each material, or is null.
 wt_status wt_material_set_update(wt_material_set *set, wt_device *device, const wt_scene *scene,
-                                 const wt_material_desc *materials, uint32_t count,
-                                 wt_error *error);
+                                 const wt_material_desc *materials, const wt_gpu_shaping *shapings,
+                                 uint32_t count, wt_error *error);
 void wt_material_set_release(wt_material_set *set);
 
 #endif

@@ -127,9 +127,28 @@ static void place_instances(void *context, size_t begin, size_t end) {
     }
 }
 
+static wt_gpu_shaping shaping_of(const wt_light_desc *light) {
+    const wt_light_shaping *s = &light->shaping;
+    bool flat = light->type != WT_LIGHT_SPHERE;
+    float fade = s->cone_radians * s->cone_softness;
+    if (s->focus == 0 && s->cone_radians - fade >= (float)(flat ? WT_PI / 2 : WT_PI))
+        return (wt_gpu_shaping){0};
+    // A flat light's axis is its normal, which a shear or a Z scale of 0 parts from its Z.
+    wt_transform frame = flat ? wt_transform_cofactors(&light->transform) : light->transform;
+    frame = wt_transform_rigid(&frame);
+    bool mirrored = flat && wt_transform_determinant(&light->transform) < 0;
+    return (wt_gpu_shaping){.axis =
+                                wt_vec3_scale(wt_transform_column(&frame, 2), mirrored ? 1 : -1),
+                            .focus = s->focus,
+                            .focus_tint = wt_vec3_load(s->focus_tint),
+                            .cone_radians = s->cone_radians,
+                            .fade_radians = fade};
+}
+
 static void add_area_light(wt_placements *placements, const wt_light_desc *light, bool known) {
     wt_material_desc *material = &placements->materials[placements->material_count];
     *material = wt_material_defaults();
+    placements->shapings[placements->material_count] = shaping_of(light);
     material->name = light->name;
     material->metallic = material->specular = 0;
     for (int i = 0; i < 3; i++) {
@@ -206,7 +225,10 @@ static wt_status update(wt_placements *placements, const wt_scene *scene, bool h
     free(placements->materials);
     placements->materials =
         wt_allocate(scene->materials.count + area_lights, sizeof(wt_material_desc));
-    if (!placements->materials) return wt_fail_memory(error);
+    free(placements->shapings);
+    placements->shapings =
+        wt_allocate_zeroed(scene->materials.count + area_lights, sizeof(wt_gpu_shaping));
+    if (!placements->materials || !placements->shapings) return wt_fail_memory(error);
     for (size_t i = 0; i < scene->materials.count; i++)
         placements->materials[placements->material_count++] = scene->materials.items[i];
     wt_parallel_for(scene->instances.count, 2048, place_instances, &(placing){placements, scene});
@@ -233,5 +255,6 @@ void wt_placements_release(wt_placements *placements) {
     release_refined(placements);
     free(placements->items);
     free(placements->materials);
+    free(placements->shapings);
     *placements = (wt_placements){0};
 }

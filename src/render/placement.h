@@ -2,6 +2,7 @@
 #ifndef WT_RENDER_PLACEMENT_H
 #define WT_RENDER_PLACEMENT_H
 
+#include "interop/material.h"
 #include "scene/scene.h"
 
 typedef struct wt_placement {
@@ -27,6 +28,7 @@ typedef struct wt_placements {
     wt_placement *items;
     uint32_t count, instance_count;
     wt_material_desc *materials;
+    wt_gpu_shaping *shapings; // one for each material
     uint32_t material_count;
 } wt_placements;
 

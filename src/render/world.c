@@ -119,8 +119,8 @@ static wt_status build_appearance(update *u, wt_error *error) {
         changed(u, WT_PART_IMAGES) || changed(u, WT_PART_MATERIALS) || changed(u, WT_PART_LIGHTS);
     if (materials_changed)
         WT_TRY(wt_material_set_update(&world->materials, u->device, u->scene,
-                                      world->placements.materials, world->placements.material_count,
-                                      error));
+                                      world->placements.materials, world->placements.shapings,
+                                      world->placements.material_count, error));
     WT_TRY(update_lights(u, materials_changed, error));
     world->features =
         world->instances.features | (u->options.driver_accel ? WT_SCENE_DRIVER_TRAVERSAL : 0);

@@ -128,6 +128,10 @@ static wt_status check_light(const wt_light_desc *desc, wt_error *error) {
         NOT_NEGATIVE(radius),
         NOT_NEGATIVE(width),
         NOT_NEGATIVE(height),
+        RANGE(shaping.cone_radians, 0, 2 * right_angle),
+        UNIT(shaping.cone_softness),
+        NOT_NEGATIVE(shaping.focus),
+        NOT_NEGATIVE(shaping.focus_tint),
     };
     WT_TRY(require((unsigned)desc->type <= WT_LIGHT_DISK, "its type is unknown", error));
     WT_TRY(check_ranges(ranges, WT_COUNT(ranges), error));

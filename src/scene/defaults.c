@@ -38,7 +38,8 @@ wt_light_desc wt_light_defaults(void) {
                            .outer_cone_radians = (float)(WT_PI / 4),
                            .radius = 0.5f,
                            .width = 1,
-                           .height = 1};
+                           .height = 1,
+                           .shaping = {.cone_radians = (float)WT_PI}};
 }
 
 wt_camera_desc wt_camera_defaults(void) {

@@ -31,7 +31,7 @@ void bsdf_probe_run(bsdf_probe *p) {
     assert_ok(wt_scene_create(&empty, &test_error));
     wt_material_set set = {0};
     assert_ok(wt_material_set_update(&set, test_device(), p->scene ? p->scene : empty, p->materials,
-                                     p->material_count, &test_error));
+                                     NULL, p->material_count, &test_error));
     wt_buffer sites = test_buffer(p->sites, p->site_count * sizeof *p->sites);
     wt_buffer questions = test_buffer(p->questions, p->question_count * sizeof *p->questions);
     if (!p->questions) place_questions(questions.mapped, p->question_count);

@@ -18,10 +18,7 @@ static void list_ignored(wt_usd *usd, const wt_usd_prim *prim) {
     static const struct {
         const char *name;
         float usual;
-    } inputs[] = {{"inputs:diffuse", 1},
-                  {"inputs:specular", 1},
-                  {"inputs:shaping:focus", 0},
-                  {"inputs:shadow:enable", 1}};
+    } inputs[] = {{"inputs:diffuse", 1}, {"inputs:specular", 1}, {"inputs:shadow:enable", 1}};
     wt_usd_reader *reader = &usd->reader;
     for (size_t i = 0; i < WT_COUNT(inputs); i++)
         if (wt_usd_number(reader, prim, inputs[i].name, inputs[i].usual) != inputs[i].usual)
@@ -79,20 +76,26 @@ wt_status wt_usd_add_light(wt_usd *usd, wt_usd_node *node, wt_error *error) {
 
 // A flat light shines into a half space already.
 static bool has_cone(const wt_usd_light *light) {
-    return light->angle < (light->kind == WT_USD_SPHERE ? 179.99 : 89.99) * DEGREES;
+    return light->shaping.cone_radians < (light->kind == WT_USD_SPHERE ? 179.99 : 89.99) * DEGREES;
 }
 
-static void read_cone(wt_usd *usd, const wt_usd_prim *prim, wt_usd_light *light) {
-    wt_usd_value cone = input(&usd->reader, prim, "inputs:shaping:cone:angle");
-    float degrees = 180;
-    wt_usd_copy_floats(cone, &degrees, 1);
-    light->angle = (float)(WT_CLAMP(degrees, 0, 180) * DEGREES);
-    light->cone_softness = number(&usd->reader, prim, "inputs:shaping:cone:softness");
-    if (!has_cone(light)) return;
-    if (light->material != WT_USD_NONE || light->kind == WT_USD_DOME)
+static void read_shaping(wt_usd *usd, const wt_usd_prim *prim, wt_usd_light *light) {
+    wt_usd_reader *reader = &usd->reader;
+    wt_light_shaping *shaping = &light->shaping;
+    float degrees = 180, tint[3] = {0};
+    wt_usd_copy_floats(input(reader, prim, "inputs:shaping:cone:angle"), &degrees, 1);
+    wt_usd_copy_floats(input(reader, prim, "inputs:shaping:focusTint"), tint, 3);
+    shaping->cone_radians = (float)(WT_CLAMP(degrees, 0, 180) * DEGREES);
+    shaping->cone_softness =
+        fminf(fmaxf(number(reader, prim, "inputs:shaping:cone:softness"), 0), 1);
+    shaping->focus = fmaxf(number(reader, prim, "inputs:shaping:focus"), 0);
+    for (int i = 0; i < 3; i++) shaping->focus_tint[i] = fmaxf(tint[i], 0);
+    bool shapeable = light->kind >= WT_USD_SPHERE && light->material == WT_USD_NONE;
+    if (!shapeable && light->kind != WT_USD_DISTANT &&
+        (has_cone(light) || shaping->cone_softness > 0))
         wt_usd_ignore(usd, "%s: its cone", prim->path);
-    else if (light->size[0] > 0)
-        wt_usd_ignore(usd, "%s: the size of a light with a cone; it becomes a spot", prim->path);
+    if (shaping->focus > 0 && (!shapeable || light->size[0] * light->size[1] == 0))
+        wt_usd_ignore(usd, "%s: inputs:shaping:focus", prim->path);
 }
 
 // The schema says that 6500 K is white, which OpenUSD's own function misses by 4 %.
@@ -126,8 +129,7 @@ void wt_usd_read_light(wt_usd *usd, const wt_usd_prim *prim, wt_usd_light *light
     if (light->kind == WT_USD_DISTANT)
         light->angle =
             (float)(fminf(fmaxf(number(reader, prim, "inputs:angle"), 0), 360) * DEGREES);
-    else
-        read_cone(usd, prim, light);
+    read_shaping(usd, prim, light);
     if (light->kind >= WT_USD_SPHERE && size[0] * size[1] == 0 && !light->normalize &&
         !reader->varies)
         wt_usd_ignore(usd, "%s: a light of no size, which is dark unless it has inputs:normalize",
@@ -222,8 +224,7 @@ static float distant_size(float diameter_radians) {
 static float inner_cone(const wt_usd_light *light, double outer) {
     enum { STEPS = 64 };
     bool flat = light->kind != WT_USD_SPHERE;
-    double start = outer * (1 - WT_CLAMP(light->cone_softness, 0, 1)),
-           step = (outer - start) / STEPS;
+    double start = outer * (1 - light->shaping.cone_softness), step = (outer - start) / STEPS;
     double power = flat ? sin(start) * sin(start) / 2 : 1 - cos(start); // over 2 pi
     for (int i = 0; i < STEPS; i++) {
         double t = (i + 0.5) / STEPS, angle = start + (i + 0.5) * step;
@@ -254,10 +255,10 @@ wt_status wt_usd_place_light(wt_usd *usd, wt_usd_node *node, const wt_transform 
     // Normalising divides by the area in the stage's units.
     double area = area_of(light->kind, &shaped), unit = usd->metrics.meters_per_unit,
            radiance_times_area = light->normalize ? unit * unit : area;
-    if (light->material == WT_USD_NONE && (area == 0 || has_cone(light))) {
+    if (light->material == WT_USD_NONE && area == 0) {
         desc.type = has_cone(light) ? WT_LIGHT_SPOT : WT_LIGHT_POINT;
         desc.intensity = (float)(radiance_times_area / (light->kind == WT_USD_SPHERE ? 4 : 1));
-        desc.outer_cone_radians = fminf(light->angle, (float)WT_PI);
+        desc.outer_cone_radians = light->shaping.cone_radians;
         desc.inner_cone_radians = has_cone(light) ? inner_cone(light, desc.outer_cone_radians) : 0;
         return wt_usd_put_light(usd, node, &desc, error);
     }
@@ -266,6 +267,7 @@ wt_status wt_usd_place_light(wt_usd *usd, wt_usd_node *node, const wt_transform 
                                              : WT_LIGHT_RECTANGLE;
     desc.transform = shaped;
     desc.radius = 1;
+    desc.shaping = light->shaping;
     desc.intensity = area > 0 ? (float)(radiance_times_area / area) : 0;
     if (light->material != WT_USD_NONE) {
         WT_TRY(place_lamp(usd, node, &desc, error));

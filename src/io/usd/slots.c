@@ -23,7 +23,8 @@ static bool same_instance(const wt_instance_desc *a, const wt_instance_desc *b) 
 }
 
 static bool same_light(const wt_light_desc *a, const wt_light_desc *b) {
-    return a->visible == b->visible && a->type == b->type && SAME_FLOATS(a, b, color, height) &&
+    return a->visible == b->visible && a->type == b->type &&
+           SAME_FLOATS(a, b, color, shaping.focus_tint[2]) &&
            wt_usd_same_transform(&a->transform, &b->transform);
 }
 

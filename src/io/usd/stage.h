@@ -65,8 +65,9 @@ typedef enum wt_usd_light_kind {
 typedef struct wt_usd_light {
     wt_usd_light_kind kind;
     float radiance[3];
-    double size[3];             // scales the unit shape, in stage units
-    float angle, cone_softness; // radians: a distant light's diameter, else the cone's half
+    double size[3]; // scales the unit shape, in stage units
+    float angle;    // a distant light's diameter, in radians
+    wt_light_shaping shaping;
     bool normalize, z_pole;
     uint32_t material, image;        // of a light that is a mesh; of a dome
     wt_environment_desc environment; // as it was last set
