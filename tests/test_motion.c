@@ -203,6 +203,56 @@ static void random_edits_give_the_fresh_frame(void **state) {
     }
 }
 
+// An actor that is no lamp.
+static uint32_t dark_actor(play *p) {
+    return p->first_actor + pick(p, ACTORS / MESHES) * MESHES + 1 + pick(p, MESHES - 1);
+}
+
+static void commit_and_check(play *p, bool sparse) {
+    commit(p);
+    assert_int_equal(p->renderer->world.sparse, sparse);
+    check_against_fresh(p);
+}
+
+static void moving_loose_instances_skips_the_still_ones(void **state) {
+    (void)state;
+    for (uint32_t i = 0; i < 2; i++) {
+        if (!has_traversal(traversals[i])) continue;
+        play p = begin(traversals[i], true, 21 + i);
+        commit(&p);
+        for (int frame = 0; frame < 7; frame++) {
+            uint32_t actor = dark_actor(&p), other = dark_actor(&p);
+            EDIT(&p, instance, actor, desc.transform = random_pose(&p, 0.6f));
+            // Each of these needs the full update, which must still see the move before it.
+            if (frame == 1) EDIT(&p, instance, p.first_actor, desc.transform.m[0][3] += 0.5);
+            if (frame == 2) EDIT(&p, instance, 1, (void)desc);
+            if (frame == 3) EDIT(&p, instance, other, desc.visible = false);
+            if (frame == 4) EDIT(&p, instance, other, desc.material = p.materials[3]);
+            if (frame == 5) add_actor(&p, p.meshes[0], 0, random_pose(&p, 0.3f));
+            for (int n = 0; frame == 6 && n < WT_EDIT_LOG_SIZE; n++)
+                EDIT(&p, instance, other, (void)desc);
+            commit_and_check(&p, frame == 0);
+            for (int edit = 0; edit < 6; edit++) {
+                actor = dark_actor(&p);
+                EDIT(&p, instance, actor, desc.transform = random_pose(&p, 0.4f));
+            }
+            commit_and_check(&p, true);
+        }
+        uint32_t last = wt_scene_count(p.stage.scene).instances - 1;
+        EDIT(&p, instance, last, desc.transform.m[0][3] = 1e14);
+        assert_int_equal(wt_renderer_commit(p.renderer, p.stage.scene, &p.stage.camera,
+                                            &p.stage.settings, &test_error),
+                         WT_ERROR_LIMIT);
+        EDIT(&p, instance, last, desc.transform.m[0][3] = 0);
+        commit_and_check(&p, false);
+        // So small a thing outweighs the rest, and draws the origin to itself.
+        EDIT(&p, instance, last, desc.transform = random_pose(&p, 1e-7f));
+        commit(&p);
+        assert_true(p.renderer->world.placements.origin_moved);
+        end(&p);
+    }
+}
+
 static void an_edit_bakes_only_what_it_must(void **state) {
     (void)state;
     const uint32_t ball = SEGMENTS * (SEGMENTS - 2);
@@ -347,6 +397,7 @@ int main(void) {
         cmocka_unit_test(the_gpu_builds_the_top_level_of_any_crowd),
         cmocka_unit_test(an_edit_bakes_only_what_it_must),
         cmocka_unit_test(random_edits_give_the_fresh_frame),
+        cmocka_unit_test(moving_loose_instances_skips_the_still_ones),
         cmocka_unit_test(memory_grows_with_prototypes),
         cmocka_unit_test(blurred_ranges_of_samples_add_up),
     };

@@ -80,15 +80,19 @@ static wt_gpu_instance make_record(const description *d, size_t index) {
     return record;
 }
 
+// Returns whether the record has changed.
+static bool describe_one(const description *d, size_t index) {
+    wt_gpu_instance record = make_record(d, index), *kept = &d->set->records.items[index];
+    const void *now = &record, *before = kept; // compared as the bytes that the GPU gets
+    bool stale = index >= d->known || memcmp(now, before, sizeof record) != 0;
+    *kept = record;
+    return stale;
+}
+
 static void describe_block(void *context, size_t begin, size_t end) {
     const description *d = context;
     bool stale = false;
-    for (size_t i = begin; i < end; i++) {
-        wt_gpu_instance record = make_record(d, i), *kept = &d->set->records.items[i];
-        const void *now = &record, *before = kept; // compared as the bytes that the GPU gets
-        stale |= i >= d->known || memcmp(now, before, sizeof record) != 0;
-        *kept = record;
-    }
+    for (size_t i = begin; i < end; i++) stale |= describe_one(d, i);
     d->set->stale.items[begin / BLOCK] = stale;
 }
 
@@ -122,6 +126,16 @@ wt_status wt_instance_set_describe(wt_instance_set *set, const wt_placements *pl
         set->triangles += mesh->desc.triangle_count;
     }
     return WT_OK;
+}
+
+void wt_instance_set_move(wt_instance_set *set, const wt_placements *placements,
+                          const wt_layout *layout) {
+    description d = {set, placements, layout, set->records.count};
+    for (size_t block = 0; block < set->stale.count; block++) set->stale.items[block] = false;
+    for (size_t i = 0; i < layout->loose.count; i++) {
+        uint32_t index = layout->loose.items[i].instance;
+        set->stale.items[index / BLOCK] |= describe_one(&d, index);
+    }
 }
 
 void wt_instance_set_light(wt_instance_set *set, const uint32_t *first_lights) {

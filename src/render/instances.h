@@ -23,6 +23,9 @@ wt_status wt_instance_set_classify(wt_instance_set *set, const wt_scene *scene,
                                    const wt_placements *placements, wt_error *error);
 wt_status wt_instance_set_describe(wt_instance_set *set, const wt_placements *placements,
                                    const wt_layout *layout, wt_error *error);
+// Takes the place of those two after wt_layout_move.
+void wt_instance_set_move(wt_instance_set *set, const wt_placements *placements,
+                          const wt_layout *layout);
 void wt_instance_set_light(wt_instance_set *set, const uint32_t *first_lights);
 wt_status wt_instance_set_upload(wt_instance_set *set, wt_device *device, wt_error *error);
 

@@ -85,29 +85,33 @@ static wt_status provide_prototype(builder *b, uint32_t index, wt_mesh_state *st
     return noted ? WT_OK : wt_fail_memory(error);
 }
 
-// Lists the visible placements that are not merged. A fixed one keeps the prototype that it has.
-static wt_status list_placed(builder *b, wt_error *error) {
+// Lists a placement if it is visible and not merged. A fixed one keeps the prototype that it has.
+static wt_status list_one(builder *b, uint32_t i, wt_error *error) {
     wt_layout *layout = b->layout;
-    for (uint32_t i = 0; i < b->placements->count; i++) {
-        const wt_placement *p = &b->placements->items[i];
-        wt_seat *seat = &layout->seats.items[i];
-        if (!p->mesh || seat->flags & WT_INSTANCE_MERGED) continue;
-        bool loose = seat->flags & WT_INSTANCE_LOOSE;
-        if (p->mesh->desc.shape != WT_SHAPE_TRIANGLES) {
-            *seat = (wt_seat){.flags = seat->flags, .prototype = WT_NONE};
-        } else if (loose || layout->fresh) {
-            wt_mesh_state *state = &layout->meshes.items[mesh_slot(b, i)];
-            WT_TRY(provide_prototype(b, i, state, error));
-            *seat = (wt_seat){seat->flags, state->place, 0, state->prototype};
-        }
-        if (!wt_array_push(loose ? &layout->loose : &layout->fixed,
-                           (wt_accel_instance){i, seat->prototype}))
-            return wt_fail_memory(error);
-        if (loose)
-            layout->loose_centers =
-                wt_box_grow(layout->loose_centers,
-                            wt_transform_apply(&p->to_world, wt_box_center(p->mesh->bounds), 1));
+    const wt_placement *p = &b->placements->items[i];
+    wt_seat *seat = &layout->seats.items[i];
+    if (!p->mesh || seat->flags & WT_INSTANCE_MERGED) return WT_OK;
+    bool loose = seat->flags & WT_INSTANCE_LOOSE;
+    if (p->mesh->desc.shape != WT_SHAPE_TRIANGLES) {
+        *seat = (wt_seat){.flags = seat->flags, .prototype = WT_NONE};
+    } else if (loose || layout->fresh) {
+        wt_mesh_state *state = &layout->meshes.items[mesh_slot(b, i)];
+        WT_TRY(provide_prototype(b, i, state, error));
+        *seat = (wt_seat){seat->flags, state->place, 0, state->prototype};
     }
+    if (!wt_array_push(loose ? &layout->loose : &layout->fixed,
+                       (wt_accel_instance){i, seat->prototype}))
+        return wt_fail_memory(error);
+    if (loose)
+        layout->loose_centers =
+            wt_box_grow(layout->loose_centers,
+                        wt_transform_apply(&p->to_world, wt_box_center(p->mesh->bounds), 1));
+    return WT_OK;
+}
+
+static wt_status list_placed(builder *b, wt_error *error) {
+    b->layout->fixed.count = 0;
+    for (uint32_t i = 0; i < b->placements->count; i++) WT_TRY(list_one(b, i, error));
     return WT_OK;
 }
 
@@ -126,7 +130,7 @@ static void begin(builder *b, bool fresh) {
     layout->known_prototypes = (uint32_t)layout->prototypes.count;
     layout->packed = (wt_streams){0};
     layout->loose_centers = wt_box_empty();
-    layout->fixed.count = layout->loose.count = layout->copies.count = 0;
+    layout->loose.count = layout->copies.count = 0;
     layout->refits.count = layout->evicted.count = b->refitted.count = 0;
 }
 
@@ -263,6 +267,20 @@ wt_status wt_layout_update(wt_layout *layout, const wt_scene *scene,
     builder b = {.layout = layout, .scene = scene, .placements = placements, .flags = flags};
     wt_status status = update(&b, repeat_budget, afresh, error);
     free(b.twins);
+    free(b.refitted.items);
+    return status;
+}
+
+// No mesh or material has changed, so every prototype is there already.
+wt_status wt_layout_move(wt_layout *layout, const wt_scene *scene, const wt_placements *placements,
+                         const uint8_t *flags, bool moved, wt_error *error) {
+    builder b = {.layout = layout, .scene = scene, .placements = placements, .flags = flags};
+    size_t count = layout->loose.count;
+    begin(&b, false);
+    layout->moved = moved;
+    wt_status status = WT_OK;
+    for (size_t i = 0; i < count && status == WT_OK; i++)
+        status = list_one(&b, layout->loose.items[i].instance, error);
     free(b.refitted.items);
     return status;
 }

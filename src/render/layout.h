@@ -66,6 +66,9 @@ typedef struct wt_layout {
 wt_status wt_layout_update(wt_layout *layout, const wt_scene *scene,
                            const wt_placements *placements, const uint8_t *flags,
                            uint32_t repeat_budget, bool afresh, wt_error *error);
+// Takes its place after wt_placements_move, and visits only the loose placements.
+wt_status wt_layout_move(wt_layout *layout, const wt_scene *scene, const wt_placements *placements,
+                         const uint8_t *flags, bool moved, wt_error *error);
 void wt_layout_release(wt_layout *layout);
 
 // What a copy of a mesh takes. Its further UV sets follow each other.

@@ -103,11 +103,8 @@ static wt_gpu_sun make_sun(const wt_light_desc *desc) {
 static double distant_share(const wt_placements *placements, const wt_light_list *list,
                             double irradiance) {
     if (!(irradiance > 0) || !list->drawn_count) return irradiance > 0;
-    wt_box bounds = wt_box_empty();
-    for (const wt_placement *p = placements->items; p < placements->items + placements->count; p++)
-        if (p->mesh) bounds = wt_box_join(bounds, wt_transform_box(&p->to_world, p->mesh->bounds));
     // A convex body's mean shadow is a quarter of its area.
-    double flux = irradiance * fmin(wt_box_half_area(bounds), 1e38) / 2;
+    double flux = irradiance * fmin(wt_box_half_area(placements->bounds), 1e38) / 2;
     double share = flux / (flux + WT_PI * list->total_power);
     return list->has_lamp ? WT_CLAMP(share, 0.25, 0.75) : WT_CLAMP(share, 0.25, 0.9375);
 }

@@ -5,32 +5,73 @@
 // Moving the origin rebuilds everything, so it stays until this factor of precision is lost.
 static const double TOLERANCE = 16;
 
-typedef struct moments {
-    double weight, size;
-    double first[3], second[3];
-} moments;
-
-// About `base`, so that a small scene far away keeps its spread.
-static moments weigh(const wt_placements *placements, double base[3]) {
-    moments sum = {0};
-    for (const wt_placement *p = placements->items; p < placements->items + placements->count;
-         p++) {
-        if (!p->mesh) continue;
-        double size = wt_placement_size(p);
-        if (!(size > 0 && isfinite(size))) continue;
-        wt_vec3 center = wt_box_center(p->mesh->bounds);
-        double weight = (p->mesh->desc.triangle_count + 1.0) / size;
-        for (int i = 0; i < 3; i++) {
-            const double *row = p->to_world.m[i];
-            double at = row[0] * center.x + row[1] * center.y + row[2] * center.z + row[3];
-            if (sum.weight == 0) base[i] = at;
-            sum.first[i] += weight * (at - base[i]);
-            sum.second[i] += weight * (at - base[i]) * (at - base[i]);
-        }
-        sum.weight += weight;
-        sum.size += weight * size;
+// About `base`, so that a small scene far away keeps its spread. The first placement sets it.
+static wt_moments weigh(const wt_placement *p, bool first, double base[3]) {
+    if (!p->mesh) return (wt_moments){0};
+    double size = wt_placement_size(p);
+    if (!(size > 0 && isfinite(size))) return (wt_moments){0};
+    wt_vec3 center = wt_box_center(p->mesh->bounds);
+    double weight = (p->mesh->desc.triangle_count + 1.0) / size;
+    wt_moments part = {.weight = weight, .size = weight * size};
+    for (int i = 0; i < 3; i++) {
+        const double *row = p->to_world.m[i];
+        double at = row[0] * center.x + row[1] * center.y + row[2] * center.z + row[3];
+        if (first) base[i] = at;
+        part.first[i] = weight * (at - base[i]);
+        part.second[i] = weight * (at - base[i]) * (at - base[i]);
     }
-    return sum;
+    return part;
+}
+
+static void add(wt_moments *sum, wt_moments part) {
+    sum->weight += part.weight;
+    sum->size += part.size;
+    for (int i = 0; i < 3; i++) {
+        sum->first[i] += part.first[i];
+        sum->second[i] += part.second[i];
+    }
+}
+
+typedef struct cloud {
+    double center[3], detail, spread;
+} cloud;
+
+static cloud cloud_of(const wt_moments *sum, const double base[3]) {
+    cloud c = {.detail = sum->size / sum->weight};
+    double variance = 0;
+    for (int i = 0; i < 3; i++) {
+        double mean = sum->first[i] / sum->weight;
+        c.center[i] = base[i] + mean;
+        variance += fmax(sum->second[i] / sum->weight - mean * mean, 0);
+    }
+    c.spread = c.detail + sqrt(variance);
+    return c;
+}
+
+static double distance_to(const cloud *c, const double point[3]) {
+    double most = 0;
+    for (int i = 0; i < 3; i++) most = fmax(most, fabs(c->center[i] - point[i]));
+    return most;
+}
+
+static bool origin_suits(const wt_placements *placements, const cloud *c, double tolerance) {
+    return placements->detail > 0 && distance_to(c, placements->origin) <= tolerance * c->spread &&
+           placements->detail <= tolerance * c->detail;
+}
+
+bool wt_origin_surely_stays(const wt_placements *placements) {
+    const wt_still_summary *still = &placements->still;
+    if (!still->weighed) return false;
+    double base[3];
+    for (int i = 0; i < 3; i++) base[i] = still->base[i] - placements->origin[i];
+    wt_moments sum = still->moments;
+    for (size_t i = 0; i < placements->movers.count; i++)
+        add(&sum, weigh(&placements->items[placements->movers.items[i]], false, base));
+    if (!(sum.weight > 0)) return false;
+    cloud c = cloud_of(&sum, still->base);
+    // About a distant base, the spread is lost in rounding.
+    return distance_to(&c, still->base) <= 1024 * c.spread &&
+           origin_suits(placements, &c, TOLERANCE - 1);
 }
 
 static double power_of_two_above(double value) {
@@ -38,27 +79,26 @@ static double power_of_two_above(double value) {
 }
 
 bool wt_origin_choose(wt_placements *placements) {
-    double center[3] = {0}, variance = 0, drift = 0;
-    moments sum = weigh(placements, center);
-    if (!(sum.weight > 0)) return false;
-    for (int i = 0; i < 3; i++) {
-        double mean = sum.first[i] / sum.weight;
-        center[i] += mean;
-        variance += fmax(sum.second[i] / sum.weight - mean * mean, 0);
-        drift = fmax(drift, fabs(center[i] - placements->origin[i]));
+    wt_still_summary *still = &placements->still;
+    wt_moments sum = still->moments = (wt_moments){0};
+    for (const wt_placement *p = placements->items; p < placements->items + placements->count;
+         p++) {
+        wt_moments part = weigh(p, sum.weight == 0, still->base);
+        add(&sum, part);
+        if (!p->moves) add(&still->moments, part);
     }
-    double detail = sum.size / sum.weight, spread = detail + sqrt(variance);
-    if (placements->detail > 0 && drift <= TOLERANCE * spread &&
-        placements->detail <= TOLERANCE * detail)
-        return false;
+    still->weighed = sum.weight > 0;
+    if (!still->weighed) return false;
+    cloud c = cloud_of(&sum, still->base);
+    if (origin_suits(placements, &c, TOLERANCE)) return false;
 
     // In an animation they are rounded, so that most frames get the same ones from any start.
     bool animated = false;
     for (uint32_t i = 0; i < placements->count; i++) animated |= placements->items[i].animated;
-    double cell = power_of_two_above(4 * spread);
+    double cell = power_of_two_above(4 * c.spread);
     for (int i = 0; i < 3; i++)
         placements->origin[i] =
-            animated && isfinite(cell) ? round(center[i] / cell) * cell : center[i];
-    placements->detail = animated ? power_of_two_above(detail) : detail;
+            animated && isfinite(cell) ? round(c.center[i] / cell) * cell : c.center[i];
+    placements->detail = animated ? power_of_two_above(c.detail) : c.detail;
     return true;
 }

@@ -74,14 +74,27 @@ static void settle(wt_placement *placement) {
                         reach_of(mesh->bounds) > LONGEST);
 }
 
-static wt_status check_reach(const wt_scene *scene, const wt_placements *placements,
-                             wt_error *error) {
+static wt_box bounds_of(const wt_placement *p) {
+    return wt_transform_box(&p->to_world, p->mesh->bounds);
+}
+
+// Finds the bounds and the movers, and refuses what is out of reach.
+static wt_status survey(const wt_scene *scene, wt_placements *placements, wt_error *error) {
     // The furthest is named, since it may have drawn the origin away from the others.
     double furthest = 0;
     uint32_t index = 0;
+    placements->bounds = placements->still.bounds = wt_box_empty();
+    placements->movers.count = 0;
     for (uint32_t i = 0; i < placements->count; i++) {
         const wt_placement *p = &placements->items[i];
-        double reach = p->mesh ? reach_of(wt_transform_box(&p->to_world, p->mesh->bounds)) : 0;
+        if (!p->mesh) continue;
+        wt_box box = bounds_of(p);
+        placements->bounds = wt_box_join(placements->bounds, box);
+        if (!p->moves)
+            placements->still.bounds = wt_box_join(placements->still.bounds, box);
+        else if (!wt_array_push(&placements->movers, i))
+            return wt_fail_memory(error);
+        double reach = reach_of(box);
         if (reach > furthest) index = i;
         furthest = WT_MAX(furthest, reach);
     }
@@ -179,15 +192,32 @@ double wt_placement_size(const wt_placement *placement) {
     return sqrt(squared);
 }
 
+bool wt_placement_glows(const wt_placements *placements, const wt_placement *placement) {
+    const wt_material_desc *material = &placements->materials[placement->material];
+    return placement->mesh && (material->model == WT_MATERIAL_UNLIT ||
+                               wt_vec3_largest(wt_vec3_load(material->emission)) > 0);
+}
+
+static double longest_side(const wt_placements *placements) {
+    return placements->detail > 0 ? 1024 * placements->detail : INFINITY;
+}
+
+static bool is_vast(const wt_placements *placements, const wt_placement *p) {
+    return p->mesh && p->mesh->desc.triangle_count && !p->animated &&
+           !(wt_placement_size(p) <= longest_side(placements));
+}
+
+static void subtract_origin(const wt_placements *placements, wt_placement *p) {
+    for (int i = 0; i < 3; i++) p->to_world.m[i][3] -= placements->origin[i];
+}
+
 // Keeps the offset of rays near the origin to about a thousandth of the size of the detail. What is
 // animated is left whole, since it would have to be baked again for each frame.
 static wt_status refine_vast_meshes(wt_placements *placements, wt_error *error) {
-    const double longest = placements->detail > 0 ? 1024 * placements->detail : INFINITY;
+    const double longest = longest_side(placements);
     uint32_t budget = 1 << 16;
     for (wt_placement *p = placements->items; p < placements->items + placements->count; p++) {
-        if (!p->mesh || !p->mesh->desc.triangle_count || p->animated ||
-            wt_placement_size(p) <= longest)
-            continue;
+        if (!is_vast(placements, p)) continue;
         wt_mesh refined = {0};
         WT_TRY(wt_mesh_refine(p->mesh, &p->to_world, longest, &budget, &refined, error));
         if (!refined.desc.indices) continue;
@@ -237,10 +267,12 @@ static wt_status update(wt_placements *placements, const wt_scene *scene, bool h
         if (scene->lights.items[i].type >= WT_LIGHT_SPHERE)
             add_area_light(placements, &scene->lights.items[i], placements->count < known);
 
+    placements->edit_count = scene->edits.count;
+    placements->still.weighed = false;
     placements->origin_moved = !hold_origin && wt_origin_choose(placements);
     for (wt_placement *p = items; p < items + placements->count; p++)
-        for (int i = 0; i < 3; i++) p->to_world.m[i][3] -= placements->origin[i];
-    WT_TRY(check_reach(scene, placements, error));
+        subtract_origin(placements, p);
+    WT_TRY(survey(scene, placements, error));
     return refine_vast_meshes(placements, error);
 }
 
@@ -251,9 +283,52 @@ wt_status wt_placements_update(wt_placements *placements, const wt_scene *scene,
     return status;
 }
 
+static void place_again(wt_placements *placements, const wt_scene *scene, uint32_t index) {
+    place_instances(&(placing){placements, scene}, index, index + 1);
+    subtract_origin(placements, &placements->items[index]);
+}
+
+// Keeps the old signature, so that a full update would still see the change.
+static bool try_move(wt_placements *placements, const wt_scene *scene, uint32_t index) {
+    wt_placement *p = &placements->items[index], before = *p;
+    if (!p->moves || p->baked || is_vast(placements, p) || wt_placement_glows(placements, p))
+        return false;
+    place_again(placements, scene, index);
+    p->signature = before.signature;
+    return p->mesh == before.mesh && p->material == before.material && !p->baked &&
+           !is_vast(placements, p);
+}
+
+bool wt_placements_move(wt_placements *placements, const wt_scene *scene, bool hold_origin,
+                        bool *moved) {
+    const wt_edit_log *edits = &scene->edits;
+    if (scene->instances.count != placements->instance_count ||
+        edits->count - placements->edit_count > WT_EDIT_LOG_SIZE)
+        return false;
+    for (uint64_t n = placements->edit_count; n < edits->count; n++)
+        if (!try_move(placements, scene, edits->indices[n % WT_EDIT_LOG_SIZE])) return false;
+    placements->bounds = placements->still.bounds;
+    for (size_t i = 0; i < placements->movers.count; i++) {
+        const wt_placement *p = &placements->items[placements->movers.items[i]];
+        if (p->refined) return false; // the origin is chosen by the mesh that it was cut from
+        placements->bounds = wt_box_join(placements->bounds, bounds_of(p));
+    }
+    if (!(reach_of(placements->bounds) <= LONGEST)) return false;
+    if (!hold_origin && !wt_origin_surely_stays(placements)) return false;
+
+    placements->origin_moved = *moved = false;
+    for (; placements->edit_count < edits->count; placements->edit_count++) {
+        uint32_t index = edits->indices[placements->edit_count % WT_EDIT_LOG_SIZE];
+        place_again(placements, scene, index);
+        *moved |= placements->items[index].changed;
+    }
+    return true;
+}
+
 void wt_placements_release(wt_placements *placements) {
     release_refined(placements);
     free(placements->items);
+    free(placements->movers.items);
     free(placements->materials);
     free(placements->shapings);
     *placements = (wt_placements){0};

@@ -26,10 +26,7 @@ static uint64_t hash_emitters(const wt_placements *placements) {
     uint64_t hash = 0;
     for (uint32_t i = 0; i < placements->count; i++) {
         const wt_placement *p = &placements->items[i];
-        const wt_material_desc *material = &placements->materials[p->material];
-        if (!p->mesh || (material->model != WT_MATERIAL_UNLIT &&
-                         !(wt_vec3_largest(wt_vec3_load(material->emission)) > 0)))
-            continue;
+        if (!wt_placement_glows(placements, p)) continue;
         hash = wt_hash_word(wt_hash_word(hash, p->signature), (uint64_t)i << 32 | p->material);
     }
     return hash;
@@ -100,7 +97,7 @@ static wt_status build_trees(update *u, wt_error *error) {
 static wt_status update_lights(update *u, bool materials_changed, wt_error *error) {
     wt_world *world = u->world;
     const wt_placements *placements = &world->placements;
-    uint64_t hash = hash_emitters(placements);
+    uint64_t hash = world->sparse ? world->emitter_hash : hash_emitters(placements);
     if (!materials_changed && !changed(u, WT_PART_ENVIRONMENT) && !world->layout.fresh &&
         hash == world->emitter_hash && u->options.light_tree == world->options.light_tree)
         return wt_light_set_rebalance(&world->lights, u->device, u->scene, placements, error);
@@ -194,7 +191,7 @@ static void forget_scene(wt_world *world) {
     wt_placements_release(&world->placements);
 }
 
-static wt_status run(update *u, wt_error *error) {
+static wt_status follow_all(update *u, wt_error *error) {
     wt_world *world = u->world;
     wt_placements *placements = &world->placements;
     bool stranger = world->generation != u->scene->generation;
@@ -206,9 +203,37 @@ static wt_status run(update *u, wt_error *error) {
     WT_TRY(wt_instance_set_classify(&world->instances, u->scene, placements, error));
     WT_TRY(wt_layout_update(&world->layout, u->scene, placements, world->instances.flags.items,
                             u->options.repeat_budget, afresh, error));
-    WT_TRY(wt_instance_set_describe(&world->instances, placements, &world->layout, error));
+    return wt_instance_set_describe(&world->instances, placements, &world->layout, error);
+}
+
+// Whether the options are the same, and the scene is too in every part but `except`.
+static bool same_but_for(const update *u, wt_scene_part except) {
+    const wt_world_options *before = &u->world->options;
+    for (wt_scene_part part = 0; part < WT_PART_COUNT; part++)
+        if (part != except && changed(u, part)) return false;
+    return u->options.driver_accel == before->driver_accel &&
+           u->options.light_tree == before->light_tree &&
+           u->options.repeat_budget == before->repeat_budget;
+}
+
+static wt_status follow_scene(update *u, wt_error *error) {
+    wt_world *world = u->world;
+    wt_placements *placements = &world->placements;
+    bool moved = false;
+    world->sparse = same_but_for(u, WT_PART_INSTANCES) &&
+                    wt_placements_move(placements, u->scene, u->options.hold_origin, &moved);
+    if (!world->sparse) return follow_all(u, error);
+    WT_TRY(wt_layout_move(&world->layout, u->scene, placements, world->instances.flags.items, moved,
+                          error));
+    wt_instance_set_move(&world->instances, placements, &world->layout);
+    return WT_OK;
+}
+
+static wt_status run(update *u, wt_error *error) {
+    wt_world *world = u->world;
+    WT_TRY(follow_scene(u, error));
     world->triangle_count = world->instances.triangles;
-    memcpy(world->origin, placements->origin, sizeof world->origin);
+    memcpy(world->origin, world->placements.origin, sizeof world->origin);
     WT_TRY(wt_parallel_tasks(world->layout.moved ? 2 : 1, build_half, u, error));
     if (u->first_lights) wt_instance_set_light(&world->instances, u->first_lights);
     WT_TRY(wt_instance_set_upload(&world->instances, u->device, error));
@@ -225,17 +250,14 @@ wt_status wt_world_update(wt_world *world, wt_device *device, wt_commands *comma
                           wt_error *error) {
     world->baked_triangles = 0;
     world->times = (wt_accel_times){0};
-    if (!memcmp(world->stamps, scene->stamps, sizeof world->stamps) &&
-        options.driver_accel == world->options.driver_accel &&
-        options.light_tree == world->options.light_tree &&
-        options.repeat_budget == world->options.repeat_budget)
-        return hook.run(hook.context, error);
+    world->sparse = false;
     update u = {.world = world,
                 .device = device,
                 .commands = commands,
                 .scene = scene,
                 .options = options,
                 .hook = hook};
+    if (same_but_for(&u, WT_PART_COUNT)) return hook.run(hook.context, error);
     wt_status status = run(&u, error);
     wt_bvh_release(&u.bvh);
     wt_baked_release(&u.baked);

@@ -43,8 +43,9 @@ typedef struct wt_world {
     // What the last update cost.
     uint32_t baked_triangles;
     wt_accel_times times;
+    bool sparse; // it visited only the edited and the loose placements
 
-    wt_placements placements; // their pointers into the scene last for one update
+    wt_placements placements; // their pointers last until the scene's meshes change
     wt_layout layout;
     uint32_t generation; // of the scene
     uint64_t stamps[WT_PART_COUNT];

@@ -17,6 +17,12 @@ static void touch(wt_scene *scene, wt_scene_part part) {
     if (part < WT_PART_COUNT) scene->stamps[part] = new_stamp();
 }
 
+static void note_edit(wt_scene *scene, wt_scene_part part, uint32_t index) {
+    touch(scene, part);
+    if (part == WT_PART_INSTANCES)
+        scene->edits.indices[scene->edits.count++ % WT_EDIT_LOG_SIZE] = index;
+}
+
 wt_status wt_scene_create(wt_scene **scene, wt_error *error) {
     static atomic_uint last_generation;
     wt_scene *made = *scene = calloc(1, sizeof *made);
@@ -90,7 +96,7 @@ static wt_status fail_stale(const char *kind, wt_error *error) {
         if (!copy.name) return wt_fail_memory(error);                                              \
         free((void *)scene->array.items[id.index].name);                                           \
         scene->array.items[id.index] = copy;                                                       \
-        touch(scene, part);                                                                        \
+        note_edit(scene, part, id.index);                                                          \
         return WT_OK;                                                                              \
     }
 

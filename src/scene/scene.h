@@ -24,6 +24,14 @@ typedef struct wt_mesh {
     uint64_t stamp;    // of the edit that put it in its scene
 } wt_mesh;
 
+enum { WT_EDIT_LOG_SIZE = 8192 };
+
+// The latest edits of instances. Edit n changed instance `indices[n % WT_EDIT_LOG_SIZE]`.
+typedef struct wt_edit_log {
+    uint64_t count;
+    uint32_t indices[WT_EDIT_LOG_SIZE];
+} wt_edit_log;
+
 struct wt_scene {
     uint32_t generation; // of every id that this scene gives out
     WT_ARRAY(wt_image) images;
@@ -34,6 +42,7 @@ struct wt_scene {
     WT_ARRAY(wt_camera_desc) cameras;
     wt_environment_desc environment;
     uint64_t stamps[WT_PART_COUNT];
+    wt_edit_log edits;
 };
 
 // Checks a mesh whose arrays came from malloc and takes them over, also when it fails. The name is
