@@ -19,7 +19,6 @@ WT_STRUCT(wt_gpu_node_frame) {
     wt_vec3 center;
     wt_f32 inverse_radius;
 };
-WT_READ_BUFFER(wt_node_frames, wt_gpu_node_frame, 16);
 
 // Bit a of a child's slot is set if the child lies towards the upper end of axis a, so a ray
 // orders the children by its octant alone (Ylitie, Karras and Laine 2017). Children of each kind
@@ -30,7 +29,6 @@ WT_STRUCT(wt_gpu_node_links) {
     wt_u32 first_leaf;
     wt_u32 leaf_mask;
 };
-WT_READ_BUFFER(wt_node_links, wt_gpu_node_links, 16);
 
 #define WT_LEAF_FILTERED 1u // as WT_INSTANCE_FILTERED; such a leaf is in a tree once
 #define WT_LEAF_CULLED 2u   // as WT_INSTANCE_CULLED

@@ -122,16 +122,15 @@ static wt_kernel_desc describe(wt_role role, const recipe *r, const wt_device *d
     char name[64];
     snprintf(name, sizeof name, "%s%s", r->shader, r->traces ? variant : "");
     wt_kernel_desc desc = {.shader = wt_shader_find(name)};
+    specialise(&desc, role, r, plan, world);
     if (r->traces && plan->traversal == WT_TRAVERSAL_PIPELINE) {
         desc.miss = wt_shader_find("miss");
         desc.closest_hit = wt_shader_find("closest_hit");
         uint32_t inspected = WT_SCENE_FILTERED | (role == WT_ROLE_SHADOW ? 0 : WT_SCENE_CULLED);
-        specialise(&desc, role, r, plan, world);
         if (desc.constants[WT_CONSTANT_SCENE_FEATURES] & inspected)
             desc.any_hit = wt_shader_find("any_hit");
         if (plan->scene_features & WT_SCENE_SHAPES) desc.intersection = wt_shader_find("shape");
     }
-    specialise(&desc, role, r, plan, world);
     return desc;
 }
 
