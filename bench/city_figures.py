@@ -4,7 +4,6 @@
 import argparse
 import json
 import sys
-import tempfile
 import time
 from pathlib import Path
 
@@ -12,7 +11,7 @@ sys.path.insert(0, str(Path(__file__).parent / "peers"))
 
 from city import write_city
 from glb import Json
-from pictures import run
+from pictures import print_figures, run
 
 FILM_BYTES_PER_PIXEL = 16
 
@@ -98,15 +97,7 @@ def main() -> int:
         "--keep", type=Path, metavar="FOLDER", help="leave scenes and pictures there"
     )
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.keep or Path(scratch)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            print(json.dumps(measure(folder, options), indent=2))
-        except (OSError, RuntimeError) as failure:
-            print(failure, file=sys.stderr)
-            return 1
-    return 0
+    return print_figures(lambda folder: measure(folder, options), options.keep)
 
 
 if __name__ == "__main__":

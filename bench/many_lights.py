@@ -8,7 +8,6 @@ is below the lamps and sees none of them, so the error is that of the lighting.
 import argparse
 import json
 import sys
-import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +15,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parent / "peers"))
 
 from glb import Array, Json
-from pictures import DARK, frame_options, render_wavetrace, run
+from pictures import DARK, frame_options, print_figures, render_wavetrace, run
 
 SIDE = 400.0
 LAMPS = 12_500
@@ -140,15 +139,7 @@ def main() -> int:
     parser.add_argument("--reference-spp", type=int, default=512)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the scene there")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = options.keep or Path(scratch)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            print(json.dumps(measure(write_scene(folder), options), indent=2))
-        except (OSError, RuntimeError) as failure:
-            print(failure, file=sys.stderr)
-            return 1
-    return 0
+    return print_figures(lambda folder: measure(write_scene(folder), options), options.keep)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,14 @@
 """Gets pictures from the wavetrace program, and measures the noise in pictures."""
 
+import json
 import subprocess
+import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from glb import Array
+from glb import Array, Json
 
 # Added to the squared reference, so that black pixels do not rule the relative error.
 DARK = 0.01
@@ -22,6 +25,19 @@ def run(command: list[str], timeout_seconds: float | None = None) -> str:
     if done.returncode:
         raise RuntimeError(f"{' '.join(command)}: status {done.returncode}: {done.stderr.strip()}")
     return done.stdout
+
+
+def print_figures(measure: Callable[[Path], Json], keep: Path | None) -> int:
+    """Measures in `keep`, or else in a scratch folder, and prints JSON. Returns the exit status."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = keep or Path(scratch)
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            print(json.dumps(measure(folder), indent=2))
+        except (OSError, RuntimeError) as failure:
+            print(failure, file=sys.stderr)
+            return 1
+    return 0
 
 
 def frame_options(size: tuple[int, int], bounces: int) -> list[str]:
