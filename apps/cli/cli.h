@@ -40,6 +40,7 @@ int run_devices(session *s);
 int run_bench(session *s);
 int run_batch(session *s);
 int run_merge(session *s);
+int run_view(session *s);
 
 // render.c. Writes what --stats asks for.
 wt_status write_job_stats(wt_job *job, const wt_device *device, const wt_job_result *result,

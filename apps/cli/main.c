@@ -12,6 +12,10 @@ static const command commands[] = {
      "  wavetrace render chair.obj -o chair.exr --env sky.hdr --size 1024x1024 --aov depth,normal\n"
      "  wavetrace render walk.glb -o frame_####.png --frames 0:47 --fps 24 --spp 64\n",
      run_render},
+    {"view", WT_COMMAND_VIEW, 0, 1, "[SCENE] [OPTION...]", "Explore and edit a scene in a window",
+     "  wavetrace view room.glb --target-fps 30\n"
+     "  wavetrace view room.glb --size 640x360 --quit-after 64 --screenshot room.png\n",
+     run_view},
     {"info", WT_COMMAND_INFO, 1, 1, "SCENE [OPTION...]", "Describe what a scene file holds",
      "  wavetrace info room.glb --json\n", run_info},
     {"devices", WT_COMMAND_DEVICES, 0, 0, "[OPTION...]", "List the Vulkan devices, best first",

@@ -64,4 +64,14 @@ WT_API uint32_t wt_asset_count(const wt_asset *asset, wt_asset_list list);
 // Null past the end. Lasts as long as the asset.
 WT_API const char *wt_asset_item(const wt_asset *asset, wt_asset_list list, uint32_t index);
 
+// A node of a glTF file's tree. The other formats have none: a USD instance's name is its path.
+typedef struct wt_asset_node {
+    const char *name;
+    uint32_t parent;                         // UINT32_MAX for a root
+    uint32_t first_instance, instance_count; // those that it places itself
+} wt_asset_node;
+
+// Null past the end. Lasts as long as the asset.
+WT_API const wt_asset_node *wt_asset_node_at(const wt_asset *asset, uint32_t index);
+
 #endif

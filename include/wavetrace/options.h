@@ -13,6 +13,7 @@ typedef enum wt_command {
     WT_COMMAND_BENCH = 1 << 3,
     WT_COMMAND_BATCH = 1 << 4,
     WT_COMMAND_MERGE = 1 << 5,
+    WT_COMMAND_VIEW = 1 << 6,
 } wt_command;
 
 typedef struct wt_exposure {
@@ -29,6 +30,23 @@ typedef struct wt_file_observer {
     void (*note)(void *user, const char *path);
     void *user;
 } wt_file_observer;
+
+// How the viewer finishes a picture while something moves.
+typedef enum wt_motion_look {
+    WT_MOTION_AUTO,     // filtered on a GPU
+    WT_MOTION_PLAIN,    // the samples as they are, stretched
+    WT_MOTION_FILTERED, // denoised over time, and upscaled
+} wt_motion_look;
+
+typedef struct wt_view_options {
+    double target_fps; // 0 turns the governor off
+    wt_motion_look motion;
+    wt_aov show;
+    wt_switch hdr;
+    double spin_degrees; // a second
+    uint32_t quit_after; // pictures; 0 is never
+    const char *screenshot;
+} wt_view_options;
 
 // Text is borrowed. Null, NaN, or 0 in a size or count, leaves the choice to the scene.
 typedef struct wt_options {
@@ -65,6 +83,8 @@ typedef struct wt_options {
     bool validation;
 
     bool quiet, json;
+
+    wt_view_options view;
 
     uint32_t parallel_jobs; // for `batch`
     const char *journal;
@@ -104,6 +124,7 @@ typedef enum wt_option_group {
     WT_GROUP_DEVICE,
     WT_GROUP_BENCH,
     WT_GROUP_BATCH,
+    WT_GROUP_VIEW,
     WT_GROUP_COUNT
 } wt_option_group;
 

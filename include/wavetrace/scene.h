@@ -214,5 +214,8 @@ typedef struct wt_scene_extent {
 } wt_scene_extent;
 
 WT_API wt_scene_extent wt_scene_measure(const wt_scene *scene);
+// The same for those whose indices are listed.
+WT_API wt_scene_extent wt_scene_measure_some(const wt_scene *scene, const uint32_t *instances,
+                                             size_t count);
 
 #endif

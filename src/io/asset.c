@@ -26,6 +26,7 @@ struct wt_asset {
     wt_scene *scene;
     wt_animator animator;
     wt_names lists[WT_ASSET_LIST_COUNT];
+    wt_nodes nodes;
     void *files_read; // as in wt_import_state
 };
 
@@ -97,7 +98,8 @@ wt_status wt_asset_open(const char *path, const wt_load_options *options, wt_ass
         wt_asset_destroy(made);
         return wt_fail_memory(error);
     }
-    struct wt_import_state state = {.mutex = PTHREAD_MUTEX_INITIALIZER, .lists = made->lists};
+    struct wt_import_state state = {
+        .mutex = PTHREAD_MUTEX_INITIALIZER, .lists = made->lists, .nodes = &made->nodes};
     wt_import import = {.path = path,
                         .options = options ? *options : wt_load_defaults(),
                         .scene = made->scene,
@@ -125,6 +127,8 @@ void wt_asset_destroy(wt_asset *asset) {
         for (size_t i = 0; i < list->count; i++) free(list->items[i]);
         free(list->items);
     }
+    for (uint32_t i = 0; i < asset->nodes.count; i++) free((void *)asset->nodes.items[i].name);
+    free(asset->nodes.items);
     tdestroy(asset->files_read, free);
     wt_scene_destroy(asset->scene);
     free(asset->path);
@@ -162,6 +166,10 @@ bool wt_asset_has_read(const wt_asset *asset, const char *path) {
 
 uint32_t wt_asset_count(const wt_asset *asset, wt_asset_list list) {
     return (unsigned)list < WT_ASSET_LIST_COUNT ? (uint32_t)asset->lists[list].count : 0;
+}
+
+const wt_asset_node *wt_asset_node_at(const wt_asset *asset, uint32_t index) {
+    return index < asset->nodes.count ? &asset->nodes.items[index] : NULL;
 }
 
 const char *wt_asset_item(const wt_asset *asset, wt_asset_list list, uint32_t index) {

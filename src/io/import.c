@@ -66,6 +66,17 @@ wt_status wt_import_list(wt_import *import, wt_asset_list list, const char *name
     return wt_fail_memory(error);
 }
 
+wt_status wt_import_nodes(wt_import *import, wt_asset_node *nodes, uint32_t count,
+                          wt_error *error) {
+    wt_nodes *kept = import->state->nodes;
+    for (kept->items = nodes; kept->count < count; kept->count++) {
+        const char **name = &nodes[kept->count].name;
+        *name = strdup(*name ? *name : "");
+        if (!*name) return wt_fail_memory(error);
+    }
+    return WT_OK;
+}
+
 wt_status wt_import_choose(wt_import *import, wt_asset_list list, size_t *index, wt_error *error) {
     const struct {
         const char *kind, *choice;

@@ -67,6 +67,9 @@ wt_status wt_import_list(wt_import *import, wt_asset_list list, const char *name
 // Once a list is complete, finds the options' choice in it. Leaves `*index` if there is none.
 wt_status wt_import_choose(wt_import *import, wt_asset_list list, size_t *index, wt_error *error);
 
+// Takes over an array from malloc, also when it fails, and copies the names, which may be null.
+wt_status wt_import_nodes(wt_import *import, wt_asset_node *nodes, uint32_t count, wt_error *error);
+
 // Call before allocating `count` items whose number the file merely states. Fails with
 // WT_ERROR_LIMIT once all claims together pass the expansion limit.
 wt_status wt_import_claim(wt_import *import, uint64_t count, uint64_t size, wt_error *error);

@@ -9,7 +9,13 @@
 
 typedef WT_ARRAY(char *) wt_names;
 
+typedef struct wt_nodes {
+    wt_asset_node *items; // each owns its name
+    uint32_t count;
+} wt_nodes;
+
 struct wt_import_state {
+    wt_nodes *nodes;
     pthread_mutex_t mutex; // guards all that is not atomic or fixed at the start
     wt_names *lists;       // WT_ASSET_LIST_COUNT of them; the ignored list is kept sorted
     bool more_ignored, out_of_memory;

@@ -7,6 +7,7 @@
 #include "job/sampling.h"
 #include "scene/scene.h"
 #include "wavetrace/image_file.h"
+#include "wavetrace/job_live.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -252,22 +253,42 @@ static void tell_noise(const run *r) {
                      stats.mean_samples, stats.converged ? "" : "; some regions would take more");
 }
 
+static wt_status prepare(wt_job *job, uint32_t step, wt_camera_desc *camera,
+                         wt_render_settings *settings, wt_error *error) {
+    *settings = job->options.render;
+    settings->time_stages |= job->options.stats != NULL;
+    settings->variance |= settings->aovs >> WT_AOV_VARIANCE & 1;
+    settings->guides |= job->options.denoiser ||
+                        settings->aovs & (1u << WT_AOV_GUIDE_ALBEDO | 1u << WT_AOV_GUIDE_NORMAL);
+    job->frame = job->options.frames.first + step;
+    WT_TRY(pose(job, step, error));
+    WT_TRY(wt_job_view(job, &job->options, camera, &settings->width, &settings->height, error));
+    if (settings->shadow_catcher && isnan(settings->ground_height))
+        settings->ground_height = wt_frame_lowest(job);
+    return WT_OK;
+}
+
+wt_status wt_job_prepare(wt_job *job, wt_camera_desc *camera, wt_render_settings *settings,
+                         wt_error *error) {
+    return prepare(job, 0, camera, settings, error);
+}
+
+wt_status wt_job_add_samples(wt_job *job, wt_renderer *renderer, const wt_camera_desc *camera,
+                             uint32_t samples, wt_error *error) {
+    if (!is_blurred(job)) return wt_renderer_render(renderer, samples, (wt_progress){0}, error);
+    run r = {.job = job, .result = &(wt_job_result){0}, .camera = *camera};
+    return wt_renderer_expose(renderer, wt_asset_scene(job->asset),
+                              (wt_shutter){pose_in_shutter, &r}, samples, (wt_progress){0}, error);
+}
+
 static wt_status render_frame(run *r, wt_error *error) {
     wt_job *job = r->job;
-    wt_render_settings settings = job->options.render;
-    settings.time_stages |= job->options.stats != NULL;
     wt_path path;
     WT_TRY(wt_output_path(&job->options, job->options.frames.first + r->result->frames, false,
                           &path, error));
     WT_TRY(wt_outputs_spare_inputs(job, path.text, error));
-    settings.variance |= settings.aovs >> WT_AOV_VARIANCE & 1;
-    settings.guides |= job->options.denoiser ||
-                       settings.aovs & (1u << WT_AOV_GUIDE_ALBEDO | 1u << WT_AOV_GUIDE_NORMAL);
-    job->frame = job->options.frames.first + r->result->frames;
-    WT_TRY(pose(job, r->result->frames, error));
-    WT_TRY(wt_job_view(job, &job->options, &r->camera, &settings.width, &settings.height, error));
-    if (settings.shadow_catcher && isnan(settings.ground_height))
-        settings.ground_height = wt_frame_lowest(job);
+    wt_render_settings settings;
+    WT_TRY(prepare(job, r->result->frames, &r->camera, &settings, error));
     r->result->width = settings.width;
     r->result->height = settings.height;
     wt_status status =

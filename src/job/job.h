@@ -20,9 +20,12 @@ struct wt_job {
     wt_options options;
     wt_asset *asset;
     wt_scene_extent extent; // over all the frames
-    bool view_told;         // the log has heard which camera is used
-    bool drop_unfinished;   // an interrupted frame is not saved
-    uint64_t scene_hash;    // of its input files; only for an EXR or a checkpoint
+    // Before the options turn and scale it: as the file has it, and as --env has it.
+    wt_environment_desc file_environment, environment;
+    bool lit_once, file_is_lit;
+    bool view_told;       // the log has heard which camera is used
+    bool drop_unfinished; // an interrupted frame is not saved
+    uint64_t scene_hash;  // of its input files; only for an EXR or a checkpoint
     double load_ms;
     WT_ARRAY(wt_view) views; // of the camera path
     uint32_t frame;          // the number of the one being rendered
@@ -42,6 +45,8 @@ wt_status wt_choose_exposure(const wt_options *options, bool photometric, wt_ren
 bool wt_environment_is_file(const char *text);
 // Sets the environment that the options ask for, or the studio for a model.
 wt_status wt_job_light(wt_job *job, wt_error *error);
+// The same where only the rotation or the intensity has changed.
+wt_status wt_job_turn_environment(wt_job *job, wt_error *error);
 
 // Whether the view is one of the file's cameras, and so moves with it.
 bool wt_job_has_file_camera(const wt_job *job, const wt_options *options);

@@ -44,21 +44,32 @@ wt_status wt_job_light(wt_job *job, wt_error *error) {
     const wt_options *options = &job->options;
     wt_scene *scene = wt_asset_scene(job->asset);
     const char *text = options->environment;
+    if (!job->lit_once) {
+        job->file_environment = *wt_scene_get_environment(scene);
+        job->file_is_lit = wt_scene_is_lit(scene);
+        job->lit_once = true;
+    }
     if (!text) {
-        bool lit = wt_scene_is_lit(scene);
+        bool lit = job->file_is_lit;
         if (!lit) text = "studio";
         wt_log_write(
             options->load.log, WT_LOG_NOTICE, "%s",
             lit ? "a lit scene: using only its own light (--env adds an environment)"
                 : "a model with no light: using the studio environment (--env changes it)");
     }
-    wt_environment_desc desc = *wt_scene_get_environment(scene);
+    wt_environment_desc desc = job->file_environment;
     if (text) WT_TRY(wt_error_context(error, make_environment(text, scene, &desc, error), "--env"));
+    job->environment = desc;
+    return wt_job_turn_environment(job, error);
+}
 
+wt_status wt_job_turn_environment(wt_job *job, wt_error *error) {
+    const wt_options *options = &job->options;
+    wt_environment_desc desc = job->environment;
     for (int i = 0; i < 3; i++) desc.color[i] *= (float)options->environment_intensity;
     double angle = options->environment_rotation_degrees * (WT_PI / 180);
     wt_transform turn = {
         {{cos(angle), 0, sin(angle), 0}, {0, 1, 0, 0}, {-sin(angle), 0, cos(angle), 0}}};
     desc.rotation = wt_transform_multiply(&turn, &desc.rotation);
-    return wt_scene_set_environment(scene, &desc, error);
+    return wt_scene_set_environment(wt_asset_scene(job->asset), &desc, error);
 }

@@ -8,7 +8,9 @@
 enum {
     ONE_JOB = WT_COMMAND_RENDER,
     BATCH = WT_COMMAND_BATCH,
-    RENDER = ONE_JOB | BATCH, // on `batch`'s command line, the default for every job
+    VIEW = WT_COMMAND_VIEW,
+    HEADLESS = ONE_JOB | BATCH, // on `batch`'s command line, the default for every job
+    RENDER = HEADLESS | VIEW,
     MERGE = WT_COMMAND_MERGE,
     BENCH = WT_COMMAND_BENCH,
     TRACE = RENDER | BENCH,
@@ -64,7 +66,7 @@ static const wt_option table[] = {
     ROW("exposure", OUTPUT, RENDER | MERGE,
         VALUE(WT_OPTION_EXPOSURE, exposure, "EV|auto", -WT_MAX_EXPOSURE, WT_MAX_EXPOSURE),
         "Stops to brighten PNG and JPEG by; auto with lights in candela or lux, else 0"),
-    ROW("frames", OUTPUT, RENDER, VALUE(WT_OPTION_FRAMES, frames, "A:B", 0, 9999999),
+    ROW("frames", OUTPUT, HEADLESS, VALUE(WT_OPTION_FRAMES, frames, "A:B", 0, 9999999),
         "Render frames A to B; the number replaces #### in the output's name"),
     ROW("fps", OUTPUT, RENDER, NUMBER(fps, "N", 1e-3, 1e6),
         "Frames a second: frame F shows the time F / N"),
@@ -109,9 +111,9 @@ static const wt_option table[] = {
         "OpenCV's camera matrix, in the pixels of --size"),
     ROW("extrinsics", CAMERA, TRACE, TEXT(extrinsics, "12 NUMBERS"),
         "OpenCV's [R | t] from the world to the camera, row by row"),
-    ROW("camera-path", CAMERA, RENDER, TEXT(camera_path, "FILE.json"),
+    ROW("camera-path", CAMERA, HEADLESS, TEXT(camera_path, "FILE.json"),
         "Render each of the file's views; its number replaces #### in the output's name"),
-    ROW("turntable", CAMERA, RENDER, NUMBER(turntable, "N", 0, 1000000),
+    ROW("turntable", CAMERA, HEADLESS, NUMBER(turntable, "N", 0, 1000000),
         "Render N views from all round what the camera looks at"),
     ROW("orthographic", CAMERA, TRACE, FLAG(orthographic), "Use parallel rays"),
     ROW("view-height", CAMERA, TRACE, NUMBER(view_height, "METRES", 1e-18, FAR),
@@ -132,7 +134,7 @@ static const wt_option table[] = {
         "Stop sampling a picture after this long, even short of --spp"),
     ROW("checkpoint", SAMPLING, ONE_JOB, TEXT(checkpoint, "FILE"),
         "Keep the samples so far in this file, and go on from it if it exists"),
-    ROW("checkpoint-interval", SAMPLING, RENDER, NUMBER(checkpoint_seconds, "SECONDS", 0, 1e9),
+    ROW("checkpoint-interval", SAMPLING, HEADLESS, NUMBER(checkpoint_seconds, "SECONDS", 0, 1e9),
         "Between saves; Ctrl-C, SIGTERM and the end also save"),
     ROW("bounces", SAMPLING, TRACE, NUMBER(render.bounces, "N", 0, WT_MAX_BOUNCES),
         "Scattering events: 0 shows emitters only, 1 is direct light"),
@@ -210,6 +212,21 @@ static const wt_option table[] = {
     ROW("journal", BATCH, BATCH, TEXT(journal, "FILE|none"),
         "The record of finished jobs; JOBS.jsonl.done by default"),
     ROW("redo", BATCH, BATCH, FLAG(redo), "Also render the jobs that are done and unchanged"),
+
+    ROW("show", VIEW, VIEW, CHOICE(view.show, AOVS), "The output that the window shows"),
+    ROW("target-fps", VIEW, VIEW, NUMBER(view.target_fps, "N", 0, 1000),
+        "Hold this rate in motion, by render scale, bounces and samples; 0 is off"),
+    ROW("motion", VIEW, VIEW, CHOICE(view.motion, WORDS("auto", "plain", "filtered")),
+        "Whether moving pictures are denoised and upscaled; by default on a GPU"),
+    ROW("hdr", VIEW, VIEW, CHOICE(view.hdr, SWITCH),
+        "Show highlights brighter than white; by default if the screen is in HDR mode"),
+    ROW("spin", VIEW, VIEW, NUMBER(view.spin_degrees, "DEGREES", -3600, 3600),
+        "Orbit by this much a second"),
+    ROW("quit-after", VIEW, VIEW, NUMBER(view.quit_after, "FRAMES", 1, ANY),
+        "Close after this many pictures, or sooner if the view has settled"),
+    ROW("screenshot", VIEW, VIEW, TEXT(view.screenshot, "FILE"),
+        "Save the picture on closing: .png, .jpg, .exr or .pfm"),
+    ROW("stats", VIEW, VIEW, TEXT(stats, "FILE.json"), "Write each frame's times on closing"),
 };
 // clang-format on
 
@@ -224,9 +241,9 @@ const wt_option *wt_option_find(wt_command command, const char *name) {
 }
 
 const char *wt_option_group_name(wt_option_group group) {
-    static const char *const names[WT_GROUP_COUNT] = {"Output", "Scene",    "Lighting",
-                                                      "Camera", "Sampling", "Speed and memory",
-                                                      "Device", "Timing",   "Batch"};
+    static const char *const names[WT_GROUP_COUNT] = {
+        "Output",           "Scene",  "Lighting", "Camera", "Sampling",
+        "Speed and memory", "Device", "Timing",   "Batch",  "Viewer"};
     return (unsigned)group < WT_GROUP_COUNT ? names[group] : "";
 }
 
@@ -246,6 +263,7 @@ wt_options wt_options_defaults(wt_command command) {
         .checkpoint_seconds = 60,
         .render = wt_render_defaults(),
         .schedules = 1u << WT_SCHEDULE_WAVEFRONT | 1u << WT_SCHEDULE_MEGAKERNEL,
+        .view = {.target_fps = 60},
         .runs = 9,
         .warm_up_seconds = NAN,
     };

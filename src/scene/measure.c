@@ -1,10 +1,14 @@
 // The size of what a scene shows.
 #include "scene/scene.h"
 
-wt_scene_extent wt_scene_measure(const wt_scene *scene) {
+// With no list, the first `count`.
+wt_scene_extent wt_scene_measure_some(const wt_scene *scene, const uint32_t *instances,
+                                      size_t count) {
     wt_scene_extent extent = {0};
     bool bounded = false;
-    for (size_t i = 0; i < scene->instances.count; i++) {
+    for (size_t k = 0; k < count; k++) {
+        size_t i = instances ? instances[k] : k;
+        if (i >= scene->instances.count) continue;
         const wt_instance_desc *instance = &scene->instances.items[i];
         if (!instance->visible) continue;
         const wt_mesh *mesh = &scene->meshes.items[instance->mesh.index];
@@ -25,4 +29,8 @@ wt_scene_extent wt_scene_measure(const wt_scene *scene) {
         bounded = true;
     }
     return extent;
+}
+
+wt_scene_extent wt_scene_measure(const wt_scene *scene) {
+    return wt_scene_measure_some(scene, NULL, scene->instances.count);
 }

@@ -102,6 +102,7 @@ static wt_status fill_scene(const wt_gltf_document *document, wt_gltf_rig *rig, 
         WT_TRY(wt_json_blame(error, place_node(plan, placement, error), "node",
                              document->json.nodes, placement->node));
     }
+    WT_TRY(wt_gltf_outline(plan, error));
     return wt_gltf_rig_settle(rig, error);
 }
 

@@ -40,5 +40,7 @@ typedef struct wt_gltf_plan {
 wt_status wt_gltf_plan_scene(const wt_gltf_document *document, wt_gltf_rig *rig, wt_gltf_plan *plan,
                              wt_error *error);
 void wt_gltf_plan_release(wt_gltf_plan *plan);
+// Once the placements have become instances, in their order.
+wt_status wt_gltf_outline(const wt_gltf_plan *plan, wt_error *error);
 
 #endif

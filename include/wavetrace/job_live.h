@@ -1,0 +1,29 @@
+// The steps of a job one by one, for a program that shows its picture while the options change.
+// Taken in this order, they give the picture of wt_job_render.
+#ifndef WAVETRACE_JOB_LIVE_H
+#define WAVETRACE_JOB_LIVE_H
+
+#include "wavetrace/job.h"
+
+// Gives an open job other options, whose text must outlive it. Of their `load` only the time is
+// taken. An environment that cannot be loaded changes nothing.
+WT_API wt_status wt_job_change(wt_job *job, const wt_options *options, wt_error *error);
+
+// What to commit for the job's first picture.
+WT_API wt_status wt_job_prepare(wt_job *job, wt_camera_desc *camera, wt_render_settings *settings,
+                                wt_error *error);
+
+// As wt_renderer_render, but with the options' motion blur. `camera` is the committed one.
+WT_API wt_status wt_job_add_samples(wt_job *job, wt_renderer *renderer,
+                                    const wt_camera_desc *camera, uint32_t samples,
+                                    wt_error *error);
+
+// The stops by which the options brighten an 8-bit picture, metered from the film if need be.
+WT_API wt_status wt_job_exposure(wt_job *job, wt_renderer *renderer, float *exposure,
+                                 wt_error *error);
+
+// Writes the film to `path`, with the options' further outputs and denoiser.
+WT_API wt_status wt_job_save(wt_job *job, wt_renderer *renderer, const char *path, float exposure,
+                             wt_error *error);
+
+#endif
