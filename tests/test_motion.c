@@ -229,8 +229,7 @@ static void moving_loose_instances_skips_the_still_ones(void **state) {
             if (frame == 3) EDIT(&p, instance, other, desc.visible = false);
             if (frame == 4) EDIT(&p, instance, other, desc.material = p.materials[3]);
             if (frame == 5) add_actor(&p, p.meshes[0], 0, random_pose(&p, 0.3f));
-            for (int n = 0; frame == 6 && n < WT_EDIT_LOG_SIZE; n++)
-                EDIT(&p, instance, other, (void)desc);
+            if (frame == 6) EDIT(&p, mesh, p.meshes[0].index, (void)desc);
             commit_and_check(&p, frame == 0);
             for (int edit = 0; edit < 6; edit++) {
                 actor = dark_actor(&p);

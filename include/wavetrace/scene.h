@@ -3,6 +3,8 @@
 // A scene is not thread-safe: edit it from one thread at a time, and not during a commit.
 // Descriptors are copied, with their names and arrays. A pointer that a `_get_` call returns is
 // null for a stale id, and lasts until the next edit.
+//
+// An id names one object until that is removed, whatever else changes, and is stale from then on.
 #ifndef WAVETRACE_SCENE_H
 #define WAVETRACE_SCENE_H
 
@@ -171,6 +173,11 @@ WT_API wt_status wt_scene_add_camera(wt_scene *scene, const wt_camera_desc *desc
                                      wt_error *error);
 
 // A failed edit leaves the scene as it was.
+
+// Takes over the pixels as wt_scene_add_image does. They may be of another size and type, or the
+// image's own, changed in place.
+WT_API wt_status wt_scene_set_image(wt_scene *scene, wt_image_id id, wt_image *image,
+                                    wt_error *error);
 WT_API wt_status wt_scene_set_mesh(wt_scene *scene, wt_mesh_id id, const wt_mesh_desc *desc,
                                    wt_error *error);
 WT_API wt_status wt_scene_set_material(wt_scene *scene, wt_material_id id,
@@ -183,6 +190,14 @@ WT_API wt_status wt_scene_set_camera(wt_scene *scene, wt_camera_id id, const wt_
                                      wt_error *error);
 WT_API wt_status wt_scene_set_environment(wt_scene *scene, const wt_environment_desc *desc,
                                           wt_error *error);
+
+// An image, mesh or material that is in use, even by a hidden object, is refused.
+WT_API wt_status wt_scene_remove_image(wt_scene *scene, wt_image_id id, wt_error *error);
+WT_API wt_status wt_scene_remove_mesh(wt_scene *scene, wt_mesh_id id, wt_error *error);
+WT_API wt_status wt_scene_remove_material(wt_scene *scene, wt_material_id id, wt_error *error);
+WT_API wt_status wt_scene_remove_instance(wt_scene *scene, wt_instance_id id, wt_error *error);
+WT_API wt_status wt_scene_remove_light(wt_scene *scene, wt_light_id id, wt_error *error);
+WT_API wt_status wt_scene_remove_camera(wt_scene *scene, wt_camera_id id, wt_error *error);
 
 WT_API const wt_image *wt_scene_get_image(const wt_scene *scene, wt_image_id id);
 WT_API const wt_mesh_desc *wt_scene_get_mesh(const wt_scene *scene, wt_mesh_id id);
@@ -198,13 +213,36 @@ typedef struct wt_scene_counts {
 
 WT_API wt_scene_counts wt_scene_count(const wt_scene *scene);
 
-// The id of the object added `index`-th, from 0; null past the end.
-WT_API wt_image_id wt_scene_image_at(const wt_scene *scene, uint32_t index);
-WT_API wt_mesh_id wt_scene_mesh_at(const wt_scene *scene, uint32_t index);
-WT_API wt_material_id wt_scene_material_at(const wt_scene *scene, uint32_t index);
-WT_API wt_instance_id wt_scene_instance_at(const wt_scene *scene, uint32_t index);
-WT_API wt_light_id wt_scene_light_at(const wt_scene *scene, uint32_t index);
-WT_API wt_camera_id wt_scene_camera_at(const wt_scene *scene, uint32_t index);
+// The id at a position below the count; null past the end. Objects stand in the order in which
+// they were added, except that removing one moves the last into its position.
+WT_API wt_image_id wt_scene_image_at(const wt_scene *scene, uint32_t position);
+WT_API wt_mesh_id wt_scene_mesh_at(const wt_scene *scene, uint32_t position);
+WT_API wt_material_id wt_scene_material_at(const wt_scene *scene, uint32_t position);
+WT_API wt_instance_id wt_scene_instance_at(const wt_scene *scene, uint32_t position);
+WT_API wt_light_id wt_scene_light_at(const wt_scene *scene, uint32_t position);
+WT_API wt_camera_id wt_scene_camera_at(const wt_scene *scene, uint32_t position);
+
+// The first object with exactly this name. Else WT_ERROR_NOT_FOUND, which lists the names there
+// are.
+WT_API wt_status wt_scene_find_mesh(const wt_scene *scene, const char *name, wt_mesh_id *id,
+                                    wt_error *error);
+WT_API wt_status wt_scene_find_material(const wt_scene *scene, const char *name, wt_material_id *id,
+                                        wt_error *error);
+WT_API wt_status wt_scene_find_instance(const wt_scene *scene, const char *name, wt_instance_id *id,
+                                        wt_error *error);
+WT_API wt_status wt_scene_find_light(const wt_scene *scene, const char *name, wt_light_id *id,
+                                     wt_error *error);
+WT_API wt_status wt_scene_find_camera(const wt_scene *scene, const char *name, wt_camera_id *id,
+                                      wt_error *error);
+
+// At most one is not null.
+typedef struct wt_identity {
+    wt_instance_id instance;
+    wt_light_id light;
+} wt_identity;
+
+// What a value of WT_AOV_INSTANCE stands for, in the scene as it was committed.
+WT_API wt_identity wt_scene_identify(const wt_scene *scene, uint32_t number);
 
 // What the visible instances add up to.
 typedef struct wt_scene_extent {

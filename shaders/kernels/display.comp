@@ -12,6 +12,16 @@ layout(push_constant, scalar) uniform wt_push_block {
     wt_gpu_display push;
 };
 
+void write_radiance(uint index, vec4 value) {
+    if (push.encoding == WT_ENCODE_FLOATS) {
+        for (uint i = 0u; i < 4u; i++) push.result.at[4u * index + i] = floatBitsToUint(value[i]);
+        return;
+    }
+    value = min(value, 65504.0);
+    push.result.at[2u * index] = packHalf2x16(value.xy);
+    push.result.at[2u * index + 1u] = packHalf2x16(value.zw);
+}
+
 void main() {
     uvec2 pixel = gl_GlobalInvocationID.xy;
     if (any(greaterThanEqual(pixel, push.size))) return;
@@ -21,8 +31,12 @@ void main() {
     if (uvec2(push.cover) != uvec2(0u)) {
         vec4 cover = push.cover.at[index];
         alpha = WT_COVER_ALPHA(cover.x, cover.y, cover.z);
-        color = alpha > 0.0 ? color / alpha : vec3(0.0);
     }
+    if (push.encoding >= WT_ENCODE_HALVES) {
+        write_radiance(index, vec4(color, alpha));
+        return;
+    }
+    color = alpha > 0.0 ? color / alpha : vec3(0.0);
     // The upper limit keeps the curves' squares finite.
     color = clamp(color, 0.0, 1e15);
     switch (push.tonemap) {
@@ -30,5 +44,6 @@ void main() {
     case WT_GPU_TONEMAP_ACES: color = wt_tonemap_aces(color); break;
     case WT_GPU_TONEMAP_AGX: color = wt_tonemap_agx(color); break;
     }
+    if (push.encoding == WT_ENCODE_BGRA8) color = color.bgr;
     push.result.at[index] = packUnorm4x8(vec4(wt_srgb_encode(color), alpha));
 }

@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { MAX_FAMILIES = 32 };
+
 // The optional extensions, by what they are for.
 typedef struct extension_set {
     bool query, pipeline, statistics, generated, nvidia_cores, amd_cores;
@@ -207,18 +209,22 @@ static void read_properties(wt_adapter *adapter, extension_set has) {
 }
 
 // Mipmaps are made by blits, which need a graphics queue.
-static void find_queue(wt_adapter *adapter) {
-    VkQueueFamilyProperties families[32];
-    uint32_t count = WT_COUNT(families);
+bool wt_adapter_use_family(wt_adapter *adapter, uint32_t family) {
+    VkQueueFamilyProperties families[MAX_FAMILIES];
+    uint32_t count = MAX_FAMILIES;
     vkGetPhysicalDeviceQueueFamilyProperties(adapter->handle, &count, families);
-    for (uint32_t i = 0; i < count; i++) {
-        if ((VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT) & ~families[i].queueFlags) continue;
-        adapter->queue_family = i;
-        adapter->timestamp_bits = families[i].timestampValidBits;
-        if (!adapter->timestamp_bits) lack(adapter, "timestamps");
-        return;
-    }
-    lack(adapter, "a graphics and compute queue");
+    if (family >= count || !families[family].timestampValidBits ||
+        (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT) & ~families[family].queueFlags)
+        return false;
+    adapter->queue_family = family;
+    adapter->timestamp_bits = families[family].timestampValidBits;
+    return true;
+}
+
+static void find_queue(wt_adapter *adapter) {
+    for (uint32_t family = 0; family < MAX_FAMILIES; family++)
+        if (wt_adapter_use_family(adapter, family)) return;
+    lack(adapter, "a queue with graphics, compute and timestamps");
 }
 
 wt_status wt_adapter_describe(VkInstance instance, VkPhysicalDevice handle, wt_adapter *adapter,
@@ -237,26 +243,31 @@ wt_status wt_adapter_describe(VkInstance instance, VkPhysicalDevice handle, wt_a
     return WT_OK;
 }
 
-wt_status wt_adapter_open(const wt_adapter *adapter, wt_device_traits traits, VkDevice *device,
-                          wt_error *error) {
-    bool query = traits.query, pipeline = traits.pipeline;
+typedef struct request {
+    wt_vulkan_needs needs;
     feature_chain chain;
-    start_features(&chain, (extension_set){.query = query,
-                                           .pipeline = pipeline,
-                                           .statistics = adapter->has_statistics,
-                                           .generated = traits.generated});
-    for (size_t i = 0; i < WT_COUNT(required_features); i++) *required_feature(&chain, i) = VK_TRUE;
-    chain.core.features.shaderInt16 = adapter->has_int16;
-    chain.v11.storageBuffer16BitAccess = adapter->has_storage16;
-    chain.v12.shaderFloat16 = adapter->has_float16;
-    // These count only where they are linked.
-    chain.accel.accelerationStructure = chain.query.rayQuery = VK_TRUE;
-    chain.pipeline.rayTracingPipeline = chain.pipeline.rayTracingPipelineTraceRaysIndirect =
-        VK_TRUE;
-    chain.statistics.pipelineExecutableInfo = VK_TRUE;
-    chain.maintenance5.maintenance5 = chain.generated.deviceGeneratedCommands = VK_TRUE;
+    const char *extensions[16];
+} request;
 
-    const char *extensions[7];
+static void fill_request(request *r, const wt_adapter *adapter, wt_device_traits traits) {
+    bool query = traits.query, pipeline = traits.pipeline;
+    feature_chain *chain = &r->chain;
+    start_features(chain, (extension_set){.query = query,
+                                          .pipeline = pipeline,
+                                          .statistics = adapter->has_statistics,
+                                          .generated = traits.generated});
+    for (size_t i = 0; i < WT_COUNT(required_features); i++) *required_feature(chain, i) = VK_TRUE;
+    chain->core.features.shaderInt16 = adapter->has_int16;
+    chain->v11.storageBuffer16BitAccess = adapter->has_storage16;
+    chain->v12.shaderFloat16 = adapter->has_float16;
+    // These count only where they are linked.
+    chain->accel.accelerationStructure = chain->query.rayQuery = VK_TRUE;
+    chain->pipeline.rayTracingPipeline = chain->pipeline.rayTracingPipelineTraceRaysIndirect =
+        VK_TRUE;
+    chain->statistics.pipelineExecutableInfo = VK_TRUE;
+    chain->maintenance5.maintenance5 = chain->generated.deviceGeneratedCommands = VK_TRUE;
+
+    const char **extensions = r->extensions;
     uint32_t count = 0;
     if (query || pipeline) {
         extensions[count++] = VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME;
@@ -270,18 +281,38 @@ wt_status wt_adapter_open(const wt_adapter *adapter, wt_device_traits traits, Vk
         extensions[count++] = VK_KHR_MAINTENANCE_5_EXTENSION_NAME;
         extensions[count++] = VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME;
     }
+    r->needs = (wt_vulkan_needs){adapter->queue_family, count,       extensions, &chain->core,
+                                 &chain->v11,           &chain->v12, &chain->v13};
+}
 
+wt_status wt_adapter_needs(const wt_adapter *adapter, wt_device_traits traits,
+                           wt_vulkan_needs **needs, wt_error *error) {
+    request *r = malloc(sizeof *r);
+    if (!r) return wt_fail_memory(error);
+    fill_request(r, adapter, traits);
+    *needs = &r->needs;
+    return WT_OK;
+}
+
+void wt_vulkan_needs_destroy(wt_vulkan_needs *needs) {
+    free(needs);
+}
+
+wt_status wt_adapter_open(const wt_adapter *adapter, wt_device_traits traits, VkDevice *device,
+                          wt_error *error) {
+    request r;
+    fill_request(&r, adapter, traits);
     float priority = 1;
     VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                      .queueFamilyIndex = adapter->queue_family,
                                      .queueCount = 1,
                                      .pQueuePriorities = &priority};
     VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                               .pNext = &chain.core,
+                               .pNext = r.needs.features,
                                .queueCreateInfoCount = 1,
                                .pQueueCreateInfos = &queue,
-                               .enabledExtensionCount = count,
-                               .ppEnabledExtensionNames = extensions};
+                               .enabledExtensionCount = r.needs.extension_count,
+                               .ppEnabledExtensionNames = r.extensions};
     VkDevice opened;
     WT_VK_TRY(vkCreateDevice(adapter->handle, &info, NULL, &opened), "open the device");
     *device = opened;

@@ -4,7 +4,7 @@
 
 #include "gpu/commands.h"
 #include "gpu/result.h"
-#include "wavetrace/device.h"
+#include "wavetrace/vulkan.h"
 
 // If `info.lacks` is not empty, only `info` is sure to be filled. No pNext here is to be followed.
 typedef struct wt_adapter {
@@ -23,6 +23,11 @@ typedef struct wt_adapter {
 wt_status wt_adapter_describe(VkInstance instance, VkPhysicalDevice handle, wt_adapter *adapter,
                               wt_error *error);
 
+// False, with nothing changed, if that family of queues does not suit.
+bool wt_adapter_use_family(wt_adapter *adapter, uint32_t family);
+// What wt_adapter_open would ask for.
+wt_status wt_adapter_needs(const wt_adapter *adapter, wt_device_traits traits,
+                           wt_vulkan_needs **needs, wt_error *error);
 // Opens a logical device with one queue, and with the extensions that `traits` asks for.
 wt_status wt_adapter_open(const wt_adapter *adapter, wt_device_traits traits, VkDevice *device,
                           wt_error *error);

@@ -110,7 +110,8 @@ wt_status wt_commands_begin(wt_commands *commands, wt_error *error) {
     return WT_OK;
 }
 
-wt_status wt_commands_submit(wt_commands *commands, wt_error *error) {
+wt_status wt_commands_submit_between(wt_commands *commands, const VkSemaphoreSubmitInfo *wait,
+                                     const VkSemaphoreSubmitInfo *signal, wt_error *error) {
     wt_device *device = commands->device;
     if (commands->fault.status != WT_OK)
         return wt_fail(error, commands->fault.status, "%s", commands->fault.message);
@@ -119,15 +120,25 @@ wt_status wt_commands_submit(wt_commands *commands, wt_error *error) {
                    VK_PIPELINE_STAGE_2_HOST_BIT, VK_ACCESS_2_HOST_READ_BIT);
     WT_VK_TRY(vkEndCommandBuffer(commands->handle), "finish recording");
     WT_VK_TRY(vkResetFences(device->handle, 1, &commands->fence), "reset a fence");
-    VkSubmitInfo info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                         .commandBufferCount = 1,
-                         .pCommandBuffers = &commands->handle};
-    pthread_mutex_lock(&device->owner->queue_lock);
-    VkResult result = vkQueueSubmit(device->queue, 1, &info, commands->fence);
-    pthread_mutex_unlock(&device->owner->queue_lock);
+    VkCommandBufferSubmitInfo buffer = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+                                        .commandBuffer = commands->handle};
+    VkSubmitInfo2 info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+                          .waitSemaphoreInfoCount = wait != NULL,
+                          .pWaitSemaphoreInfos = wait,
+                          .commandBufferInfoCount = 1,
+                          .pCommandBufferInfos = &buffer,
+                          .signalSemaphoreInfoCount = signal != NULL,
+                          .pSignalSemaphoreInfos = signal};
+    wt_device_lock_queue(device);
+    VkResult result = vkQueueSubmit2(device->queue, 1, &info, commands->fence);
+    wt_device_unlock_queue(device);
     WT_VK_TRY(result, "submit work");
     commands->in_flight = true;
     return WT_OK;
+}
+
+wt_status wt_commands_submit(wt_commands *commands, wt_error *error) {
+    return wt_commands_submit_between(commands, NULL, NULL, error);
 }
 
 wt_status wt_commands_wait(wt_commands *commands, wt_error *error) {

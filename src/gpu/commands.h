@@ -15,6 +15,9 @@ void wt_commands_destroy(wt_commands *commands);
 // Starts afresh. An earlier submission must have been waited for.
 wt_status wt_commands_begin(wt_commands *commands, wt_error *error);
 wt_status wt_commands_submit(wt_commands *commands, wt_error *error);
+// The same after one semaphore and before another. Either may be null.
+wt_status wt_commands_submit_between(wt_commands *commands, const VkSemaphoreSubmitInfo *wait,
+                                     const VkSemaphoreSubmitInfo *signal, wt_error *error);
 // Returns at once if nothing is in flight. Fails on a lost device or after a time-out. The host
 // then sees what was written to mapped buffers.
 wt_status wt_commands_wait(wt_commands *commands, wt_error *error);

@@ -12,8 +12,8 @@ wt_device_desc wt_device_defaults(void) {
     return (wt_device_desc){.traversal = WT_TRAVERSAL_AUTO};
 }
 
-static wt_status choose_traits(wt_device *device, const wt_device_desc *desc, wt_error *error) {
-    const wt_adapter *adapter = &device->adapter;
+static wt_status choose_traits(const wt_adapter *adapter, const wt_device_desc *desc,
+                               wt_device_traits *traits, wt_error *error) {
     const wt_device_info *info = &adapter->info;
     wt_traversal wanted =
         desc->traversal == WT_TRAVERSAL_AUTO ? info->auto_traversal : desc->traversal;
@@ -24,7 +24,7 @@ static wt_status choose_traits(wt_device *device, const wt_device_desc *desc, wt
                        query ? "query" : "pipeline",
                        query ? VK_KHR_RAY_QUERY_EXTENSION_NAME
                              : VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME);
-    device->traits = (wt_device_traits){
+    *traits = (wt_device_traits){
         .float16 = adapter->has_float16,
         .query = query || (desc->all_traversals && info->has_query),
         .pipeline = pipeline || (desc->all_traversals && info->has_pipeline),
@@ -86,9 +86,11 @@ static wt_status create_layout(wt_device *device, wt_error *error) {
 }
 
 static wt_status open_device(wt_device *device, const wt_device_desc *desc, wt_error *error) {
-    WT_TRY(choose_traits(device, desc, error));
-    WT_TRY(wt_adapter_open(&device->adapter, device->traits, &device->handle, error));
-    vkGetDeviceQueue(device->handle, device->adapter.queue_family, 0, &device->queue);
+    WT_TRY(choose_traits(&device->adapter, desc, &device->traits, error));
+    if (!device->borrowed) {
+        WT_TRY(wt_adapter_open(&device->adapter, device->traits, &device->handle, error));
+        vkGetDeviceQueue(device->handle, device->adapter.queue_family, 0, &device->queue);
+    }
 #define LOAD_FUNCTION(name) device->name = (PFN_##name)vkGetDeviceProcAddr(device->handle, #name);
     WT_EXTENSION_FUNCTIONS(LOAD_FUNCTION)
     // A CPU driver compiles a kernel when it first runs, and that counts towards the wait.
@@ -98,7 +100,45 @@ static wt_status open_device(wt_device *device, const wt_device_desc *desc, wt_e
     return create_layout(device, error);
 }
 
-wt_status wt_device_create(const wt_device_desc *desc, wt_device **device, wt_error *error) {
+static wt_status describe(VkInstance instance, VkPhysicalDevice handle, wt_adapter *adapter,
+                          wt_error *error) {
+    if (!instance || !handle)
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the instance or physical device is null");
+    WT_TRY(wt_adapter_describe(instance, handle, adapter, error));
+    if (!*adapter->info.lacks) return WT_OK;
+    return wt_fail(error, WT_ERROR_UNSUPPORTED, "%s lacks %s", adapter->info.name,
+                   adapter->info.lacks);
+}
+
+wt_status wt_vulkan_needs_create(VkInstance instance, VkPhysicalDevice physical_device,
+                                 const wt_device_desc *desc, wt_vulkan_needs **needs,
+                                 wt_error *error) {
+    wt_adapter adapter;
+    wt_device_traits traits;
+    *needs = NULL;
+    WT_TRY(describe(instance, physical_device, &adapter, error));
+    WT_TRY(choose_traits(&adapter, desc, &traits, error));
+    return wt_adapter_needs(&adapter, traits, needs, error);
+}
+
+static wt_status borrow(wt_device *device, const wt_vulkan_handles *handles, wt_error *error) {
+    device->borrowed = true;
+    if (!handles->device || !handles->queue)
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the Vulkan device or queue is null");
+    WT_TRY(describe(handles->instance, handles->physical_device, &device->adapter, error));
+    if (!wt_adapter_use_family(&device->adapter, handles->queue_family))
+        return wt_fail(error, WT_ERROR_UNSUPPORTED,
+                       "%s: queue family %u lacks graphics, compute or timestamps",
+                       device->adapter.info.name, handles->queue_family);
+    device->instance.handle = handles->instance;
+    device->handle = handles->device;
+    device->queue = handles->queue;
+    return WT_OK;
+}
+
+// Opens its own Vulkan device if `handles` is null.
+static wt_status create(const wt_vulkan_handles *handles, const wt_device_desc *desc,
+                        wt_device **device, wt_error *error) {
     if (!desc || !device)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "wt_device_create: a null argument");
     *device = NULL;
@@ -110,8 +150,10 @@ wt_status wt_device_create(const wt_device_desc *desc, wt_device **device, wt_er
     created->owner = created;
     created->kernel_lock = created->queue_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     created->compiled = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
-    wt_status status = wt_select_adapter(desc->select, desc->validation ? &created->log : NULL,
-                                         desc->log, &created->instance, &created->adapter, error);
+    wt_status status =
+        handles ? borrow(created, handles, error)
+                : wt_select_adapter(desc->select, desc->validation ? &created->log : NULL,
+                                    desc->log, &created->instance, &created->adapter, error);
     if (status == WT_OK)
         status = wt_error_context(error, open_device(created, desc, error), "%s",
                                   created->adapter.info.name);
@@ -120,6 +162,28 @@ wt_status wt_device_create(const wt_device_desc *desc, wt_device **device, wt_er
     else
         wt_device_destroy(created);
     return status;
+}
+
+wt_status wt_device_create(const wt_device_desc *desc, wt_device **device, wt_error *error) {
+    return create(NULL, desc, device, error);
+}
+
+wt_status wt_device_create_on(const wt_vulkan_handles *handles, const wt_device_desc *desc,
+                              wt_device **device, wt_error *error) {
+    return create(handles ? handles : &(wt_vulkan_handles){0}, desc, device, error);
+}
+
+wt_vulkan_handles wt_device_get_vulkan(const wt_device *device) {
+    return (wt_vulkan_handles){device->instance.handle, device->adapter.handle, device->handle,
+                               device->queue, device->adapter.queue_family};
+}
+
+void wt_device_lock_queue(wt_device *device) {
+    pthread_mutex_lock(&device->owner->queue_lock);
+}
+
+void wt_device_unlock_queue(wt_device *device) {
+    pthread_mutex_unlock(&device->owner->queue_lock);
 }
 
 wt_status wt_device_share(wt_device *device, wt_device **shared, wt_error *error) {
@@ -156,9 +220,9 @@ void wt_device_destroy(wt_device *device) {
         vkDestroyPipelineLayout(device->handle, device->pipeline_layout, NULL);
         vkDestroyDescriptorSetLayout(device->handle, device->set_layout, NULL);
         vmaDestroyAllocator(device->allocator);
-        vkDestroyDevice(device->handle, NULL);
+        if (!device->borrowed) vkDestroyDevice(device->handle, NULL);
     }
-    wt_instance_release(&device->instance);
+    if (!device->borrowed) wt_instance_release(&device->instance);
     pthread_cond_destroy(&device->compiled);
     pthread_mutex_destroy(&device->kernel_lock);
     pthread_mutex_destroy(&device->queue_lock);

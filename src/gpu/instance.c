@@ -2,6 +2,7 @@
 #include "gpu/instance.h"
 
 #include "base/memory.h"
+#include "wavetrace/vulkan.h"
 
 #include <dlfcn.h>
 
@@ -18,13 +19,13 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL forward_message(
 }
 
 // The library stays loaded: LLVM, which it uses, does not survive being unloaded.
-static wt_status load_lavapipe(VkDirectDriverLoadingInfoLUNARG *driver, wt_error *error) {
+wt_status wt_vulkan_cpu_driver(PFN_vkGetInstanceProcAddrLUNARG *driver, wt_error *error) {
     if (!*WT_LAVAPIPE_LIBRARY) return wt_fail(error, WT_ERROR_NOT_FOUND, "this build has none");
     void *library = dlopen(WT_LAVAPIPE_LIBRARY, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     void *entry = library ? dlsym(library, "vk_icdGetInstanceProcAddr") : NULL;
     if (!entry) wt_error_set(error, WT_ERROR_NOT_FOUND, "%s", dlerror());
     if (library) dlclose(library);
-    driver->pfnGetInstanceProcAddr = (PFN_vkGetInstanceProcAddrLUNARG)entry;
+    *driver = (PFN_vkGetInstanceProcAddrLUNARG)entry;
     return entry ? WT_OK : WT_ERROR_NOT_FOUND;
 }
 
@@ -62,7 +63,7 @@ wt_status wt_instance_create(wt_drivers drivers, wt_log *validation, wt_instance
         .driverCount = 1,
         .pDrivers = &driver};
     if (drivers == WT_DRIVERS_BUNDLED) {
-        WT_TRY(load_lavapipe(&driver, error));
+        WT_TRY(wt_vulkan_cpu_driver(&driver.pfnGetInstanceProcAddr, error));
         extensions[info.enabledExtensionCount++] = VK_LUNARG_DIRECT_DRIVER_LOADING_EXTENSION_NAME;
         info.pNext = &driver_list;
     }

@@ -12,13 +12,21 @@
 #define WT_GPU_TONEMAP_ACES 1u
 #define WT_GPU_TONEMAP_AGX 2u
 
+// How a pixel is written.
+#define WT_ENCODE_RGBA8 0u // tone-mapped sRGB
+#define WT_ENCODE_BGRA8 1u
+#define WT_ENCODE_HALVES 2u // radiance and alpha
+#define WT_ENCODE_FLOATS 3u
+
 WT_STRUCT(wt_gpu_display) {
     wt_read_vec4s film;  // row-major; RGB is the mean radiance
     wt_read_vec4s cover; // WT_PLANE_COVER if the picture is transparent, else 0
-    wt_u32s result;      // row-major: RGBA8 for each pixel
+    wt_u32s result;      // row-major
     wt_uvec2 size;       // pixels
     wt_f32 scale;        // 2^exposure
     wt_u32 tonemap;
+    wt_u32 encoding; // WT_ENCODE_*
+    wt_u32 pad0;
 };
 
 WT_STRUCT(wt_gpu_meter) {

@@ -1,6 +1,7 @@
-// The film as an 8-bit picture, and the light meter that exposes it.
+// The film as a picture to show, and the light meter that exposes it.
 #include "wavetrace/display.h"
 #include "base/error.h"
+#include "gpu/external.h"
 #include "interop/display.h"
 #include "render/renderer.h"
 
@@ -15,6 +16,7 @@ static const float MIDDLE_GREY = 0.18f;
 // The meter passes over what is this much darker than the highlights, such as an unlit background.
 static const float METERED_RANGE = 1.0f / 128;
 
+// Begins the renderer's commands with the kernel's launch.
 static wt_status launch(wt_renderer *renderer, const char *shader, const void *push,
                         size_t push_bytes, wt_uvec2 size, wt_error *error) {
     const wt_kernel *kernel;
@@ -25,8 +27,7 @@ static wt_status launch(wt_renderer *renderer, const char *shader, const void *p
     wt_commands_push(commands, push, push_bytes);
     wt_commands_launch(commands, kernel, (uint32_t)wt_divide_up(size.x, WT_DISPLAY_GROUP_SIDE),
                        (uint32_t)wt_divide_up(size.y, WT_DISPLAY_GROUP_SIDE));
-    WT_TRY(wt_commands_submit(commands, error));
-    return wt_commands_wait(commands, error);
+    return WT_OK;
 }
 
 // Runs a kernel that writes four bytes for each point of a grid, and copies them to `values`.
@@ -40,6 +41,7 @@ static wt_status gather(wt_renderer *renderer, const char *shader, const void *p
                             &buffer, error));
     *result = buffer.address;
     wt_status status = launch(renderer, shader, push, push_bytes, size, error);
+    if (status == WT_OK) status = wt_commands_run(renderer->commands, error);
     if (status == WT_OK) memcpy(values, buffer.mapped, bytes);
     wt_buffer_release(&buffer);
     return status;
@@ -51,15 +53,29 @@ static wt_status film_size(const wt_renderer *renderer, wt_uvec2 *size, wt_error
     return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "there is no picture before a commit");
 }
 
-static wt_status display(wt_renderer *renderer, wt_address film, wt_address cover, wt_uvec2 size,
-                         wt_tonemap tonemap, float exposure, wt_image *image, wt_error *error) {
+// Fills in what the kernel needs to read the renderer's picture.
+static wt_status locate_picture(wt_renderer *renderer, wt_gpu_display *push, wt_error *error) {
+    *push = (wt_gpu_display){.film = renderer->film.address};
+    if (renderer->plan.layers & WT_MODE_TRANSPARENT)
+        push->cover = renderer->root.planes[WT_PLANE_COVER];
+    return film_size(renderer, &push->size, error);
+}
+
+static wt_status set_look(wt_gpu_display *push, wt_tonemap tonemap, float exposure,
+                          wt_error *error) {
     if ((unsigned)tonemap > WT_TONEMAP_NONE)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "tone map %u is unknown", tonemap);
     if (!(fabsf(exposure) <= WT_MAX_EXPOSURE))
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "an exposure of %g is beyond %d stops",
                        exposure, WT_MAX_EXPOSURE);
-    wt_gpu_display push = {
-        .film = film, .cover = cover, .size = size, .scale = exp2f(exposure), .tonemap = tonemap};
+    push->scale = exp2f(exposure);
+    push->tonemap = tonemap;
+    return WT_OK;
+}
+
+static wt_status display(wt_renderer *renderer, wt_gpu_display push, wt_tonemap tonemap,
+                         float exposure, wt_image *image, wt_error *error) {
+    WT_TRY(set_look(&push, tonemap, exposure, error));
     WT_TRY(wt_image_allocate(image, push.size.x, push.size.y, 4, WT_PIXEL_U8, error));
     wt_status status = gather(renderer, "display", &push, sizeof push, &push.result, push.size,
                               image->pixels, error);
@@ -69,11 +85,45 @@ static wt_status display(wt_renderer *renderer, wt_address film, wt_address cove
 
 wt_status wt_renderer_display(wt_renderer *renderer, wt_tonemap tonemap, float exposure,
                               wt_image *image, wt_error *error) {
-    wt_uvec2 size;
-    WT_TRY(film_size(renderer, &size, error));
-    wt_address cover =
-        renderer->plan.layers & WT_MODE_TRANSPARENT ? renderer->root.planes[WT_PLANE_COVER] : 0;
-    return display(renderer, renderer->film.address, cover, size, tonemap, exposure, image, error);
+    wt_gpu_display push;
+    WT_TRY(locate_picture(renderer, &push, error));
+    return display(renderer, push, tonemap, exposure, image, error);
+}
+
+static wt_status choose_encoding(VkFormat format, uint32_t *encoding, wt_error *error) {
+    switch (format) {
+    case VK_FORMAT_R8G8B8A8_UNORM:
+    case VK_FORMAT_R8G8B8A8_SRGB: *encoding = WT_ENCODE_RGBA8; return WT_OK;
+    case VK_FORMAT_B8G8R8A8_UNORM:
+    case VK_FORMAT_B8G8R8A8_SRGB: *encoding = WT_ENCODE_BGRA8; return WT_OK;
+    case VK_FORMAT_R16G16B16A16_SFLOAT: *encoding = WT_ENCODE_HALVES; return WT_OK;
+    case VK_FORMAT_R32G32B32A32_SFLOAT: *encoding = WT_ENCODE_FLOATS; return WT_OK;
+    default:
+        return wt_fail(error, WT_ERROR_UNSUPPORTED,
+                       "VkFormat %d cannot be written; use RGBA or BGRA of 8 bits, or RGBA of "
+                       "halves or floats",
+                       format);
+    }
+}
+
+wt_status wt_renderer_export(wt_renderer *renderer, const wt_vulkan_target *target,
+                             wt_error *error) {
+    wt_gpu_display push;
+    WT_TRY(locate_picture(renderer, &push, error));
+    WT_TRY(set_look(&push, target->tonemap, target->exposure, error));
+    WT_TRY(choose_encoding(target->format, &push.encoding, error));
+    uint32_t pixel_bytes = push.encoding == WT_ENCODE_FLOATS   ? 16
+                           : push.encoding == WT_ENCODE_HALVES ? 8
+                                                               : 4;
+    WT_TRY(wt_external_check(target, push.size.x, push.size.y, pixel_bytes, error));
+    WT_TRY(
+        wt_commands_wait(renderer->commands, error)); // the last export may still read the buffer
+    WT_TRY(wt_buffer_reserve(renderer->device, (uint64_t)push.size.x * push.size.y * pixel_bytes, 0,
+                             "the exported picture", &renderer->exported, error));
+    push.result = renderer->exported.address;
+    WT_TRY(launch(renderer, "display", &push, sizeof push, push.size, error));
+    return wt_external_deliver(renderer->commands, &renderer->exported, push.size.x, push.size.y,
+                               pixel_bytes, target, error);
 }
 
 wt_status wt_renderer_display_image(wt_renderer *renderer, const wt_image *radiance,
@@ -96,8 +146,9 @@ wt_status wt_renderer_display_image(wt_renderer *renderer, const wt_image *radia
     for (size_t i = 0; i < count; i++) to[i] = (wt_gpu_film_pixel){.mean = from[i]};
     for (size_t i = 0; alpha && i < count; i++)
         to[count + i] = (wt_gpu_film_pixel){.mean.x = ((const float *)alpha->pixels)[i]};
-    wt_status status = display(renderer, film.address, alpha ? film.address + bytes : 0, size,
-                               tonemap, exposure, image, error);
+    wt_gpu_display push = {
+        .film = film.address, .cover = alpha ? film.address + bytes : 0, .size = size};
+    wt_status status = display(renderer, push, tonemap, exposure, image, error);
     wt_buffer_release(&film);
     return status;
 }

@@ -267,7 +267,7 @@ static wt_status update(wt_placements *placements, const wt_scene *scene, bool h
         if (scene->lights.items[i].type >= WT_LIGHT_SPHERE)
             add_area_light(placements, &scene->lights.items[i], placements->count < known);
 
-    placements->edit_count = scene->edits.count;
+    placements->stamp = scene->stamps[WT_PART_INSTANCES];
     placements->still.weighed = false;
     placements->origin_moved = !hold_origin && wt_origin_choose(placements);
     for (wt_placement *p = items; p < items + placements->count; p++)
@@ -301,12 +301,10 @@ static bool try_move(wt_placements *placements, const wt_scene *scene, uint32_t 
 
 bool wt_placements_move(wt_placements *placements, const wt_scene *scene, bool hold_origin,
                         bool *moved) {
-    const wt_edit_log *edits = &scene->edits;
-    if (scene->instances.count != placements->instance_count ||
-        edits->count - placements->edit_count > WT_EDIT_LOG_SIZE)
-        return false;
-    for (uint64_t n = placements->edit_count; n < edits->count; n++)
-        if (!try_move(placements, scene, edits->indices[n % WT_EDIT_LOG_SIZE])) return false;
+    const wt_slots *slots = &scene->slots[WT_PART_INSTANCES];
+    if (scene->instances.count != placements->instance_count) return false;
+    WT_FOR_EDITED (index, slots, placements->stamp)
+        if (!try_move(placements, scene, index)) return false;
     placements->bounds = placements->still.bounds;
     for (size_t i = 0; i < placements->movers.count; i++) {
         const wt_placement *p = &placements->items[placements->movers.items[i]];
@@ -317,11 +315,11 @@ bool wt_placements_move(wt_placements *placements, const wt_scene *scene, bool h
     if (!hold_origin && !wt_origin_surely_stays(placements)) return false;
 
     placements->origin_moved = *moved = false;
-    for (; placements->edit_count < edits->count; placements->edit_count++) {
-        uint32_t index = edits->indices[placements->edit_count % WT_EDIT_LOG_SIZE];
+    WT_FOR_EDITED (index, slots, placements->stamp) {
         place_again(placements, scene, index);
         *moved |= placements->items[index].changed;
     }
+    placements->stamp = scene->stamps[WT_PART_INSTANCES];
     return true;
 }
 

@@ -47,7 +47,7 @@ typedef struct wt_placements {
     wt_box bounds;             // of all that are visible
     WT_ARRAY(uint32_t) movers; // the visible ones that move
     wt_still_summary still;
-    uint64_t edit_count; // of the scene's log, at the last update
+    uint64_t stamp; // of the scene's instances, at the last update
 } wt_placements;
 
 // Follows one scene, and borrows from it. A failure releases the placements.

@@ -66,6 +66,7 @@ void wt_renderer_destroy(wt_renderer *renderer) {
         wt_buffer_release(&renderer->flights[i].tallies);
     }
     wt_buffer_release(&renderer->first_hits);
+    wt_buffer_release(&renderer->exported);
     wt_buffer_release(&renderer->film);
     wt_buffer_release(&renderer->guides);
     wt_buffer_release(&renderer->spreads);
@@ -188,6 +189,7 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     const wt_render_settings *settings = &r->settings;
     r->committed = false;
     WT_TRY(wt_check_camera(scene, camera, error));
+    WT_TRY(wt_commands_wait(r->commands, error)); // an export may still read the film
     // A film's samples share one origin, so that none depends on which came before it.
     wt_world_options options = {r->stats.traversal != WT_TRAVERSAL_COMPUTE, settings->light_tree,
                                 settings->merge_budget, keep_film};

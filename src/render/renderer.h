@@ -33,6 +33,7 @@ struct wt_renderer {
     wt_buffer spreads;    // wt_gpu_spread, likewise; only with the settings' `variance`
     wt_buffer guides;     // wt_gpu_guide, likewise; only with the settings' `guides`
     wt_buffer first_hits; // 16 bytes a pixel for the output being read; made when first needed
+    wt_buffer exported;   // the picture on its way to the application's image or buffer
 
     uint32_t next_tile; // the tiles before it already have the pass's samples
     uint32_t pass_samples;

@@ -1,40 +1,42 @@
-// Adding, changing and finding the scene's objects.
+// Adding, changing and removing the scene's objects.
 #include "scene/scene.h"
 
 #include "base/error.h"
 #include "scene/check.h"
+#include "scene/uses.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
-static uint64_t new_stamp(void) {
-    static atomic_uint_fast64_t last;
-    return atomic_fetch_add(&last, 1) + 1;
-}
-
-// WT_PART_COUNT stands for cameras, which a renderer is handed at each commit.
-static void touch(wt_scene *scene, wt_scene_part part) {
-    if (part < WT_PART_COUNT) scene->stamps[part] = new_stamp();
-}
-
-static void note_edit(wt_scene *scene, wt_scene_part part, uint32_t index) {
-    touch(scene, part);
-    if (part == WT_PART_INSTANCES)
-        scene->edits.indices[scene->edits.count++ % WT_EDIT_LOG_SIZE] = index;
+static uint64_t note_edit(wt_scene *scene, wt_scene_part part, uint32_t index) {
+    uint64_t stamp = wt_new_stamp();
+    wt_slots_note_edit(&scene->slots[part], index, stamp);
+    if (part < WT_PART_COUNT) scene->stamps[part] = stamp;
+    return stamp;
 }
 
 wt_status wt_scene_create(wt_scene **scene, wt_error *error) {
-    static atomic_uint last_generation;
     wt_scene *made = *scene = calloc(1, sizeof *made);
     if (!made) return wt_fail_memory(error);
-    while (!made->generation) made->generation = atomic_fetch_add(&last_generation, 1) + 1;
+    made->generation = wt_new_generation();
     made->environment = wt_environment_defaults();
-    for (int part = 0; part < WT_PART_COUNT; part++) touch(made, part);
+    for (int part = 0; part < WT_PART_COUNT; part++) made->stamps[part] = wt_new_stamp();
     return WT_OK;
 }
 
+static const char no_name[] = "";
+
+// Keeps the old name if it is the same. Null if memory runs out.
+static const char *copy_name(const char *name, const char *old) {
+    if (!name || !*name) return no_name;
+    return strcmp(name, old) == 0 ? old : strdup(name);
+}
+
+static void free_name(const char *name) {
+    if (name != no_name) free((void *)name);
+}
+
 #define FREE_NAMED(array)                                                                          \
-    for (size_t i = 0; i < (array).count; i++) free((void *)(array).items[i].name);                \
+    for (size_t i = 0; i < (array).count; i++) free_name((array).items[i].name);                   \
     free((array).items)
 
 void wt_scene_destroy(wt_scene *scene) {
@@ -47,81 +49,152 @@ void wt_scene_destroy(wt_scene *scene) {
     FREE_NAMED(scene->instances);
     FREE_NAMED(scene->lights);
     FREE_NAMED(scene->cameras);
+    for (size_t part = 0; part < WT_COUNT(scene->slots); part++)
+        wt_slots_release(&scene->slots[part]);
+    free(scene->mesh_users.items);
+    free(scene->material_users.items);
     free(scene);
-}
-
-wt_scene_counts wt_scene_count(const wt_scene *scene) {
-    return (wt_scene_counts){(uint32_t)scene->images.count,    (uint32_t)scene->meshes.count,
-                             (uint32_t)scene->materials.count, (uint32_t)scene->instances.count,
-                             (uint32_t)scene->lights.count,    (uint32_t)scene->cameras.count};
 }
 
 static wt_status fail_stale(const char *kind, wt_error *error) {
     return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the %s id is null or stale", kind);
 }
 
-// Defines wt_scene_KIND_at and wt_scene_get_KIND. A mesh begins with its descriptor.
-#define DEFINE_LOOKUP(kind, type, array)                                                           \
-    wt_##kind##_id wt_scene_##kind##_at(const wt_scene *scene, uint32_t index) {                   \
-        bool found = index < scene->array.count;                                                   \
-        return (wt_##kind##_id){found ? index : 0, found ? scene->generation : 0};                 \
+// Defines add_KIND, which puts an object that it does not copy into a slot, and vacate_KIND.
+#define DEFINE_STORAGE(kind, type, array, part)                                                    \
+    static bool add_##kind(wt_scene *scene, const type *object, wt_##kind##_id *id) {              \
+        wt_slots *slots = &scene->slots[part];                                                     \
+        size_t index = wt_slots_next(slots);                                                       \
+        if (index == WT_NO_SLOT || !wt_array_reserve(&scene->array, index + 1)) return false;      \
+        if (part == WT_PART_INSTANCES && (!wt_array_reserve(&scene->mesh_users, index + 1) ||      \
+                                          !wt_array_reserve(&scene->material_users, index + 1)))   \
+            return false;                                                                          \
+        wt_slots_take(slots, scene->generation);                                                   \
+        scene->array.count = slots->all.count;                                                     \
+        scene->array.items[index] = *object;                                                       \
+        note_edit(scene, part, (uint32_t)index);                                                   \
+        *id = (wt_##kind##_id){(uint32_t)index, slots->all.items[index].generation};               \
+        return true;                                                                               \
     }                                                                                              \
-    const type *wt_scene_get_##kind(const wt_scene *scene, wt_##kind##_id id) {                    \
-        if (id.generation != scene->generation || id.index >= scene->array.count) return NULL;     \
-        return (const type *)&scene->array.items[id.index];                                        \
+    static wt_status vacate_##kind(wt_scene *scene, wt_##kind##_id id, wt_error *error) {          \
+        if (!wt_scene_get_##kind(scene, id)) return fail_stale(#kind, error);                      \
+        WT_TRY(wt_uses_require_none(scene, part, id.index, error));                                \
+        wt_slots_vacate(&scene->slots[part], id.index);                                            \
+        note_edit(scene, part, id.index);                                                          \
+        return WT_OK;                                                                              \
     }
 
-// Defines those, wt_scene_add_KIND and wt_scene_set_KIND for a descriptor that owns only its name.
-#define DEFINE_OBJECT(kind, array, part)                                                           \
-    DEFINE_LOOKUP(kind, wt_##kind##_desc, array)                                                   \
+static void uses_nothing(wt_scene *scene, uint32_t index, bool add) {
+    (void)scene, (void)index, (void)add;
+}
+
+// What stays in an empty slot shows nothing and needs nothing of the kernels.
+static void blank_material(wt_material_desc *desc) {
+    *desc = wt_material_defaults();
+    desc->metallic = desc->specular = 0;
+}
+
+static void blank_instance(wt_instance_desc *desc) {
+    desc->visible = desc->moves = false;
+}
+
+// It keeps its type, so that the other area lights keep their numbers.
+static void blank_light(wt_light_desc *desc) {
+    desc->visible = desc->moves = false;
+    desc->intensity = 0;
+    desc->shaping = wt_light_defaults().shaping;
+}
+
+static void blank_camera(wt_camera_desc *desc) {
+    *desc = wt_camera_defaults();
+}
+
+// Defines wt_scene_add_KIND, _set_KIND and _remove_KIND for a descriptor that owns only its name.
+#define DEFINE_OBJECT(kind, array, part, uses)                                                     \
+    DEFINE_STORAGE(kind, wt_##kind##_desc, array, part)                                            \
     wt_status wt_scene_add_##kind(wt_scene *scene, const wt_##kind##_desc *desc,                   \
                                   wt_##kind##_id *id, wt_error *error) {                           \
         WT_TRY(wt_check_##kind(scene, desc, error));                                               \
         wt_##kind##_desc copy = *desc;                                                             \
-        copy.name = strdup(desc->name ? desc->name : "");                                          \
-        if (!copy.name || !wt_array_push(&scene->array, copy)) {                                   \
-            free((void *)copy.name);                                                               \
+        wt_##kind##_id added;                                                                      \
+        copy.name = copy_name(desc->name, no_name);                                                \
+        if (!copy.name || !add_##kind(scene, &copy, &added)) {                                     \
+            free_name(copy.name);                                                                  \
             return wt_fail_memory(error);                                                          \
         }                                                                                          \
-        if (id) *id = wt_scene_##kind##_at(scene, (uint32_t)scene->array.count - 1);               \
-        touch(scene, part);                                                                        \
+        uses(scene, added.index, true);                                                            \
+        if (id) *id = added;                                                                       \
         return WT_OK;                                                                              \
     }                                                                                              \
     wt_status wt_scene_set_##kind(wt_scene *scene, wt_##kind##_id id,                              \
                                   const wt_##kind##_desc *desc, wt_error *error) {                 \
         if (!wt_scene_get_##kind(scene, id)) return fail_stale(#kind, error);                      \
         WT_TRY(wt_check_##kind(scene, desc, error));                                               \
-        wt_##kind##_desc copy = *desc;                                                             \
-        copy.name = strdup(desc->name ? desc->name : "");                                          \
+        wt_##kind##_desc copy = *desc, *kept = &scene->array.items[id.index];                      \
+        copy.name = copy_name(desc->name, kept->name);                                             \
         if (!copy.name) return wt_fail_memory(error);                                              \
-        free((void *)scene->array.items[id.index].name);                                           \
-        scene->array.items[id.index] = copy;                                                       \
+        if (copy.name != kept->name) free_name(kept->name);                                        \
+        uses(scene, id.index, false);                                                              \
+        *kept = copy;                                                                              \
+        uses(scene, id.index, true);                                                               \
         note_edit(scene, part, id.index);                                                          \
+        return WT_OK;                                                                              \
+    }                                                                                              \
+    wt_status wt_scene_remove_##kind(wt_scene *scene, wt_##kind##_id id, wt_error *error) {        \
+        WT_TRY(vacate_##kind(scene, id, error));                                                   \
+        wt_##kind##_desc *kept = &scene->array.items[id.index];                                    \
+        uses(scene, id.index, false);                                                              \
+        free_name(kept->name);                                                                     \
+        blank_##kind(kept);                                                                        \
+        kept->name = no_name;                                                                      \
         return WT_OK;                                                                              \
     }
 
-DEFINE_LOOKUP(image, wt_image, images)
-DEFINE_LOOKUP(mesh, wt_mesh_desc, meshes)
-DEFINE_OBJECT(material, materials, WT_PART_MATERIALS)
-DEFINE_OBJECT(instance, instances, WT_PART_INSTANCES)
-DEFINE_OBJECT(light, lights, WT_PART_LIGHTS)
-DEFINE_OBJECT(camera, cameras, WT_PART_COUNT)
+DEFINE_STORAGE(image, wt_image, images, WT_PART_IMAGES)
+DEFINE_STORAGE(mesh, wt_mesh, meshes, WT_PART_MESHES)
+DEFINE_OBJECT(material, materials, WT_PART_MATERIALS, wt_uses_of_material)
+DEFINE_OBJECT(instance, instances, WT_PART_INSTANCES, wt_uses_of_instance)
+DEFINE_OBJECT(light, lights, WT_PART_LIGHTS, uses_nothing)
+DEFINE_OBJECT(camera, cameras, WT_PART_CAMERAS, uses_nothing)
+
+static wt_status check_pixels(const wt_image *image, wt_error *error) {
+    if (image->pixels && image->width && image->height && image->channels == 4 &&
+        (unsigned)image->type <= WT_PIXEL_F32)
+        return WT_OK;
+    return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
+                   "a scene's image needs pixels, a size and four channels");
+}
+
+// Ends the caller's ownership of an image, which the scene has if `status` is good.
+static wt_status hand_over(wt_image *image, wt_status status) {
+    if (status != WT_OK) wt_image_release(image);
+    *image = (wt_image){0};
+    return status;
+}
 
 wt_status wt_scene_add_image(wt_scene *scene, wt_image *image, wt_image_id *id, wt_error *error) {
-    wt_status status = WT_OK;
-    if (!image->pixels || !image->width || !image->height || image->channels != 4 ||
-        (unsigned)image->type > WT_PIXEL_F32)
-        status = wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
-                         "a scene's image needs pixels, a size and four channels");
-    else if (!wt_array_push(&scene->images, *image))
+    wt_status status = check_pixels(image, error);
+    if (status == WT_OK && !add_image(scene, image, id ? id : &(wt_image_id){0}))
         status = wt_fail_memory(error);
-    if (status != WT_OK) {
-        wt_image_release(image);
-        return status;
-    }
-    *image = (wt_image){0};
-    if (id) *id = wt_scene_image_at(scene, (uint32_t)scene->images.count - 1);
-    touch(scene, WT_PART_IMAGES);
+    return hand_over(image, status);
+}
+
+wt_status wt_scene_set_image(wt_scene *scene, wt_image_id id, wt_image *image, wt_error *error) {
+    if (!wt_scene_get_image(scene, id)) return hand_over(image, fail_stale("image", error));
+    wt_image *kept = &scene->images.items[id.index], given = *image;
+    bool in_place = given.pixels == kept->pixels;
+    if (in_place) *image = (wt_image){0}; // so that a failure does not free the scene's pixels
+    wt_status status = hand_over(image, check_pixels(&given, error));
+    if (status != WT_OK) given = *kept;
+    if (status == WT_OK && !in_place) wt_image_release(kept);
+    *kept = given;
+    if (status == WT_OK) note_edit(scene, WT_PART_IMAGES, id.index);
+    return status;
+}
+
+wt_status wt_scene_remove_image(wt_scene *scene, wt_image_id id, wt_error *error) {
+    WT_TRY(vacate_image(scene, id, error));
+    wt_image_release(&scene->images.items[id.index]);
     return WT_OK;
 }
 
@@ -130,20 +203,20 @@ wt_status wt_scene_replace_mesh(wt_scene *scene, wt_mesh_id id, wt_mesh *mesh, w
         wt_mesh_release(mesh);
         return fail_stale("mesh", error);
     }
-    wt_mesh_release(&scene->meshes.items[id.index]);
-    scene->meshes.items[id.index] = *mesh;
+    wt_mesh *kept = &scene->meshes.items[id.index];
+    wt_mesh_release(kept);
+    *kept = *mesh;
     *mesh = (wt_mesh){0};
-    touch(scene, WT_PART_MESHES);
-    scene->meshes.items[id.index].stamp = scene->stamps[WT_PART_MESHES];
+    kept->stamp = note_edit(scene, WT_PART_MESHES, id.index);
     return WT_OK;
 }
 
 wt_status wt_scene_take_mesh(wt_scene *scene, wt_mesh *mesh, wt_mesh_id *id, wt_error *error) {
-    if (!wt_array_push(&scene->meshes, (wt_mesh){0})) {
+    wt_mesh_id added;
+    if (!add_mesh(scene, &(wt_mesh){0}, &added)) {
         wt_mesh_release(mesh);
         return wt_fail_memory(error);
     }
-    wt_mesh_id added = wt_scene_mesh_at(scene, (uint32_t)scene->meshes.count - 1);
     if (id) *id = added;
     return wt_scene_replace_mesh(scene, added, mesh, error);
 }
@@ -162,11 +235,20 @@ wt_status wt_scene_set_mesh(wt_scene *scene, wt_mesh_id id, const wt_mesh_desc *
     return wt_scene_replace_mesh(scene, id, &mesh, error);
 }
 
+wt_status wt_scene_remove_mesh(wt_scene *scene, wt_mesh_id id, wt_error *error) {
+    WT_TRY(vacate_mesh(scene, id, error));
+    wt_mesh_release(&scene->meshes.items[id.index]);
+    scene->meshes.items[id.index].stamp = scene->stamps[WT_PART_MESHES];
+    return WT_OK;
+}
+
 wt_status wt_scene_set_environment(wt_scene *scene, const wt_environment_desc *desc,
                                    wt_error *error) {
     WT_TRY(wt_check_environment(scene, desc, error));
+    wt_uses_of_environment(scene, false);
     scene->environment = *desc;
-    touch(scene, WT_PART_ENVIRONMENT);
+    wt_uses_of_environment(scene, true);
+    scene->stamps[WT_PART_ENVIRONMENT] = wt_new_stamp();
     return WT_OK;
 }
 

@@ -1,9 +1,11 @@
 // The scene's storage, for the importers and the renderer. An id's `index` indexes these arrays.
+// A removed object leaves a blank in its slot: hidden, empty and with no name.
 #ifndef WT_SCENE_SCENE_H
 #define WT_SCENE_SCENE_H
 
 #include "base/memory.h"
 #include "base/vector.h"
+#include "scene/slots.h"
 #include "wavetrace/scene.h"
 
 // Each edit stamps its part with a number that no other edit in the process has. A renderer
@@ -15,7 +17,8 @@ typedef enum wt_scene_part {
     WT_PART_INSTANCES,
     WT_PART_LIGHTS,
     WT_PART_ENVIRONMENT,
-    WT_PART_COUNT
+    WT_PART_COUNT,
+    WT_PART_CAMERAS = WT_PART_COUNT // has no stamp: a renderer is handed one at each commit
 } wt_scene_part;
 
 typedef struct wt_mesh {
@@ -24,16 +27,8 @@ typedef struct wt_mesh {
     uint64_t stamp;    // of the edit that put it in its scene
 } wt_mesh;
 
-enum { WT_EDIT_LOG_SIZE = 8192 };
-
-// The latest edits of instances. Edit n changed instance `indices[n % WT_EDIT_LOG_SIZE]`.
-typedef struct wt_edit_log {
-    uint64_t count;
-    uint32_t indices[WT_EDIT_LOG_SIZE];
-} wt_edit_log;
-
 struct wt_scene {
-    uint32_t generation; // of every id that this scene gives out
+    uint32_t generation; // tells it from other scenes
     WT_ARRAY(wt_image) images;
     WT_ARRAY(wt_mesh) meshes;
     WT_ARRAY(wt_material_desc) materials;
@@ -42,8 +37,18 @@ struct wt_scene {
     WT_ARRAY(wt_camera_desc) cameras;
     wt_environment_desc environment;
     uint64_t stamps[WT_PART_COUNT];
-    wt_edit_log edits;
+    wt_slots slots[WT_PART_CAMERAS + 1];          // the environment's are unused
+    WT_ARRAY(wt_link) mesh_users, material_users; // for each instance; see wt_slot.first_user
 };
+
+// Visits the instances of a mesh or material; `links` is `mesh_users` or `material_users`.
+#define WT_FOR_USERS(user, scene, part, links, index)                                              \
+    for (uint32_t user = (scene)->slots[part].all.items[index].first_user; user != WT_NO_SLOT;     \
+         user = (scene)->links.items[user].next)
+
+static inline bool wt_light_has_area(const wt_light_desc *light) {
+    return light->type >= WT_LIGHT_SPHERE;
+}
 
 // Checks a mesh whose arrays came from malloc and takes them over, also when it fails. The name is
 // copied. Touches no scene, so importers call it on all cores.
