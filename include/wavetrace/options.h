@@ -74,6 +74,7 @@ typedef struct wt_options {
     double environment_rotation_degrees, environment_intensity;
 
     uint32_t samples;
+    uint32_t warm_up_frames;
     double time_limit; // seconds of sampling for each picture
     const char *checkpoint;
     double checkpoint_seconds;

@@ -9,6 +9,8 @@ typedef struct wt_renderer wt_renderer;
 
 enum { WT_MAX_BOUNCES = 1023, WT_MAX_PICTURE_SIDE = 32768 };
 
+#define WT_MIN_RENDER_SCALE 0.125
+
 typedef enum wt_schedule {
     WT_SCHEDULE_AUTO,
     WT_SCHEDULE_WAVEFRONT,
@@ -73,7 +75,8 @@ typedef enum wt_aov {
 } wt_aov;
 
 typedef struct wt_render_settings {
-    uint32_t width, height;
+    uint32_t width, height;  // of the finished picture
+    float render_scale;      // up to 1: this share of each side is traced, and then enlarged
     uint32_t bounces;        // scattering events: 0 shows emitters only, 1 is direct light
     uint32_t roulette_start; // the first bounce that Russian roulette may end; from 1
     uint32_t seed;
@@ -188,6 +191,14 @@ WT_API wt_status wt_renderer_commit(wt_renderer *renderer, const wt_scene *scene
                                     const wt_camera_desc *camera,
                                     const wt_render_settings *settings, wt_error *error);
 
+// A commit for the next frame of a sequence. It keeps all that earlier frames have learnt, whatever
+// has changed, sizes included, and its samples follow theirs. Another scene starts afresh.
+WT_API wt_status wt_renderer_next_frame(wt_renderer *renderer, const wt_scene *scene,
+                                        const wt_camera_desc *camera,
+                                        const wt_render_settings *settings, wt_error *error);
+// Whether these settings make any use of earlier frames.
+WT_API bool wt_render_keeps_history(const wt_render_settings *settings);
+
 // Adds `samples` to every pixel. When cancelled, the film keeps the samples finished so far,
 // and some tiles may be a few ahead; the next call first brings the others level, even past
 // `samples`.
@@ -210,7 +221,8 @@ WT_API wt_status wt_renderer_expose(wt_renderer *renderer, const wt_scene *scene
 // The moment that all pixels' samples of one index show.
 WT_API double wt_shutter_fraction(uint32_t seed, uint32_t sample_index);
 
-// Allocates a WT_PIXEL_F32 image and fills it.
+// Allocates a WT_PIXEL_F32 image and fills it. The colour is the finished picture; under a render
+// scale the other outputs have the traced size.
 WT_API wt_status wt_renderer_read(wt_renderer *renderer, wt_aov aov, wt_image *image,
                                   wt_error *error);
 

@@ -5,6 +5,7 @@
 #include "interop/aov.h"
 #include "interop/bvh.h"
 #include "interop/geometry.h"
+#include "interop/history.h"
 #include "interop/light.h"
 #include "interop/material.h"
 #include "interop/path.h"
@@ -86,6 +87,7 @@ WT_STRUCT(wt_gpu_root) {
     wt_gpu_lights lights;
     wt_gpu_geometry geometry;
     wt_gpu_wavefront wavefront;
+    wt_gpu_history history;
     wt_vec4s slots; // the radiance of each sample in flight
     wt_film_pixels film;
     wt_tallies tallies;

@@ -5,6 +5,7 @@
 #include "job/denoising.h"
 #include "job/fingerprint.h"
 #include "job/sampling.h"
+#include "job/sequence.h"
 #include "scene/scene.h"
 #include "wavetrace/image_file.h"
 #include "wavetrace/job_live.h"
@@ -291,8 +292,8 @@ static wt_status render_frame(run *r, wt_error *error) {
     WT_TRY(prepare(job, r->result->frames, &r->camera, &settings, error));
     r->result->width = settings.width;
     r->result->height = settings.height;
-    wt_status status =
-        wt_renderer_commit(r->renderer, wt_asset_scene(job->asset), &r->camera, &settings, error);
+    wt_status status = wt_sequence_begin_frame(job, r->renderer, &r->camera, &settings,
+                                               r->result->frames, r->progress, error);
     WT_TRY(wt_error_context(error, status, "%s", job->path));
 
     double start = wt_now_ms();

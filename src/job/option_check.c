@@ -1,6 +1,7 @@
 // The rules that hold between options.
 #include "io/import.h"
 #include "job/checkpoint.h"
+#include "job/sequence.h"
 #include "wavetrace/image_file.h"
 
 #include <math.h>
@@ -54,6 +55,7 @@ static wt_status check_environment(const char *text, wt_error *error) {
 wt_status wt_options_check(const wt_options *options, wt_command command, wt_error *error) {
     if (command & (WT_COMMAND_RENDER | WT_COMMAND_MERGE)) WT_TRY(check_output(options, error));
     WT_TRY(wt_checkpoint_check_options(options, error));
+    WT_TRY(wt_sequence_check_options(options, error));
     WT_TRY(check_report("--stats", options->stats, error));
     WT_TRY(check_report("--json", options->report, error));
 

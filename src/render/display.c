@@ -47,18 +47,14 @@ static wt_status gather(wt_renderer *renderer, const char *shader, const void *p
     return status;
 }
 
-static wt_status film_size(const wt_renderer *renderer, wt_uvec2 *size, wt_error *error) {
-    *size = (wt_uvec2){renderer->settings.width, renderer->settings.height};
-    if (renderer->film.address) return WT_OK;
-    return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "there is no picture before a commit");
-}
-
 // Fills in what the kernel needs to read the renderer's picture.
 static wt_status locate_picture(wt_renderer *renderer, wt_gpu_display *push, wt_error *error) {
-    *push = (wt_gpu_display){.film = renderer->film.address};
+    wt_picture_view view;
+    WT_TRY(wt_picture_finish(renderer, &view, error));
+    *push = (wt_gpu_display){.film = view.buffer->address, .size = view.size};
     if (renderer->plan.layers & WT_MODE_TRANSPARENT)
         push->cover = renderer->root.planes[WT_PLANE_COVER];
-    return film_size(renderer, &push->size, error);
+    return WT_OK;
 }
 
 static wt_status set_look(wt_gpu_display *push, wt_tonemap tonemap, float exposure,
@@ -176,8 +172,9 @@ static float expose(float *cells, size_t count) {
 }
 
 wt_status wt_renderer_meter(wt_renderer *renderer, float *exposure, wt_error *error) {
-    wt_gpu_meter push = {.film = renderer->film.address};
-    WT_TRY(film_size(renderer, &push.size, error));
+    wt_picture_view view;
+    WT_TRY(wt_picture_finish(renderer, &view, error));
+    wt_gpu_meter push = {.film = view.buffer->address, .size = view.size};
     push.cells =
         (wt_uvec2){WT_MIN(push.size.x, WT_METER_CELLS), WT_MIN(push.size.y, WT_METER_CELLS)};
     float cells[WT_METER_CELLS * WT_METER_CELLS];

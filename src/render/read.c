@@ -92,8 +92,15 @@ wt_status wt_read_plane(wt_renderer *r, uint32_t plane, void **records, wt_error
     return download(&r->first_hits, r->first_hits.bytes, records, error);
 }
 
-static wt_status read_records(wt_renderer *r, uint32_t kind, void **records, wt_error *error) {
-    if (kind == FILM) return download(&r->film, pixel_count(r) * sizeof(wt_vec4), records, error);
+static wt_status read_records(wt_renderer *r, uint32_t kind, void **records, wt_uvec2 *size,
+                              wt_error *error) {
+    *size = r->root.size;
+    if (kind == FILM) {
+        wt_picture_view view;
+        WT_TRY(wt_picture_finish(r, &view, error));
+        *size = view.size;
+        return download(view.buffer, sizeof(wt_vec4) * size->x * size->y, records, error);
+    }
     return kind >= PLANE ? wt_read_plane(r, kind - PLANE, records, error)
                          : wt_read_first_hits(r, kind, records, error);
 }
@@ -142,13 +149,13 @@ wt_status wt_renderer_read(wt_renderer *r, wt_aov aov, wt_image *image, wt_error
     if (!from.channels)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "output %d is read by its own call",
                        (int)aov);
-    void *records;
-    wt_status status = read_records(r, from.kind, &records, error);
+    void *records = NULL;
+    wt_uvec2 size;
+    wt_status status = read_records(r, from.kind, &records, &size, error);
     if (status == WT_OK)
-        status = wt_image_allocate(image, r->settings.width, r->settings.height, from.channels,
-                                   WT_PIXEL_F32, error);
+        status = wt_image_allocate(image, size.x, size.y, from.channels, WT_PIXEL_F32, error);
     if (status == WT_OK)
-        wt_parallel_for(pixel_count(r), 1 << 17, select_channels,
+        wt_parallel_for((size_t)size.x * size.y, 1 << 17, select_channels,
                         &(selection){records, from, r->world.origin, image->pixels});
     if (status == WT_OK && from.kind == WT_FIRST_IDENTITY) status = check_ids(image, error);
     if (status != WT_OK) wt_image_release(image);

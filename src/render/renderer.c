@@ -19,9 +19,15 @@ _Static_assert(sizeof(wt_gpu_shading) == 64, "two shading records fill a cache l
 wt_render_settings wt_render_defaults(void) {
     return (wt_render_settings){.width = 1920,
                                 .height = 1080,
+                                .render_scale = 1,
                                 .bounces = WT_MAX_BOUNCES,
                                 .roulette_start = 3,
                                 .merge_budget = 1000000};
+}
+
+bool wt_render_keeps_history(const wt_render_settings *settings) {
+    (void)settings;
+    return false;
 }
 
 const char *wt_stage_name(wt_stage stage) {
@@ -71,6 +77,8 @@ void wt_renderer_destroy(wt_renderer *renderer) {
     wt_buffer_release(&renderer->guides);
     wt_buffer_release(&renderer->spreads);
     wt_adaptive_release(&renderer->adaptive);
+    wt_history_release(&renderer->history);
+    wt_picture_release(&renderer->picture);
     wt_queues_release(&renderer->queues);
     wt_world_release(&renderer->world);
     wt_buffer_release(&renderer->tallies);
@@ -145,20 +153,33 @@ static wt_gpu_camera place_camera(const wt_camera_desc *camera, const double ori
                            .focus_distance = camera->focus_distance};
 }
 
+// The traced size is rounded, so its pixels are not quite the shape of the finished picture's.
+static float pixel_stretch(const wt_renderer *r) {
+    return (float)((double)r->picture.size.x * r->settings.height /
+                   ((double)r->picture.size.y * r->settings.width));
+}
+
+// What an update does with the film.
+typedef enum film_use { FILM_FIRST_FRAME, FILM_NEXT_FRAME, FILM_KEPT } film_use;
+
 typedef struct preparation {
     wt_renderer *renderer;
     const wt_camera_desc *camera;
-    bool keep_film;
+    film_use film;
 } preparation;
 
-static wt_status clear_film(wt_renderer *r, wt_error *error) {
+static wt_status clear_film(wt_renderer *r, film_use use, wt_error *error) {
     uint64_t bytes = (uint64_t)r->settings.width * r->settings.height * sizeof(wt_gpu_film_pixel);
     bytes *= 1 + wt_layers_planes_before(r->plan.layers, WT_PLANE_COUNT);
-    if (r->film.bytes != bytes) {
+    bool kept = use == FILM_NEXT_FRAME ? r->film.bytes >= bytes : r->film.bytes == bytes;
+    if (!kept) {
         wt_buffer_release(&r->film);
         WT_TRY(wt_buffer_create(r->device, bytes, WT_MEMORY_DEVICE, "the film", &r->film, error));
     }
     WT_TRY(wt_noise_reset(r, error));
+    // A pixel's first sample does not read it, so a sequence saves the wait for this.
+    r->film_is_stale = use == FILM_NEXT_FRAME && kept && !r->plan.layers;
+    if (r->film_is_stale) return WT_OK;
     WT_TRY(wt_commands_begin(r->commands, error));
     wt_commands_fill(r->commands, &r->film, 0, bytes, 0);
     return wt_commands_run(r->commands, error);
@@ -170,12 +191,13 @@ static wt_status prepare(void *context, wt_error *error) {
     wt_renderer *r = p->renderer;
     const wt_render_settings *s = &r->settings;
     r->plan = wt_plan_make(r->device, &r->world, p->camera, s, r->stats.traversal);
-    if (!p->keep_film)
+    if (p->film != FILM_KEPT)
         r->tiles = wt_tiles_make(s->width, s->height, wt_plan_slots(&r->plan), s->macro_tiles);
     WT_TRY(wt_queues_update(&r->queues, r->device, &r->plan, &r->root, error));
     wt_buffer_release(&r->first_hits);
-    if (!p->keep_film) WT_TRY(clear_film(r, error));
+    if (p->film != FILM_KEPT) WT_TRY(clear_film(r, p->film, error));
     double start = wt_now_ms();
+    if (p->film != FILM_KEPT) WT_TRY(wt_picture_prepare(r, error));
     r->program = (wt_program){0};
     WT_TRY(wt_program_compile(&r->program, wt_program_roles(&r->plan), r->device, &r->plan,
                               &r->world, error));
@@ -184,7 +206,7 @@ static wt_status prepare(void *context, wt_error *error) {
 }
 
 static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_desc *camera,
-                        bool keep_film, wt_error *error) {
+                        film_use film, wt_error *error) {
     double start = wt_now_ms(), compile_ms = r->stats.compile_ms;
     const wt_render_settings *settings = &r->settings;
     r->committed = false;
@@ -192,8 +214,8 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     WT_TRY(wt_commands_wait(r->commands, error)); // an export may still read the film
     // A film's samples share one origin, so that none depends on which came before it.
     wt_world_options options = {r->stats.traversal != WT_TRAVERSAL_COMPUTE, settings->light_tree,
-                                settings->merge_budget, keep_film};
-    wt_world_hook hook = {prepare, &(preparation){r, camera, keep_film}};
+                                settings->merge_budget, film == FILM_KEPT};
+    wt_world_hook hook = {prepare, &(preparation){r, camera, film}};
     WT_TRY(wt_world_update(&r->world, r->device, r->commands, scene, options, hook, error));
 
     wt_gpu_root *root = &r->root;
@@ -203,6 +225,7 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     wt_layers_fill_root(r, root);
     root->tallies = r->tallies.address;
     root->camera = place_camera(camera, r->world.origin, settings->height);
+    root->camera.right = wt_vec3_scale(root->camera.right, pixel_stretch(r));
     if (r->world.features & WT_SCENE_MEDIA)
         root->camera.media =
             wt_camera_media(scene, camera, (double)settings->width / settings->height);
@@ -212,6 +235,9 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     root->bounces = settings->bounces;
     root->roulette_start = settings->roulette_start;
     root->indirect_clamp = settings->indirect_clamp;
+    if (film == FILM_NEXT_FRAME || (film == FILM_FIRST_FRAME && wt_render_keeps_history(settings)))
+        WT_TRY(wt_history_follow(&r->history, r->device, &r->world,
+                                 camera->projection == WT_PROJECTION_ORTHOGRAPHIC, root, error));
 
     r->stats.schedule = r->plan.wavefront ? WT_SCHEDULE_WAVEFRONT : WT_SCHEDULE_MEGAKERNEL;
     r->stats.queue_bytes = wt_queues_bytes(&r->queues);
@@ -224,22 +250,38 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     return WT_OK;
 }
 
-wt_status wt_renderer_commit(wt_renderer *r, const wt_scene *scene, const wt_camera_desc *camera,
-                             const wt_render_settings *settings, wt_error *error) {
+static wt_status begin_frame(wt_renderer *r, const wt_scene *scene, const wt_camera_desc *camera,
+                             const wt_render_settings *settings, film_use film, wt_error *error) {
+    wt_history_advance(&r->history, scene, film == FILM_NEXT_FRAME && r->committed,
+                       r->stats.samples);
+    r->root.history.frame = r->history.frame;
     r->committed = false;
     wt_traversal traversal;
     WT_TRY(check_settings(settings, error));
     WT_TRY(wt_plan_traversal(r->device, settings->traversal, &traversal, error));
     r->settings = *settings;
+    WT_TRY(wt_picture_plan(&r->picture, &r->settings, error));
+    if (settings->sample_offset <= INT32_MAX) r->settings.sample_offset += r->history.samples;
     r->stats = (wt_render_stats){.traversal = traversal};
     r->next_tile = 0;
-    r->submission_slots = 0;
-    return follow(r, scene, camera, false, error);
+    if (film == FILM_FIRST_FRAME) r->submission_slots = 0;
+    return follow(r, scene, camera, film, error);
+}
+
+wt_status wt_renderer_commit(wt_renderer *r, const wt_scene *scene, const wt_camera_desc *camera,
+                             const wt_render_settings *settings, wt_error *error) {
+    return begin_frame(r, scene, camera, settings, FILM_FIRST_FRAME, error);
+}
+
+wt_status wt_renderer_next_frame(wt_renderer *r, const wt_scene *scene,
+                                 const wt_camera_desc *camera, const wt_render_settings *settings,
+                                 wt_error *error) {
+    return begin_frame(r, scene, camera, settings, FILM_NEXT_FRAME, error);
 }
 
 wt_status wt_renderer_pose(wt_renderer *r, const wt_scene *scene, const wt_camera_desc *camera,
                            wt_error *error) {
-    return follow(r, scene, camera, true, error);
+    return follow(r, scene, camera, FILM_KEPT, error);
 }
 
 wt_status wt_renderer_require_indices(const wt_renderer *r, uint32_t samples, wt_error *error) {

@@ -3,6 +3,8 @@
 #define WT_RENDER_RENDERER_H
 
 #include "render/adaptive.h"
+#include "render/history.h"
+#include "render/picture.h"
 #include "render/schedule.h"
 #include "render/tiles.h"
 
@@ -21,7 +23,9 @@ struct wt_renderer {
     wt_buffer tallies;
 
     bool committed;
-    wt_render_settings settings;
+    wt_render_settings settings; // with the traced size, and the frame's own sample offset
+    wt_history history;
+    wt_picture picture;
     wt_world world;
     wt_plan plan;
     wt_program program;
@@ -35,6 +39,7 @@ struct wt_renderer {
     wt_buffer first_hits; // 16 bytes a pixel for the output being read; made when first needed
     wt_buffer exported;   // the picture on its way to the application's image or buffer
 
+    bool film_is_stale; // it has no samples, and still holds the previous frame's
     uint32_t next_tile; // the tiles before it already have the pass's samples
     uint32_t pass_samples;
     uint32_t guide_samples;
