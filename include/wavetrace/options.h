@@ -61,6 +61,7 @@ typedef struct wt_options {
     double shutter_seconds;
 
     wt_load_options load;
+    const char *overrides;
 
     const char *camera;
     double look_from[3], look_at[3];

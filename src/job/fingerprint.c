@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "io/import.h"
+#include "job/overrides.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -87,7 +88,8 @@ bool wt_option_shapes_picture(const wt_option *option) {
 
 const char *wt_option_input(const wt_options *options, const wt_option *option) {
     if (option->type != WT_OPTION_TEXT || strncmp(option->value_name, "FILE", 4) != 0 ||
-        (option->group != WT_GROUP_LIGHTING && option->group != WT_GROUP_CAMERA))
+        (option->group != WT_GROUP_SCENE && option->group != WT_GROUP_LIGHTING &&
+         option->group != WT_GROUP_CAMERA))
         return NULL;
     const char *text = *(const char *const *)((const char *)options + option->offset);
     return text && (text != options->environment || wt_environment_is_file(text)) ? text : NULL;
@@ -114,6 +116,9 @@ wt_status wt_job_inputs(const wt_job *job, wt_path_list *paths, wt_error *error)
         const char *path = wt_option_input(&job->options, option);
         if (path && !wt_array_push(paths, path)) return wt_fail_memory(error);
     }
+    const char *texture;
+    for (size_t i = 0; (texture = wt_overrides_input(job->overrides, i)); i++)
+        if (!wt_array_push(paths, texture)) return wt_fail_memory(error);
     return WT_OK;
 }
 

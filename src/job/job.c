@@ -26,9 +26,20 @@ static double frame_time(const wt_job *job, uint32_t step) {
     return isnan(options->load.time) ? wt_asset_start(job->asset) : options->load.time;
 }
 
+static wt_status override(wt_job *job, wt_error *error) {
+    if (!job->overrides) return WT_OK;
+    return wt_overrides_apply(job->overrides, wt_asset_scene(job->asset), error);
+}
+
+// An animation may set a value that is overridden.
+static wt_status set_time(wt_job *job, double seconds, wt_error *error) {
+    WT_TRY(wt_asset_set_time(job->asset, seconds, error));
+    return override(job, error);
+}
+
 static wt_status pose(wt_job *job, uint32_t step, wt_error *error) {
     if (job->options.frames.count == 0 && !is_blurred(job)) return WT_OK;
-    return wt_asset_set_time(job->asset, frame_time(job, step), error);
+    return set_time(job, frame_time(job, step), error);
 }
 
 static wt_status check_outputs(const wt_options *options, wt_error *error) {
@@ -65,6 +76,8 @@ static wt_status load(wt_job *job, wt_error *error) {
     double start = wt_now_ms();
     WT_TRY(wt_views_load(job, error));
     WT_TRY(wt_asset_open(job->path, &options->load, &job->asset, error));
+    if (options->overrides) WT_TRY(wt_overrides_open(options->overrides, &job->overrides, error));
+    WT_TRY(override(job, error));
     WT_TRY(measure(job, error));
     if (job->extent.instances == 0)
         wt_log_write(options->load.log, WT_LOG_WARNING, "%s: the scene has no visible geometry",
@@ -83,6 +96,7 @@ static wt_status load(wt_job *job, wt_error *error) {
                      "stage's time codes",
                      job->path, options->fps, rate);
     WT_TRY(wt_job_light(job, error));
+    WT_TRY(override(job, error)); // the environment too
     if (options->checkpoint || (options->output && wt_has_extension(options->output, ".exr")))
         WT_TRY(wt_fingerprint_inputs(job, &job->scene_hash, error));
     job->load_ms = wt_now_ms() - start;
@@ -108,6 +122,7 @@ wt_status wt_job_open(const char *path, const wt_options *options, wt_job **resu
 
 void wt_job_destroy(wt_job *job) {
     if (!job) return;
+    wt_overrides_destroy(job->overrides);
     wt_asset_destroy(job->asset);
     free(job->views.items);
     free(job->path);
@@ -226,7 +241,7 @@ static wt_status pose_in_shutter(void *user, double fraction, wt_camera_desc *ca
     const wt_options *options = &r->job->options;
     double time =
         frame_time(r->job, r->result->frames) + (fraction - 0.5) * options->shutter_seconds;
-    WT_TRY(wt_asset_set_time(r->job->asset, time, error));
+    WT_TRY(set_time(r->job, time, error));
     *camera = r->camera;
     uint32_t width, height;
     if (!wt_job_has_file_camera(r->job, options)) return WT_OK;

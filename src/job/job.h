@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "wavetrace/job.h"
+#include "wavetrace/overrides.h"
 
 #include <limits.h>
 
@@ -19,7 +20,8 @@ struct wt_job {
     char *path;
     wt_options options;
     wt_asset *asset;
-    wt_scene_extent extent; // over all the frames
+    wt_overrides *overrides; // null without the option
+    wt_scene_extent extent;  // over all the frames
     // Before the options turn and scale it: as the file has it, and as --env has it.
     wt_environment_desc file_environment, environment;
     bool lit_once, file_is_lit;

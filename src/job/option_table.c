@@ -84,6 +84,8 @@ static const wt_option table[] = {
     ROW("animation", SCENE, LOAD, TEXT(load.animation, "NAME|INDEX"),
         "Play only this animation"),
     ROW("time", SCENE, LOAD, NUMBER(load.time, "SECONDS", -FAR, FAR), "Pose the animations"),
+    ROW("overrides", SCENE, TRACE, TEXT(overrides, "FILE.json"),
+        "Replace values of materials, lights and objects, as `fit` writes them"),
     ROW("asset-root", SCENE, LOAD, TEXT(load.asset_root, "DIR"),
         "Allow the scene every file under DIR, and no other"),
     ROW("allow-missing", SCENE, LOAD, FLAG(load.allow_missing),

@@ -2,6 +2,7 @@
 #include "job/cryptomatte.h"
 #include "job/job.h"
 #include "job/labels.h"
+#include "job/overrides.h"
 #include "job/provenance.h"
 #include "wavetrace/image_file.h"
 
@@ -195,6 +196,9 @@ static wt_status spare_input(const wt_job *job, const char *path, wt_error *erro
                          : is_same_file(path, job->options.camera_path) ? "--camera-path"
                          : wt_asset_has_read(job->asset, path)          ? job->path
                                                                         : NULL;
+    if (is_same_file(path, job->options.overrides)) reader = "--overrides";
+    for (size_t i = 0; wt_overrides_input(job->overrides, i); i++)
+        if (is_same_file(path, wt_overrides_input(job->overrides, i))) reader = "--overrides";
     if (!reader) return WT_OK;
     return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                    "%s: %s reads this file, so it is not overwritten; choose another name", path,
