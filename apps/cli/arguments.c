@@ -4,6 +4,7 @@
 #include <popt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 // popt returns the `val` of each option that it meets: this, or 1 + the index in the table.
 enum { HELP = 0x10000 };
@@ -12,6 +13,7 @@ enum { HELP = 0x10000 };
 static struct poptOption *rows;
 static poptContext context;
 static char **values;
+static const char **words;
 
 static bool make_rows(wt_command id) {
     uint32_t count = 0;
@@ -31,6 +33,31 @@ static bool make_rows(wt_command id) {
     return true;
 }
 
+static bool is_choice(const wt_option *option, const char *word) {
+    for (int i = 0; word && option->choices[i]; i++)
+        if (strcasecmp(word, option->choices[i]) == 0) return true;
+    return false;
+}
+
+// popt would take whatever follows an option whose value may be left out, the scene too. This
+// puts the implied value after each such option that no choice follows, and returns the new count.
+static int imply_values(wt_command id, int argc, const char **argv) {
+    int count = 0;
+    bool is_value = false, ended = false;
+    for (int i = 0; i < argc; i++) {
+        const char *word = words[count++] = argv[i];
+        bool named = !is_value && !ended && strncmp(word, "--", 2) == 0;
+        const wt_option *option = named ? wt_option_find(id, word + 2) : NULL;
+        ended |= named && !word[2];
+        is_value = option && option->type != WT_OPTION_FLAG;
+        if (!option || !option->implied || is_choice(option, i + 1 < argc ? argv[i + 1] : NULL))
+            continue;
+        words[count++] = option->implied;
+        is_value = false;
+    }
+    return count;
+}
+
 static int check_scenes(const command *c, session *s) {
     s->scenes = poptGetArgs(context);
     while (s->scenes && s->scenes[s->scene_count]) s->scene_count++;
@@ -46,8 +73,10 @@ static int check_scenes(const command *c, session *s) {
 
 bool parse_arguments(const command *c, int argc, const char **argv, session *s, int *status) {
     char **value = values = calloc((size_t)argc, sizeof *values);
-    if (values && make_rows(c->id))
-        context = poptGetContext(NULL, argc, argv, rows, POPT_CONTEXT_NO_EXEC);
+    words = calloc(2 * (size_t)argc + 1, sizeof *words);
+    if (values && words && make_rows(c->id))
+        context = poptGetContext(NULL, imply_values(c->id, argc, argv), words, rows,
+                                 POPT_CONTEXT_NO_EXEC);
     if (!value || !context) {
         *status = console_fail(&out_of_memory);
         return false;

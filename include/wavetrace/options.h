@@ -139,7 +139,9 @@ typedef struct wt_option {
     size_t offset;              // in wt_options
     const char *value_name;     // such as "WxH"; null for a flag or choices
     const char *const *choices; // ends with null
-    double lowest, highest;     // of each number in the value
+    const char
+        *implied; // if not null, the choice of the bare name and "true"; "false" is the first
+    double lowest, highest; // of each number in the value
 } wt_option;
 
 // Null past the end.

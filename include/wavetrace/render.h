@@ -42,6 +42,32 @@ typedef enum wt_normal_maps {
     WT_NORMAL_MAPS_PRIMARY, // none after a diffuse bounce
 } wt_normal_maps;
 
+// Which light is resampled from earlier samples and nearby pixels; see docs/restir.md.
+typedef enum wt_restir {
+    WT_RESTIR_OFF,
+    WT_RESTIR_DI, // direct light
+    WT_RESTIR_GI, // indirect light too, reconnected at the second vertex
+    WT_RESTIR_PT, // indirect light too, replayed through glass and gloss and then reconnected
+} wt_restir;
+
+enum { WT_MAX_RESTIR_M_CAP = 255, WT_MAX_RESTIR_TAPS = 8, WT_MAX_RESTIR_CANDIDATES = 32 };
+
+// False colours that wt_renderer_display shows in the picture's place; see docs/restir.md.
+typedef enum wt_debug_view {
+    WT_DEBUG_NONE,
+    WT_DEBUG_ARCHETYPE,
+    WT_DEBUG_TRAVERSAL_COST, // needs the compute traversal
+    WT_DEBUG_PATH_LENGTH,
+    // These need ReSTIR.
+    WT_DEBUG_DIRECT_M,
+    WT_DEBUG_DIRECT_WEIGHT,
+    WT_DEBUG_LIGHT,
+    WT_DEBUG_INDIRECT_M,
+    WT_DEBUG_INDIRECT_WEIGHT,
+    WT_DEBUG_COVERAGE,
+    WT_DEBUG_VIEW_COUNT
+} wt_debug_view;
+
 // docs/outputs.md gives each one's space, unit and background.
 typedef enum wt_aov {
     WT_AOV_COLOR, // 3 channels: radiance
@@ -102,6 +128,11 @@ typedef struct wt_render_settings {
     // These change the noise, not the converged picture.
     wt_switch light_tree;
     wt_estimator estimator;
+    wt_restir restir;           // each sample is then one frame of reuse
+    uint32_t restir_m_cap;      // the most frames that a pixel's history counts for
+    uint32_t restir_candidates; // lights that a pixel draws in a frame
+    uint32_t restir_taps;       // nearby pixels that it reuses
+    uint32_t restir_lag;        // frames that indirect light may lag an edit by; biased unless 0
 
     // These change only speed and memory.
     wt_traversal traversal; // auto is the device's
@@ -121,6 +152,7 @@ typedef struct wt_render_settings {
     uint32_t macro_tiles;     // at least this many tiles; 0 is as few as the pool allows
     uint32_t pool_size;       // paths in flight; 0 follows the device
 
+    wt_debug_view debug_view;
     bool time_stages; // fill `stage_ms`; stages that overlap are charged in the order they began
     bool profile;     // the same, but no stages overlap, so frames are slower
     bool count_lanes; // fill the stats' `lanes`; far slower, and its kernels are compiled apart

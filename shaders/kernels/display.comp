@@ -44,6 +44,10 @@ void main() {
     case WT_GPU_TONEMAP_ACES: color = wt_tonemap_aces(color); break;
     case WT_GPU_TONEMAP_AGX: color = wt_tonemap_agx(color); break;
     }
-    if (push.encoding == WT_ENCODE_BGRA8) color = color.bgr;
-    push.result.at[index] = packUnorm4x8(vec4(wt_srgb_encode(color), alpha));
+    vec4 shown = vec4(wt_srgb_encode(color), alpha);
+    if (uvec2(push.view) != uvec2(0u)) {
+        uvec2 at = (2u * pixel + 1u) * push.view_size / (2u * push.size);
+        shown = unpackUnorm4x8(push.view.at[at.y * push.view_size.x + at.x]);
+    }
+    push.result.at[index] = packUnorm4x8(push.encoding == WT_ENCODE_BGRA8 ? shown.bgra : shown);
 }

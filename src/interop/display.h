@@ -22,8 +22,10 @@ WT_STRUCT(wt_gpu_display) {
     wt_read_vec4s film;  // row-major; RGB is the mean radiance
     wt_read_vec4s cover; // WT_PLANE_COVER if the picture is transparent, else 0
     wt_u32s result;      // row-major
-    wt_uvec2 size;       // pixels
-    wt_f32 scale;        // 2^exposure
+    wt_read_u32s view;   // a debug view, in RGBA8, which takes the picture's place; or 0
+    wt_uvec2 view_size;
+    wt_uvec2 size; // pixels
+    wt_f32 scale;  // 2^exposure
     wt_u32 tonemap;
     wt_u32 encoding; // WT_ENCODE_*
     wt_u32 pad0;

@@ -40,6 +40,9 @@ enum {
                    "albedo", "roughness", "metallic", "uv", "instance", "material", "motion", \
                    "variance", "samples", "guide-albedo", "guide-normal", "alpha", "diffuse", \
                    "specular", "emission", "cryptomatte")
+#define DEBUG_VIEWS WORDS("none", "archetype", "traversal-cost", "path-length", "direct-m", \
+                          "direct-weight", "light", "indirect-m", "indirect-weight", "coverage")
+#define RESTIR_MODES CHOICE(render.restir, WORDS("off", "di", "gi", "pt")), .implied = "pt"
 #define SWITCH WORDS("auto", "off", "on")
 #define TRAVERSALS WORDS("auto", "query", "pipeline", "compute")
 #define SORTS WORDS("auto", "none", "material", "morton", "id")
@@ -66,6 +69,8 @@ static const wt_option table[] = {
     ROW("exposure", OUTPUT, RENDER | MERGE,
         VALUE(WT_OPTION_EXPOSURE, exposure, "EV|auto", -WT_MAX_EXPOSURE, WT_MAX_EXPOSURE),
         "Stops to brighten PNG and JPEG by; auto with lights in candela or lux, else 0"),
+    ROW("debug-view", OUTPUT, RENDER, CHOICE(render.debug_view, DEBUG_VIEWS),
+        "Show this in false colours, in place of a PNG or JPEG picture"),
     ROW("frames", OUTPUT, HEADLESS, VALUE(WT_OPTION_FRAMES, frames, "A:B", 0, 9999999),
         "Render frames A to B; the number replaces #### in the output's name"),
     ROW("fps", OUTPUT, RENDER, NUMBER(fps, "N", 1e-3, 1e6),
@@ -153,6 +158,17 @@ static const wt_option table[] = {
         "Choose lights by a tree, not by power alone"),
     ROW("estimator", SAMPLING, TRACE, CHOICE(render.estimator, WORDS("mis", "light", "bsdf")),
         "Find light by sampling the lights, the BSDF or both"),
+    ROW("restir", SAMPLING, TRACE, RESTIR_MODES,
+        "Reuse light across frames and pixels: direct, indirect too, or whole paths; alone, pt"),
+    ROW("restir-m-cap", SAMPLING, TRACE, NUMBER(render.restir_m_cap, "N", 0, WT_MAX_RESTIR_M_CAP),
+        "The most frames that a pixel's history counts for; 0 keeps none"),
+    ROW("restir-candidates", SAMPLING, TRACE,
+        NUMBER(render.restir_candidates, "N", 1, WT_MAX_RESTIR_CANDIDATES),
+        "Lights that a pixel draws in a frame"),
+    ROW("restir-taps", SAMPLING, TRACE, NUMBER(render.restir_taps, "N", 0, WT_MAX_RESTIR_TAPS),
+        "Nearby pixels that a pixel reuses"),
+    ROW("restir-lag", SAMPLING, TRACE, NUMBER(render.restir_lag, "N", 0, WT_MAX_RESTIR_M_CAP),
+        "Frames that indirect light may lag behind an edit (biased); 0 forgets it at once"),
     ROW("indirect-clamp", SAMPLING, TRACE, NUMBER(render.indirect_clamp, "X", 0, FAR),
         "Limit each sample's indirect light (biased); 0 is off"),
     ROW("clamp-mode", SAMPLING, TRACE, CHOICE(render.clamp_mode, WORDS("fixed", "distance")),

@@ -171,7 +171,9 @@ wt_status wt_options_set(wt_options *options, wt_command command, const char *na
                          const char *text, wt_error *error) {
     const wt_option *option = wt_option_find(command, name);
     if (!option) return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "unknown option --%s", name);
-    if (!text) text = option->type == WT_OPTION_FLAG ? "true" : "";
+    if (!text) text = option->type == WT_OPTION_FLAG || option->implied ? "true" : "";
+    if (option->implied && strcmp(text, "true") == 0) text = option->implied;
+    if (option->implied && strcmp(text, "false") == 0) text = option->choices[0];
     if (*text && option->offset == offsetof(wt_options, load.variant))
         WT_TRY(keep_variant(&options->load, error));
     return parse(option, text, (char *)options + option->offset) ? WT_OK

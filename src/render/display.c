@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "gpu/external.h"
 #include "interop/display.h"
+#include "render/debug_view.h"
 #include "render/renderer.h"
 
 #include <stdlib.h>
@@ -54,7 +55,7 @@ static wt_status locate_picture(wt_renderer *renderer, wt_gpu_display *push, wt_
     *push = (wt_gpu_display){.film = view.buffer->address, .size = view.size};
     if (renderer->plan.layers & WT_MODE_TRANSPARENT)
         push->cover = renderer->root.planes[WT_PLANE_COVER];
-    return WT_OK;
+    return wt_debug_view_draw(renderer, push, error);
 }
 
 static wt_status set_look(wt_gpu_display *push, wt_tonemap tonemap, float exposure,

@@ -151,3 +151,26 @@ wt_status wt_program_compile(wt_program *program, uint32_t roles, wt_device *dev
         if (roles >> role & 1) program->roles[role].kernel = kernels[--count];
     return WT_OK;
 }
+
+wt_kernel_desc wt_program_describe(const char *shader, bool traces, uint32_t mode,
+                                   const wt_device *device, const wt_plan *plan,
+                                   const wt_world *world) {
+    recipe r = {.shader = shader, .traces = traces, .mode = mode};
+    return describe(WT_ROLE_FIRST_HIT, &r, device, plan, world);
+}
+
+wt_status wt_program_get(wt_device *device, const wt_kernel_desc *descs, uint32_t count,
+                         wt_program_kernel *kernels, wt_error *error) {
+    const wt_kernel *compiled[32];
+    WT_TRY(wt_kernels_get(device, descs, count, compiled, error));
+    for (uint32_t i = 0; i < count; i++)
+        kernels[i] = (wt_program_kernel){.kernel = compiled[i], .by_ray = descs[i].miss != NULL};
+    return WT_OK;
+}
+
+void wt_program_launch(wt_commands *commands, const wt_plan *plan, const wt_program_kernel *k,
+                       uint32_t threads) {
+    uint32_t size = k->by_ray ? threads : (uint32_t)wt_divide_up(threads, plan->group_size);
+    if (k->persistent) size = WT_MIN(size, plan->persistent_groups);
+    wt_commands_launch(commands, k->kernel, size, 1);
+}

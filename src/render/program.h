@@ -52,4 +52,14 @@ uint32_t wt_program_roles(const wt_plan *plan);
 wt_status wt_program_compile(wt_program *program, uint32_t roles, wt_device *device,
                              const wt_plan *plan, const wt_world *world, wt_error *error);
 
+// For kernels that have no role. One that `traces` is in shaders/kernels/trace/.
+wt_kernel_desc wt_program_describe(const char *shader, bool traces, uint32_t mode,
+                                   const wt_device *device, const wt_plan *plan,
+                                   const wt_world *world);
+// Compiles at most 32 of them. None is marked as persistent.
+wt_status wt_program_get(wt_device *device, const wt_kernel_desc *descs, uint32_t count,
+                         wt_program_kernel *kernels, wt_error *error);
+void wt_program_launch(wt_commands *commands, const wt_plan *plan, const wt_program_kernel *kernel,
+                       uint32_t threads);
+
 #endif

@@ -7,6 +7,7 @@
 #include "base/transform.h"
 #include "render/aov_layers.h"
 #include "render/camera_media.h"
+#include "render/debug_view.h"
 #include "render/noise.h"
 #include "scene/check.h"
 
@@ -22,6 +23,9 @@ wt_render_settings wt_render_defaults(void) {
                                 .render_scale = 1,
                                 .bounces = WT_MAX_BOUNCES,
                                 .roulette_start = 3,
+                                .restir_m_cap = 32,
+                                .restir_candidates = 1,
+                                .restir_taps = 2,
                                 .merge_budget = 1000000};
 }
 
@@ -72,6 +76,7 @@ void wt_renderer_destroy(wt_renderer *renderer) {
         wt_buffer_release(&renderer->flights[i].tallies);
     }
     wt_buffer_release(&renderer->first_hits);
+    wt_buffer_release(&renderer->debug_view);
     wt_buffer_release(&renderer->exported);
     wt_buffer_release(&renderer->film);
     wt_buffer_release(&renderer->guides);
@@ -259,6 +264,7 @@ static wt_status begin_frame(wt_renderer *r, const wt_scene *scene, const wt_cam
     wt_traversal traversal;
     WT_TRY(check_settings(settings, error));
     WT_TRY(wt_plan_traversal(r->device, settings->traversal, &traversal, error));
+    WT_TRY(wt_debug_view_check(settings, traversal, error));
     r->settings = *settings;
     WT_TRY(wt_picture_plan(&r->picture, &r->settings, error));
     if (settings->sample_offset <= INT32_MAX) r->settings.sample_offset += r->history.samples;

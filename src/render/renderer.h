@@ -36,6 +36,7 @@ struct wt_renderer {
     wt_buffer film;       // wt_gpu_film_pixel, row by row; then the planes of interop/aov.h
     wt_buffer spreads;    // wt_gpu_spread, likewise; only with the settings' `variance`
     wt_buffer guides;     // wt_gpu_guide, likewise; only with the settings' `guides`
+    wt_buffer debug_view; // RGBA8 for each traced pixel; made when first needed
     wt_buffer first_hits; // 16 bytes a pixel for the output being read; made when first needed
     wt_buffer exported;   // the picture on its way to the application's image or buffer
 

@@ -16,10 +16,7 @@ static uint32_t groups_for(const wt_recorder *r, uint32_t threads) {
 }
 
 void wt_schedule_launch(const wt_recorder *r, wt_role role, uint32_t threads) {
-    const wt_program_kernel *k = &r->program->roles[role];
-    uint32_t size = k->by_ray ? threads : groups_for(r, threads);
-    if (k->persistent) size = WT_MIN(size, r->plan->persistent_groups);
-    wt_commands_launch(r->commands, k->kernel, size, 1);
+    wt_program_launch(r->commands, r->plan, &r->program->roles[role], threads);
     time_stage(r, role);
 }
 
