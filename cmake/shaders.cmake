@@ -41,11 +41,12 @@ endfunction()
 # Adds the shaders of `directory` to `target`, listed in the null-terminated C array `table`:
 #   NAME.comp                          "NAME"
 #   trace/NAME.comp                    "NAME.compute16", "NAME.compute", "NAME.query", "NAME.pipeline"
+#   matrix/NAME.comp                   "NAME.cooperative", "NAME.plain"
 #   hit/NAME.{rmiss,rchit,rahit,rint}  "NAME"
 function(wt_add_shaders target table directory)
     set(output ${CMAKE_CURRENT_BINARY_DIR}/${table})
     set(symbols "")
-    file(GLOB kernels CONFIGURE_DEPENDS
+    file(GLOB kernels CONFIGURE_DEPENDS ${directory}/matrix/*.comp
         ${directory}/*.comp ${directory}/trace/*.comp ${directory}/hit/*.rmiss
         ${directory}/hit/*.rchit ${directory}/hit/*.rahit ${directory}/hit/*.rint)
     foreach(source ${kernels})
@@ -56,6 +57,9 @@ function(wt_add_shaders target table directory)
             wt_add_shader(${source} ${name}.compute -DWT_TRAVERSAL_COMPUTE)
             wt_add_shader(${source} ${name}.query -DWT_TRAVERSAL_QUERY)
             wt_add_shader(${source} ${name}.pipeline -DWT_TRAVERSAL_PIPELINE -S rgen)
+        elseif(folder STREQUAL "${directory}/matrix")
+            wt_add_shader(${source} ${name}.cooperative -DWT_COOPERATIVE -DWT_FLOAT16)
+            wt_add_shader(${source} ${name}.plain)
         elseif(folder STREQUAL "${directory}/hit")
             wt_add_shader(${source} ${name} -DWT_TRAVERSAL_PIPELINE)
         else()

@@ -12,6 +12,10 @@
 #ifdef WT_FLOAT16
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
 #endif
+#ifdef WT_COOPERATIVE
+#extension GL_KHR_cooperative_matrix : require
+#extension GL_KHR_memory_scope_semantics : require
+#endif
 #ifdef WT_TRAVERSAL_QUERY
 #extension GL_EXT_ray_query : require
 #endif

@@ -36,6 +36,7 @@ json_t *json_render_stats(const wt_render_stats *stats) {
     const json_field fields[] = {
         {"traversal", json_text(choice_name("traversal", stats->traversal))},
         {"schedule", json_text(choice_name("schedule", stats->schedule))},
+        {"cooperative_matrices", json_boolean(stats->cooperative_matrices)},
         {"generated_commands", json_boolean(stats->generated_commands)},
         {"spp", json_integer(stats->samples)},
         {"mean_spp", json_real(stats->mean_samples)},

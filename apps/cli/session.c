@@ -1,6 +1,8 @@
 // Opens the device while the scene loads, and closes both.
 #include "cli.h"
 
+#include <string.h>
+
 static void *open_device(void *argument) {
     session *s = argument;
     if (wt_device_create(&s->device_desc, &s->device, &s->open_error) == WT_OK)
@@ -15,6 +17,8 @@ void session_open_device(session *s, wt_traversal traversal, bool all_traversals
     s->device_desc.traversal = traversal;
     s->device_desc.all_traversals = all_traversals;
     s->device_desc.generated_commands = generated_commands;
+    s->device_desc.cooperative_matrices =
+        s->options.render.nrc || (s->options.sweep && strstr(s->options.sweep, "nrc"));
     s->device_desc.validation = s->options.validation;
     s->device_desc.log = console_log(s->options.quiet);
     s->opening = pthread_create(&s->opener, NULL, open_device, s) == 0;

@@ -43,8 +43,9 @@ typedef struct wt_device_desc {
     // open, so they are enabled only for the traversal named here, or if `all_traversals` is set.
     wt_traversal traversal;
     bool all_traversals;
-    bool generated_commands; // for `dgc_execset`; ignored where the device lacks them
-    bool validation;         // Vulkan's validation layer; its messages go to `log` as WT_LOG_ERROR
+    bool generated_commands;   // for `dgc_execset`; ignored where the device lacks them
+    bool cooperative_matrices; // they make `nrc` faster; likewise
+    bool validation; // Vulkan's validation layer; its messages go to `log` as WT_LOG_ERROR
     // Where compiled pipelines are kept. Null means $XDG_CACHE_HOME/wavetrace, else
     // ~/.cache/wavetrace; "" keeps none.
     const char *cache_directory;

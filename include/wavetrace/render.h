@@ -7,7 +7,7 @@
 
 typedef struct wt_renderer wt_renderer;
 
-enum { WT_MAX_BOUNCES = 1023, WT_MAX_PICTURE_SIDE = 32768 };
+enum { WT_MAX_BOUNCES = 1023, WT_MAX_PICTURE_SIDE = 32768, WT_MAX_NRC_PATHS = 1 << 18 };
 
 #define WT_MIN_RENDER_SCALE 0.125
 
@@ -65,6 +65,8 @@ typedef enum wt_debug_view {
     WT_DEBUG_INDIRECT_M,
     WT_DEBUG_INDIRECT_WEIGHT,
     WT_DEBUG_COVERAGE,
+    // Needs `nrc`. It takes the film's place: the cache's own radiance at the first rough surface.
+    WT_DEBUG_CACHE,
     WT_DEBUG_VIEW_COUNT
 } wt_debug_view;
 
@@ -118,6 +120,13 @@ typedef struct wt_render_settings {
     wt_clamp_mode clamp_mode;
     wt_normal_maps normal_maps;
 
+    // So does the neural radiance cache, in which paths end early; see docs/radiance-cache.md.
+    bool nrc;
+    bool nrc_plain;       // no cooperative matrices, even if the device was opened with them
+    float nrc_footprint;  // a path ends once its footprint is this share of its first surface's
+    uint32_t nrc_paths;   // training paths in a round; 0 follows the device
+    uint32_t nrc_warm_up; // rounds before a new cache is first asked; 0 follows the device
+
     // Adaptive sampling: regions take samples in proportion to their noise, until the picture's
     // relative error is at most this. 0 is off.
     float noise_threshold;
@@ -168,6 +177,9 @@ typedef enum wt_stage {
     WT_STAGE_SHADOW,
     WT_STAGE_MEGAKERNEL,
     WT_STAGE_ACCUMULATE,
+    WT_STAGE_NRC_PATHS, // the radiance cache's training paths
+    WT_STAGE_NRC_TRAIN,
+    WT_STAGE_NRC_QUERY,
     WT_STAGE_COUNT
 } wt_stage;
 
@@ -194,6 +206,7 @@ typedef struct wt_render_stats {
     wt_traversal traversal;          // never auto
     wt_schedule schedule;            // never auto
     bool generated_commands;         // they launch the shade kernels; else indirect dispatch does
+    bool cooperative_matrices;       // the radiance cache uses them
     uint32_t samples;                // in every pixel that adaptive sampling has not stopped
     double mean_samples;             // over all pixels
     double noise;                    // adaptive sampling's latest estimate of the relative error

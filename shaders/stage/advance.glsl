@@ -4,6 +4,7 @@
 #define WT_STAGE_ADVANCE_GLSL
 
 #include "stage/generate.glsl"
+#include "stage/nrc_queue.glsl"
 #include "stage/queue.glsl"
 #include "stage/shade.glsl"
 
@@ -39,6 +40,7 @@ void wt_advance() {
     vec3 radiance;
     wt_shadow shadow;
     bool alive = wt_shade(path, hit, radiance, shadow);
+    wt_nrc_enqueue();
     bool parks = wt_path_segment(path) == wt_root.wavefront.depth;
     if (alive && parks) wt_pool_append(WT_POOL_PARKED, wt_root.wavefront.parked_queue, path);
     if (alive && !parks)

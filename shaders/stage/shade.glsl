@@ -2,6 +2,7 @@
 #ifndef WT_STAGE_SHADE_GLSL
 #define WT_STAGE_SHADE_GLSL
 
+#include "stage/nrc.glsl"
 #include "stage/vertex.glsl"
 
 // Returns whether the path goes on. `emitted` and `shadow` hold in either case.
@@ -16,6 +17,7 @@ bool wt_shade(inout wt_path path, wt_gpu_hit hit, out vec3 emitted, out wt_shado
     wt_vertex vertex;
     uint fate = wt_vertex_arrive(path, hit, numbers, vertex, emitted);
     if (fate != WT_PATH_SCATTERS) return fate == WT_PATH_PASSES;
+    if (wt_nrc_meet(path, vertex.contact, vertex.bsdf)) return false;
     if (wt_vertex_takes_light(vertex))
         shadow = wt_shade_light(path, vertex, wt_sobol(numbers, wt_path_set(path, WT_SET_LIGHT)));
     wt_bsdf_sample next =

@@ -7,6 +7,8 @@
 #include "light/lights.glsl"
 #include "stage/media.glsl"
 
+layout(constant_id = WT_CONSTANT_NRC) const uint WT_NRC = WT_NRC_OFF;
+
 const wt_shadow WT_NO_SHADOW = wt_shadow(vec3(0.0), vec3(0.0), 0.0, vec3(0.0));
 
 // Ray cones choose mip levels. They are kept far narrower than a pixel or a lobe, so that the
@@ -136,7 +138,7 @@ bool wt_may_find_light(vec3 origin, vec3 direction) {
 // Russian roulette. Radiance inside a solid is scaled by its index squared, which is no loss.
 bool wt_survives(inout wt_path path, wt_sampler numbers) {
     uint bounce = wt_path_bounce(path);
-    if (bounce < wt_root.roulette_start) return true;
+    if (bounce < wt_root.roulette_start || WT_NRC == WT_NRC_TRAINS) return true;
     float chance = wt_max3(path.throughput) * wt_square(wt_media_medium(path.media, 0.0).ior);
     // Light trapped in clear glass must end too. A fixed toll would give a white room's long paths
     // weights that grow exponentially, and so an infinite variance.

@@ -12,7 +12,7 @@ enum { MAX_FAMILIES = 32 };
 
 // The optional extensions, by what they are for.
 typedef struct extension_set {
-    bool query, pipeline, statistics, generated, nvidia_cores, amd_cores;
+    bool query, pipeline, statistics, generated, matrices, nvidia_cores, amd_cores;
 } extension_set;
 
 typedef struct feature_chain {
@@ -26,6 +26,7 @@ typedef struct feature_chain {
     VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics;
     VkPhysicalDeviceMaintenance5FeaturesKHR maintenance5;
     VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT generated;
+    VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices;
 } feature_chain;
 
 #define REQUIRED(version, name)                                                                    \
@@ -76,6 +77,7 @@ static void start_features(feature_chain *chain, extension_set with) {
     if (with.pipeline) LINK(chain, &chain->pipeline, RAY_TRACING_PIPELINE_FEATURES_KHR);
     if (with.statistics)
         LINK(chain, &chain->statistics, PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR);
+    if (with.matrices) LINK(chain, &chain->matrices, COOPERATIVE_MATRIX_FEATURES_KHR);
     if (with.generated) {
         LINK(chain, &chain->maintenance5, MAINTENANCE_5_FEATURES_KHR);
         LINK(chain, &chain->generated, DEVICE_GENERATED_COMMANDS_FEATURES_EXT);
@@ -95,6 +97,7 @@ static wt_status find_extensions(VkPhysicalDevice handle, extension_set *has, wt
         has->pipeline |= !strcmp(name, VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME);
         has->statistics |= !strcmp(name, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
         has->generated |= !strcmp(name, VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME);
+        has->matrices |= !strcmp(name, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME);
         maintenance5 |= !strcmp(name, VK_KHR_MAINTENANCE_5_EXTENSION_NAME);
         has->nvidia_cores |= !strcmp(name, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME);
         has->amd_cores |= !strcmp(name, VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME);
@@ -141,6 +144,8 @@ static void read_features(wt_adapter *adapter, extension_set has) {
     adapter->has_statistics = chain.statistics.pipelineExecutableInfo;
     adapter->has_generated =
         chain.generated.deviceGeneratedCommands && chain.maintenance5.maintenance5;
+    adapter->has_matrices = chain.matrices.cooperativeMatrix && chain.v12.shaderFloat16 &&
+                            chain.v12.vulkanMemoryModel && chain.v12.vulkanMemoryModelDeviceScope;
     adapter->info.has_query = chain.accel.accelerationStructure && chain.query.rayQuery;
     adapter->info.has_pipeline = chain.accel.accelerationStructure &&
                                  chain.pipeline.rayTracingPipeline &&
@@ -197,6 +202,7 @@ static void read_properties(wt_adapter *adapter, extension_set has) {
                                         VK_SUBGROUP_FEATURE_ARITHMETIC_BIT;
     if (operations & ~v11.subgroupSupportedOperations)
         lack(adapter, "subgroup ballot, vote and arithmetic");
+    if (v13.maxSubgroupSize > WT_MAX_MATRIX_SUBGROUP) adapter->has_matrices = false;
     adapter->largest_buffer_bytes = WT_MIN(v11.maxMemoryAllocationSize, v13.maxBufferSize);
     adapter->max_textures = texture_limit(&v12, info->type);
 
@@ -246,7 +252,7 @@ wt_status wt_adapter_describe(VkInstance instance, VkPhysicalDevice handle, wt_a
 typedef struct request {
     wt_vulkan_needs needs;
     feature_chain chain;
-    const char *extensions[16];
+    const char *extensions[17];
 } request;
 
 static void fill_request(request *r, const wt_adapter *adapter, wt_device_traits traits) {
@@ -255,15 +261,18 @@ static void fill_request(request *r, const wt_adapter *adapter, wt_device_traits
     start_features(chain, (extension_set){.query = query,
                                           .pipeline = pipeline,
                                           .statistics = adapter->has_statistics,
+                                          .matrices = traits.matrix.m > 0,
                                           .generated = traits.generated});
     for (size_t i = 0; i < WT_COUNT(required_features); i++) *required_feature(chain, i) = VK_TRUE;
     chain->core.features.shaderInt16 = adapter->has_int16;
     chain->v11.storageBuffer16BitAccess = adapter->has_storage16;
     chain->v12.shaderFloat16 = adapter->has_float16;
+    chain->v12.vulkanMemoryModel = chain->v12.vulkanMemoryModelDeviceScope = traits.matrix.m > 0;
     // These count only where they are linked.
     chain->accel.accelerationStructure = chain->query.rayQuery = VK_TRUE;
     chain->pipeline.rayTracingPipeline = chain->pipeline.rayTracingPipelineTraceRaysIndirect =
         VK_TRUE;
+    chain->matrices.cooperativeMatrix = VK_TRUE;
     chain->statistics.pipelineExecutableInfo = VK_TRUE;
     chain->maintenance5.maintenance5 = chain->generated.deviceGeneratedCommands = VK_TRUE;
 
@@ -277,6 +286,7 @@ static void fill_request(request *r, const wt_adapter *adapter, wt_device_traits
     if (pipeline) extensions[count++] = VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME;
     if (adapter->has_statistics)
         extensions[count++] = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
+    if (traits.matrix.m) extensions[count++] = VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME;
     if (traits.generated) {
         extensions[count++] = VK_KHR_MAINTENANCE_5_EXTENSION_NAME;
         extensions[count++] = VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME;

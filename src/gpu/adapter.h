@@ -17,7 +17,7 @@ typedef struct wt_adapter {
     uint32_t queue_family, timestamp_bits;
     uint32_t resident_threads, max_textures;
     uint64_t largest_buffer_bytes;
-    bool has_float16, has_int16, has_storage16, has_statistics, has_generated;
+    bool has_float16, has_int16, has_storage16, has_statistics, has_generated, has_matrices;
 } wt_adapter;
 
 wt_status wt_adapter_describe(VkInstance instance, VkPhysicalDevice handle, wt_adapter *adapter,

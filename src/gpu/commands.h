@@ -56,6 +56,12 @@ void wt_commands_timestamp(wt_commands *commands);
 // After the wait: the first `count` timestamps, in milliseconds since timestamp 0.
 wt_status wt_commands_times(wt_commands *commands, uint32_t count, double *ms, wt_error *error);
 
+// A cooperative product is m x k times k x n. A device with wider subgroups than this gets none.
+enum { WT_MAX_MATRIX_SUBGROUP = 64 };
+typedef struct wt_matrix_shape {
+    uint32_t m, n, k;
+} wt_matrix_shape;
+
 // What a schedule needs to know of the device.
 typedef struct wt_device_traits {
     bool float16;         // shaderFloat16 is enabled
@@ -64,6 +70,8 @@ typedef struct wt_device_traits {
     bool unified_memory;
     bool shared;               // the handle comes from wt_device_share
     uint32_t resident_threads; // how many the device runs at once, or a generous guess
+    uint32_t shared_bytes;     // for a workgroup
+    wt_matrix_shape matrix;    // all zero unless cooperative matrices are enabled
     uint64_t largest_buffer_bytes;
 } wt_device_traits;
 

@@ -8,6 +8,7 @@
 #include "interop/history.h"
 #include "interop/light.h"
 #include "interop/material.h"
+#include "interop/nrc.h"
 #include "interop/path.h"
 
 #define WT_CONSTANT_MATERIAL_FEATURES 0 // WT_FEATURE_* of interop/material.h
@@ -87,6 +88,7 @@ WT_STRUCT(wt_gpu_root) {
     wt_gpu_lights lights;
     wt_gpu_geometry geometry;
     wt_gpu_wavefront wavefront;
+    wt_gpu_nrc nrc;
     wt_gpu_history history;
     wt_vec4s slots; // the radiance of each sample in flight
     wt_film_pixels film;

@@ -47,7 +47,7 @@ static wt_status open_journal(wt_batch *batch, wt_error *error) {
 
 // What is learnt of one line before anything renders.
 typedef struct finding {
-    bool valid, done, own_traversal, generated_commands;
+    bool valid, done, own_traversal, generated_commands, nrc;
     WT_ARRAY(uint64_t) files; // the places of all that it writes
     bool files_lost;          // memory ran out
     size_t rival;             // the number of an earlier line that writes one of them, or 0
@@ -81,6 +81,7 @@ static void examine(const wt_batch *batch, const wt_batch_request *request, find
     found->valid = true;
     list_files(options, (wt_file_observer){note_file, found});
     found->own_traversal = options->render.traversal != batch->options->render.traversal;
+    found->nrc = options->render.nrc;
     found->generated_commands = options->render.dgc_execset;
     found->done = batch->journal && !batch->options->redo &&
                   wt_journal_is_done(batch->journal, wt_batch_request_key(request));
@@ -167,6 +168,7 @@ static void keep_pending(wt_batch *batch, const finding *findings) {
         }
         batch->lines.items[kept++] = line;
         batch->device.all_traversals |= f->own_traversal;
+        batch->device.cooperative_matrices |= f->nrc;
         batch->device.generated_commands |= f->generated_commands;
     }
     batch->lines.count = kept;

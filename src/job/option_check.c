@@ -26,7 +26,7 @@ static wt_status check_output(const wt_options *options, wt_error *error) {
     const wt_render_settings *render = &options->render;
     WT_TRY(refuse_if((render->transparent || render->shadow_catcher) && format == WT_IMAGE_JPEG,
                      "a JPEG file cannot be transparent: write .png or .exr", error));
-    bool viewed = render->debug_view != WT_DEBUG_NONE;
+    bool viewed = render->debug_view != WT_DEBUG_NONE && render->debug_view != WT_DEBUG_CACHE;
     WT_TRY(refuse_if(viewed && format != WT_IMAGE_PNG && format != WT_IMAGE_JPEG,
                      "--debug-view is drawn after tone mapping: write .png or .jpg", error));
     WT_TRY(refuse_if(viewed && options->denoiser == WT_DENOISER_OIDN,

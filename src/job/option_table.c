@@ -41,7 +41,8 @@ enum {
                    "variance", "samples", "guide-albedo", "guide-normal", "alpha", "diffuse", \
                    "specular", "emission", "cryptomatte")
 #define DEBUG_VIEWS WORDS("none", "archetype", "traversal-cost", "path-length", "direct-m", \
-                          "direct-weight", "light", "indirect-m", "indirect-weight", "coverage")
+                          "direct-weight", "light", "indirect-m", "indirect-weight", "coverage", \
+                          "cache")
 #define RESTIR_MODES CHOICE(render.restir, WORDS("off", "di", "gi", "pt")), .implied = "pt"
 #define SWITCH WORDS("auto", "off", "on")
 #define TRAVERSALS WORDS("auto", "query", "pipeline", "compute")
@@ -175,6 +176,14 @@ static const wt_option table[] = {
         "Whether the limit falls with the distance to the light's source"),
     ROW("normal-maps", SAMPLING, TRACE, CHOICE(render.normal_maps, WORDS("all", "primary")),
         "With primary, none after a diffuse bounce (biased)"),
+    ROW("nrc", SAMPLING, TRACE, FLAG(render.nrc),
+        "End paths early in a neural radiance cache, which learns as it renders (biased)"),
+    ROW("nrc-footprint", SAMPLING, TRACE, NUMBER(render.nrc_footprint, "X", 0, 1e6),
+        "How wide a path must have spread to end there; more is less bias and more noise"),
+    ROW("nrc-paths", SAMPLING, TRACE, NUMBER(render.nrc_paths, "N", 0, WT_MAX_NRC_PATHS),
+        "Training paths for each frame or pass; 0 follows the device"),
+    ROW("nrc-warm-up", SAMPLING, TRACE, NUMBER(render.nrc_warm_up, "N", 0, 1000000),
+        "Rounds of training before the first sample; 0 follows the device"),
 
     ROW("traversal", SPEED, RENDER, CHOICE(render.traversal, TRAVERSALS),
         "Ray query, the ray-tracing pipeline or wavetrace's own BVH"),
@@ -211,6 +220,8 @@ static const wt_option table[] = {
         "Render in at least this many tiles; 0 is as few as the pool allows"),
     ROW("pool-size", SPEED, TRACE, NUMBER(render.pool_size, "N", 0, ANY),
         "Paths in flight; 0 follows the device"),
+    ROW("nrc-plain", SPEED, TRACE, FLAG(render.nrc_plain),
+        "Run the cache's network without cooperative matrices"),
     ROW("profile", SPEED, RENDER, FLAG(render.profile),
         "Keep stages from overlapping, for exact stage times in --stats; slower"),
 

@@ -18,6 +18,7 @@ wt_status wt_debug_view_check(const wt_render_settings *s, wt_traversal traversa
     const char *lack = NULL;
     if (reservoirs && s->restir == WT_RESTIR_OFF) lack = "--restir";
     if (indirect && s->restir < WT_RESTIR_GI) lack = "--restir=gi or --restir=pt";
+    if (view == WT_DEBUG_CACHE && !s->nrc) lack = "--nrc";
     if (view == WT_DEBUG_TRAVERSAL_COST && traversal != WT_TRAVERSAL_COMPUTE)
         lack = "--traversal compute: a driver does not tell its cost";
     return lack ? wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "this --debug-view needs %s", lack)
@@ -44,7 +45,8 @@ static wt_status draw(wt_renderer *r, wt_error *error) {
 }
 
 wt_status wt_debug_view_draw(wt_renderer *r, wt_gpu_display *display, wt_error *error) {
-    if (r->settings.debug_view == WT_DEBUG_NONE) return WT_OK;
+    if (r->settings.debug_view == WT_DEBUG_NONE || r->settings.debug_view == WT_DEBUG_CACHE)
+        return WT_OK;
     WT_TRY(wt_renderer_require_commit(r, error));
     WT_TRY(wt_commands_wait(r->commands, error)); // an export may still read the last view
     wt_uvec2 size = r->root.size;

@@ -88,9 +88,13 @@ static wt_gpu_batch take_batch(wt_renderer *r, uint32_t goal, uint64_t room) {
 static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_error *error) {
     wt_commands *commands = flight->commands;
     bool timed = r->settings.time_stages || r->settings.profile;
-    wt_recorder recorder = {
-        commands,           &r->plan, &r->program, &r->queues, timed ? &flight->timeline : NULL,
-        r->settings.profile};
+    wt_recorder recorder = {.commands = commands,
+                            .plan = &r->plan,
+                            .program = &r->program,
+                            .queues = &r->queues,
+                            .timeline = timed ? &flight->timeline : NULL,
+                            .apart = r->settings.profile};
+    recorder.nrc = r->plan.nrc ? &r->nrc : NULL;
     uint64_t room = r->submission_slots, slots = 0;
     if (!room)
         room = wt_device_get_info(r->device)->type == WT_DEVICE_DISCRETE ? FIRST_GPU_SLOTS
@@ -102,6 +106,11 @@ static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_err
     flight->timeline.count = 1;
     for (uint32_t batches = 0; batches < MAX_BATCHES && r->stats.samples < goal; batches++) {
         if (flight->timeline.count + wt_schedule_timestamps(&r->plan) >= WT_MAX_TIMESTAMPS) break;
+        uint32_t warming = recorder.nrc ? wt_nrc_warm_up(&r->nrc, &recorder) : 0;
+        slots += warming;
+        if (slots + warming > room) break;
+        if (warming) continue;
+        r->nrc.due = r->next_tile == 0;
         wt_gpu_batch batch = take_batch(r, goal, room);
         wt_schedule_batch(&recorder, batch);
         slots += batch.slot_count;

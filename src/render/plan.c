@@ -93,6 +93,7 @@ static void plan_wavefront(wt_plan *plan, const wt_world *world, const wt_render
     // Thin glass gives the tail work anyway, so it also takes the few last rays that aim at a lamp.
     if (world->materials.features & WT_FEATURE_THIN_GLASS && !has_environment(world))
         depth = WT_CLAMP(s->bounces, 1, depth);
+    if (plan->nrc) depth = WT_MIN(depth, 2); // where nearly all paths end
     plan->depth = WT_MIN(s->wavefront_depth ? s->wavefront_depth : depth, MAX_DEPTH);
     plan->depth = WT_MIN(plan->depth, s->bounces + 1);
     // Passing through glass takes a segment and no bounce.
@@ -114,6 +115,7 @@ wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_ca
     wt_plan plan = {.traversal = traversal,
                     .count_lanes = settings->count_lanes,
                     .variance = settings->variance,
+                    .nrc = settings->nrc,
                     .layers = wt_layers_mode(settings),
                     .rounds = 1,
                     .group_size = 128,
@@ -126,8 +128,8 @@ wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_ca
     else
         plan.persistent =
             traversal != WT_TRAVERSAL_PIPELINE &&
-            switched(settings->persistent,
-                     settings->bounces > 8 && !has_environment(world) && has_lamp_geometry(world));
+            switched(settings->persistent, settings->bounces > 8 && !plan.nrc &&
+                                               !has_environment(world) && has_lamp_geometry(world));
     if (plan.wavefront) plan.levers = wt_levers_make(&plan, device, world, settings);
     plan.pool_size = pool_size(&plan, device, settings->pool_size);
     plan.persistent_groups =

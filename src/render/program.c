@@ -24,12 +24,14 @@ wt_stage wt_role_stage(wt_role role) {
     case WT_ROLE_MEGAKERNEL: return WT_STAGE_MEGAKERNEL;
     case WT_ROLE_LAYERS:
     case WT_ROLE_ACCUMULATE: return WT_STAGE_ACCUMULATE;
+    case WT_ROLE_NRC_PATHS: return WT_STAGE_NRC_PATHS;
     default: return WT_STAGE_SHADE;
     }
 }
 
 uint32_t wt_program_roles(const wt_plan *plan) {
     uint32_t roles = 1u << WT_ROLE_ACCUMULATE;
+    if (plan->nrc) roles |= 1u << WT_ROLE_NRC_PATHS;
     if (plan->layers) roles |= 1u << WT_ROLE_LAYERS;
     if (!plan->wavefront || plan->tail) roles |= 1u << WT_ROLE_MEGAKERNEL;
     if (!plan->wavefront) return roles;
@@ -57,7 +59,8 @@ static recipe recipe_of(wt_role role, const wt_plan *plan) {
     uint32_t shadow = plan->inline_shadows ? WT_MODE_SHADOW : 0;
     uint32_t persistent = plan->persistent ? WT_MODE_PERSISTENT : 0;
     uint32_t variance = plan->variance ? WT_MODE_VARIANCE : 0;
-    uint32_t slotted = plan->layers ? WT_MODE_VARIANCE : variance; // the layers kernel reads slots
+    uint32_t slotted =
+        plan->nrc || plan->layers ? WT_MODE_VARIANCE : variance; // they use the slots
     switch (role) {
     case WT_ROLE_GENERATE: return (recipe){"generate", false, false, 0};
     case WT_ROLE_REFILL: return (recipe){"refill", false, true, 0};
@@ -73,6 +76,7 @@ static recipe recipe_of(wt_role role, const wt_plan *plan) {
     case WT_ROLE_LAYERS: return (recipe){"layers", true, false, plan->layers};
     case WT_ROLE_ACCUMULATE: return (recipe){"accumulate", false, true, variance};
     case WT_ROLE_GUIDES: return (recipe){"guides", true, false, plan->layers & WT_MODE_TRANSPARENT};
+    case WT_ROLE_NRC_PATHS: return (recipe){"nrc_paths", true, false, 0};
     case WT_ROLE_FIRST_HIT: return (recipe){"first_hit", true, false, 0};
     default: {
         uint32_t mode = shadow | (plan->fused_bounce ? WT_MODE_INTERSECT : 0);
@@ -99,6 +103,13 @@ static void specialise(wt_kernel_desc *desc, wt_role role, const recipe *r, cons
     constants[WT_CONSTANT_TEXTURE_SLOTS] = slots;
     constants[WT_CONSTANT_LIGHT_FEATURES] = world->lights.features;
     constants[WT_CONSTANT_SCENE_FEATURES] = plan->scene_features;
+    if (plan->nrc &&
+        (role == WT_ROLE_PRIMARY || role == WT_ROLE_MEGAKERNEL || role >= WT_ROLE_SHADE))
+        constants[WT_CONSTANT_NRC] = WT_NRC_ASKS;
+    if (role == WT_ROLE_NRC_PATHS) {
+        constants[WT_CONSTANT_NRC] = WT_NRC_TRAINS;
+        constants[WT_CONSTANT_SCENE_FEATURES] &= WT_NRC_SCENE_FEATURES;
+    }
     bool emits = role == WT_ROLE_GENERATE || role == WT_ROLE_PRIMARY || role >= WT_ROLE_SHADE;
     if (plan->levers.octants &&
         (role == WT_ROLE_INTERSECT || (emits && !plan->levers.sort_origins)))

@@ -32,4 +32,9 @@ static inline uint32_t wt_queues_parked(const wt_plan *plan) {
     return (wt_plan_steps(plan) + 1) * WT_QUEUES_PER_STEP;
 }
 
+// The radiance cache's queries take a queue that the step after the last has no use for.
+static inline uint32_t wt_queues_nrc(const wt_plan *plan) {
+    return wt_plan_steps(plan) * WT_QUEUES_PER_STEP + WT_QUEUE_SHADOWS;
+}
+
 #endif

@@ -23,6 +23,7 @@ wt_render_settings wt_render_defaults(void) {
                                 .render_scale = 1,
                                 .bounces = WT_MAX_BOUNCES,
                                 .roulette_start = 3,
+                                .nrc_footprint = 0.01f,
                                 .restir_m_cap = 32,
                                 .restir_candidates = 1,
                                 .restir_taps = 2,
@@ -30,13 +31,13 @@ wt_render_settings wt_render_defaults(void) {
 }
 
 bool wt_render_keeps_history(const wt_render_settings *settings) {
-    (void)settings;
-    return false;
+    return settings->nrc;
 }
 
 const char *wt_stage_name(wt_stage stage) {
     static const char *const names[WT_STAGE_COUNT] = {
-        "generate", "intersect", "classify", "shade", "shadow", "megakernel", "accumulate"};
+        "generate",   "intersect",  "classify",  "shade",     "shadow",
+        "megakernel", "accumulate", "nrc_paths", "nrc_train", "nrc_query"};
     return (unsigned)stage < WT_STAGE_COUNT ? names[stage] : "";
 }
 
@@ -84,6 +85,7 @@ void wt_renderer_destroy(wt_renderer *renderer) {
     wt_adaptive_release(&renderer->adaptive);
     wt_history_release(&renderer->history);
     wt_picture_release(&renderer->picture);
+    wt_nrc_release(&renderer->nrc);
     wt_queues_release(&renderer->queues);
     wt_world_release(&renderer->world);
     wt_buffer_release(&renderer->tallies);
@@ -91,6 +93,7 @@ void wt_renderer_destroy(wt_renderer *renderer) {
 }
 
 static wt_status check_settings(const wt_render_settings *s, wt_error *error) {
+    WT_TRY(wt_nrc_check(s, error));
     if (!s->width || !s->height || s->width > WT_MAX_PICTURE_SIDE ||
         s->height > WT_MAX_PICTURE_SIDE)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
@@ -203,6 +206,8 @@ static wt_status prepare(void *context, wt_error *error) {
     if (p->film != FILM_KEPT) WT_TRY(clear_film(r, p->film, error));
     double start = wt_now_ms();
     if (p->film != FILM_KEPT) WT_TRY(wt_picture_prepare(r, error));
+    if (p->film != FILM_KEPT && r->history.frame == 0) r->nrc.rounds = 0;
+    WT_TRY(wt_nrc_prepare(&r->nrc, r->device, &r->plan, s, &r->root, error));
     r->program = (wt_program){0};
     WT_TRY(wt_program_compile(&r->program, wt_program_roles(&r->plan), r->device, &r->plan,
                               &r->world, error));
@@ -247,6 +252,7 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     r->stats.schedule = r->plan.wavefront ? WT_SCHEDULE_WAVEFRONT : WT_SCHEDULE_MEGAKERNEL;
     r->stats.queue_bytes = wt_queues_bytes(&r->queues);
     r->stats.generated_commands = r->plan.levers.generated;
+    r->stats.cooperative_matrices = r->nrc.network.cooperative;
     r->stats.baked_triangles += r->world.baked_triangles;
     r->stats.top_level_ms += r->world.times.top_level_ms;
     r->stats.refit_ms += r->world.times.refit_ms;

@@ -1,14 +1,20 @@
 #include "render/schedule.h"
 
+#include "render/nrc.h"
+
 uint32_t wt_schedule_timestamps(const wt_plan *plan) {
-    return (wt_plan_steps(plan) + 1) * WT_ROLE_COUNT;
+    return (wt_plan_steps(plan) + 1) * WT_ROLE_COUNT + WT_NRC_TIMESTAMPS;
 }
 
-static void time_stage(const wt_recorder *r, wt_role role) {
+void wt_schedule_mark(const wt_recorder *r, wt_stage stage) {
     if (!r->timeline) return;
     if (r->apart) wt_commands_barrier(r->commands);
     wt_commands_timestamp(r->commands);
-    r->timeline->stages[r->timeline->count++] = (uint8_t)wt_role_stage(role);
+    r->timeline->stages[r->timeline->count++] = (uint8_t)stage;
+}
+
+static void time_stage(const wt_recorder *r, wt_role role) {
+    wt_schedule_mark(r, wt_role_stage(role));
 }
 
 static uint32_t groups_for(const wt_recorder *r, uint32_t threads) {
@@ -134,15 +140,17 @@ void wt_schedule_batch(const wt_recorder *r, wt_gpu_batch batch) {
         wt_commands_fill(r->commands, &r->queues->tables, offsetof(wt_gpu_tables, key_counts),
                          WT_KEY_COUNT * sizeof(uint32_t), 0);
     wt_commands_barrier(r->commands);
+    if (r->nrc) wt_nrc_begin_batch(r->nrc, r);
     if (r->plan->wavefront) {
         record_wavefront(r, &batch);
     } else {
         begin_step(r, &batch, 0);
         wt_schedule_launch(r, WT_ROLE_MEGAKERNEL, batch.slot_count);
         wt_commands_barrier(r->commands);
-        if (batch.samples == 1 && !r->plan->variance && !r->plan->layers)
+        if (batch.samples == 1 && !r->nrc && !r->plan->variance && !r->plan->layers)
             return; // it wrote the film itself
     }
+    if (r->nrc) wt_nrc_end_batch(r->nrc, r, &batch);
     if (r->plan->layers) { // it may change the slots
         wt_schedule_launch(r, WT_ROLE_LAYERS, batch.slot_count / batch.samples);
         wt_commands_barrier(r->commands);

@@ -18,11 +18,14 @@ typedef struct wt_recorder {
     const wt_queue_memory *queues;
     wt_timeline *timeline; // null unless stages are timed
     bool apart;            // a barrier follows each timed stage
+    struct wt_nrc *nrc;    // null unless paths end in the radiance cache
 } wt_recorder;
 
 // The most timestamps that one batch takes.
 uint32_t wt_schedule_timestamps(const wt_plan *plan);
 void wt_schedule_batch(const wt_recorder *recorder, wt_gpu_batch batch);
+// Charges the work since the last mark to `stage`, if stages are timed.
+void wt_schedule_mark(const wt_recorder *recorder, wt_stage stage);
 // Launches a kernel over `threads` threads.
 void wt_schedule_launch(const wt_recorder *recorder, wt_role role, uint32_t threads);
 

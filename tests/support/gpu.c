@@ -42,7 +42,7 @@ wt_device_desc test_device_desc(void) {
     const char *validation = getenv("WT_TEST_VALIDATION");
     wt_device_desc desc = wt_device_defaults();
     desc.select = getenv("WT_TEST_DEVICE");
-    desc.all_traversals = desc.generated_commands = true;
+    desc.all_traversals = desc.cooperative_matrices = desc.generated_commands = true;
     desc.validation = !validation || strcmp(validation, "0") != 0;
     desc.cache_directory = TEST_CACHE_DIRECTORY;
     desc.log.write = note_message;

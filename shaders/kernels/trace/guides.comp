@@ -21,15 +21,6 @@ bool wt_keeps_image(wt_bsdf b) {
     return sharp > SHARP_SHARE;
 }
 
-// Roughly what the surface scatters; the denoiser needs only its detail.
-vec3 wt_guide_albedo(wt_bsdf b) {
-    if (!b.scatters) return vec3(0.0);
-    wt_layers l = b.layers;
-    return min(l.diffuse + l.diffuse_through + l.through + l.shares.sheen * l.sheen +
-                   wt_bsdf_specular_color(b, 1.0),
-               1.0);
-}
-
 // Radiance inside a solid is scaled by its index squared, which is no tint.
 vec3 wt_tint(wt_path path) {
     return path.throughput * wt_square(wt_media_medium(path.media, 0.0).ior);
@@ -49,7 +40,7 @@ void wt_add_sample(inout wt_gpu_guide sums, uint slot) {
             normal = bsdf.normal;
             going = wt_keeps_image(bsdf) && wt_path_segment(path) < LAST_SEGMENT;
             if (!going)
-                albedo = wt_guide_albedo(bsdf) * wt_tint(path) *
+                albedo = wt_bsdf_reflectance(bsdf) * wt_tint(path) *
                          wt_media_transmittance(path.media, contact.distance);
         }
         vec3 emitted;

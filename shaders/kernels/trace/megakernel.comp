@@ -7,6 +7,7 @@
 
 #include "stage/accumulate.glsl"
 #include "stage/generate.glsl"
+#include "stage/nrc_queue.glsl"
 #include "stage/persistent.glsl"
 #include "stage/shade.glsl"
 
@@ -30,6 +31,7 @@ bool wt_segment() {
     vec3 emitted;
     wt_shadow shadow;
     bool alive = wt_shade(wt_own_path, wt_trace_closest(wt_path_ray(wt_own_path)), emitted, shadow);
+    wt_nrc_enqueue();
     wt_own_radiance += emitted;
     wt_own_rays += shadow.distance > 0.0 ? 2u : 1u;
     if (shadow.distance > 0.0)

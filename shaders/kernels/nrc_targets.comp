@@ -1,0 +1,50 @@
+// Walks each training path backwards, and turns the cache's answer at each vertex into its target.
+//
+// The path's last vertex only has the cache's answer, which is how the cache learns light of any
+// depth from short paths. Earlier ones take a mix of the next one's answer and target.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "prelude.glsl"
+
+#include "nrc/launch.glsl"
+
+layout(local_size_x = WT_NRC_ROWS) in;
+
+const float WT_TARGET_SHARE = 0.5;
+
+void main() {
+    uint path = gl_GlobalInvocationID.x;
+    wt_gpu_nrc_survey survey = wt_gpu_nrc_survey(0.0, 0.0, 0.0, 0.0);
+    float vertices = 0.0;
+    // What leaves the next vertex: in all, as the path found it, and from the last vertex's answer.
+    vec3 onward = vec3(0.0), found = vec3(0.0), tail = vec3(0.0);
+    for (uint vertex = wt_nrc.depth + 1u; vertex-- > 0u;) {
+        uint index = vertex * wt_nrc.count + path;
+        wt_gpu_nrc_query query = wt_nrc_query_at(index);
+        if (query.slot == WT_NONE) continue;
+        vec3 reflectance = wt_unpack_halves(query.weight).rgb;
+        vec3 output_ = wt_nrc.radiance.at[index].rgb, answer = output_ * reflectance;
+        if (vertex == wt_nrc.depth) {
+            onward = tail = answer;
+            continue;
+        }
+        wt_gpu_nrc_link link = wt_nrc.links.at[index];
+        if (!wt_is_finite(link.light + link.carry)) { // then the answer stands, and teaches nothing
+            onward = tail = answer;
+            found = vec3(0.0);
+            continue;
+        }
+        vec3 target = link.light + link.carry * onward;
+        wt_nrc.radiance.at[index] = vec4(target / reflectance, 0.0);
+        onward = mix(answer, target, WT_TARGET_SHARE);
+        found = link.light + link.carry * found;
+        tail *= link.carry;
+        survey.found += wt_nrc_brightness(found);
+        survey.expected += wt_nrc_brightness(answer - tail);
+        survey.answered += wt_nrc_brightness(output_);
+        survey.view = link.view;
+        vertices += 1.0;
+    }
+    survey.answered /= max(vertices, 1.0);
+    wt_nrc.surveys.at[path] = survey;
+}
