@@ -90,15 +90,28 @@ wt_normals wt_normals_resolve(wt_point point, wt_gpu_material record, vec2 aniso
     return n;
 }
 
-// `wo` points back along the ray. For a solid, `outside_ior` is the index on its outer side,
-// whichever side the ray is on.
-wt_bsdf wt_bsdf_prepare(wt_point point, vec3 wo, float outside_ior, float wavelength,
-                        bool normal_maps) {
+// What wt_bsdf_make takes.
+struct wt_bsdf_inputs {
+    wt_surface surface;
+    wt_normals normals;
+    float eta;
+};
+
+// For a solid, `outside_ior` is the index on its outer side, whichever side the ray is on.
+wt_bsdf_inputs wt_bsdf_resolve(wt_point point, float outside_ior, float wavelength,
+                               bool normal_maps) {
     wt_gpu_material record = wt_record_of(point.material);
     wt_surface s = wt_surface_resolve(point.material, record, point.at, wavelength);
     wt_normals n = wt_normals_resolve(point, record, s.anisotropy_direction, normal_maps);
     bool leaving = wt_flags_have(s.flags, WT_FEATURE_VOLUME) && !point.front;
-    return wt_bsdf_make(s, n, wo, leaving ? outside_ior / s.ior : s.ior / outside_ior);
+    return wt_bsdf_inputs(s, n, leaving ? outside_ior / s.ior : s.ior / outside_ior);
+}
+
+// `wo` points back along the ray.
+wt_bsdf wt_bsdf_prepare(wt_point point, vec3 wo, float outside_ior, float wavelength,
+                        bool normal_maps) {
+    wt_bsdf_inputs inputs = wt_bsdf_resolve(point, outside_ior, wavelength, normal_maps);
+    return wt_bsdf_make(inputs.surface, inputs.normals, wo, inputs.eta);
 }
 
 #endif

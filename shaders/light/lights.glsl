@@ -93,6 +93,7 @@ wt_light_sample wt_light_draw(vec3 position, vec3 normal, vec3 u) {
         wt_gpu_light light =
             wt_local_choose(position, normal, vec3(u.xy, u.z / probability), probability);
         if (probability > 0.0) drawn = wt_local_draw(light, position, u.xy);
+        drawn.source = light.index;
     } else {
         float total = wt_light_shares(normal);
         float rest = u.z * total - wt_root.lights.local_share - wt_environment.share;
@@ -107,6 +108,7 @@ wt_light_sample wt_light_draw(vec3 position, vec3 normal, vec3 u) {
                 if (rest < 0.0) break;
             }
             drawn = wt_sun_draw(wt_sun_at(index), u.xy);
+            drawn.source = index;
             probability = wt_sun_share(wt_sun_at(index), normal) / total;
         }
     }
@@ -133,23 +135,28 @@ float wt_escaped_weight(float bsdf_pdf, float light_pdf) {
     return bsdf_pdf > 0.0 ? wt_mis_weight(bsdf_pdf, light_pdf) : 0.0;
 }
 
+// In this and the next, `total` is wt_light_shares.
+vec3 wt_environment_escaped(vec3 direction, float total, float bsdf_pdf) {
+    if (!wt_lights_have(WT_LIGHTS_ENVIRONMENT_MAP) || wt_environment.width == 0u)
+        return wt_lights_have(WT_LIGHTS_CONSTANT_ENVIRONMENT) ? wt_environment.color : vec3(0.0);
+    vec4 value = wt_environment_look(direction);
+    return value.rgb * wt_escaped_weight(bsdf_pdf, value.w * wt_environment.share / total);
+}
+
+vec3 wt_sun_escaped(wt_gpu_sun sun, vec3 direction, vec3 normal, float total, float bsdf_pdf) {
+    vec3 chord = direction - sun.direction;
+    if (dot(chord, chord) >= 2.0 * sun.versine) return vec3(0.0);
+    float pdf = wt_sun_share(sun, normal) / (total * 2.0 * WT_PI * sun.versine);
+    return sun.emission * wt_escaped_weight(bsdf_pdf, pdf);
+}
+
 // The radiance that a ray finds when it leaves the scene, weighted against light sampling. A
 // negative `bsdf_pdf` takes all of it, and 0 only what light sampling does not reach.
 vec3 wt_light_escaped(vec3 direction, vec3 normal, float bsdf_pdf) {
-    vec3 radiance =
-        wt_lights_have(WT_LIGHTS_CONSTANT_ENVIRONMENT) ? wt_environment.color : vec3(0.0);
     float total = wt_light_shares(normal);
-    if (wt_lights_have(WT_LIGHTS_ENVIRONMENT_MAP) && wt_environment.width != 0u) {
-        vec4 value = wt_environment_look(direction);
-        radiance = value.rgb * wt_escaped_weight(bsdf_pdf, value.w * wt_environment.share / total);
-    }
-    for (uint i = 0u; wt_lights_have(WT_LIGHTS_SUN_DISKS) && i < wt_sun_count(); i++) {
-        wt_gpu_sun sun = wt_sun_at(i);
-        vec3 chord = direction - sun.direction;
-        if (dot(chord, chord) >= 2.0 * sun.versine) continue;
-        float pdf = wt_sun_share(sun, normal) / (total * 2.0 * WT_PI * sun.versine);
-        radiance += sun.emission * wt_escaped_weight(bsdf_pdf, pdf);
-    }
+    vec3 radiance = wt_environment_escaped(direction, total, bsdf_pdf);
+    for (uint i = 0u; wt_lights_have(WT_LIGHTS_SUN_DISKS) && i < wt_sun_count(); i++)
+        radiance += wt_sun_escaped(wt_sun_at(i), direction, normal, total, bsdf_pdf);
     return radiance;
 }
 

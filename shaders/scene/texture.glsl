@@ -20,8 +20,7 @@ wt_gpu_texture wt_texture_in(wt_gpu_material record, uint slot) {
     return wt_root.materials.textures.at[record.first_texture + earlier];
 }
 
-vec4 wt_texture_read(wt_gpu_texture use, wt_coordinates at) {
-    wt_note_lanes(WT_LANES_TEXTURE);
+vec2 wt_texture_uv(wt_gpu_texture use, wt_coordinates at) {
     vec2 uv = at.uvs[0];
     if (wt_materials_have(WT_FEATURE_UV_SETS)) {
         // Selects, because a variable index would put the array in memory.
@@ -29,7 +28,12 @@ vec4 wt_texture_read(wt_gpu_texture use, wt_coordinates at) {
         uv = use.uv_set == 2u ? at.uvs[2] : uv;
         uv = use.uv_set == 3u ? at.uvs[3] : uv;
     }
-    uv = vec2(dot(use.u_row, vec3(uv, 1.0)), dot(use.v_row, vec3(uv, 1.0)));
+    return vec2(dot(use.u_row, vec3(uv, 1.0)), dot(use.v_row, vec3(uv, 1.0)));
+}
+
+vec4 wt_texture_read(wt_gpu_texture use, wt_coordinates at) {
+    wt_note_lanes(WT_LANES_TEXTURE);
+    vec2 uv = wt_texture_uv(use, at);
     float level = max(at.footprint + use.level_offset, 0.0);
     return textureLod(wt_textures[nonuniformEXT(use.view)], uv, level);
 }

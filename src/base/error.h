@@ -16,6 +16,7 @@ __attribute__((format(printf, 3, 4))) void wt_error_set(wt_error *error, wt_stat
 
 // Fills `error` and evaluates to `status`. A macro, so that analysers see the value.
 #define wt_fail(error, status, ...) (wt_error_set(error, status, __VA_ARGS__), (wt_status)(status))
+#define wt_invalid(error, ...) wt_fail(error, WT_ERROR_INVALID_DATA, __VA_ARGS__)
 #define wt_fail_memory(error) wt_fail(error, WT_ERROR_OUT_OF_MEMORY, "out of host memory")
 
 // If `status` is a failure, puts "CONTEXT: " before the message. Returns `status`.

@@ -51,7 +51,7 @@ WT_STRUCT(wt_gpu_light) {
     wt_f32 cos_outer; // of a punctual light's cone; below -1 for a point light
     wt_f32 cone_scale;
     wt_f32 inverse_range_squared;
-    wt_u32 pad1;
+    wt_u32 scene_light; // a punctual light's index among the scene's lights
 };
 WT_READ_BUFFER(wt_light_records, wt_gpu_light, 16);
 

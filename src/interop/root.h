@@ -10,6 +10,7 @@
 #include "interop/material.h"
 #include "interop/nrc.h"
 #include "interop/path.h"
+#include "interop/replay.h"
 
 #define WT_CONSTANT_MATERIAL_FEATURES 0 // WT_FEATURE_* of interop/material.h
 #define WT_CONSTANT_TEXTURE_SLOTS 1     // a bit for each texture slot that some material fills
@@ -90,6 +91,7 @@ WT_STRUCT(wt_gpu_root) {
     wt_gpu_wavefront wavefront;
     wt_gpu_nrc nrc;
     wt_gpu_history history;
+    wt_gpu_replay replay;
     wt_vec4s slots; // the radiance of each sample in flight
     wt_film_pixels film;
     wt_tallies tallies;

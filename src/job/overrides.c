@@ -1,7 +1,6 @@
 // Reading overrides, and applying them to a scene.
 #include "job/overrides.h"
 
-#include "io/gltf/json.h"
 #include "io/import.h"
 #include "io/text.h"
 #include "scene/names.h"

@@ -298,6 +298,7 @@ wt_status wt_light_list_build(const wt_scene *scene, const wt_placements *placem
         const wt_light_desc *desc = &scene->lights.items[i];
         if (!is_punctual(desc)) continue;
         list->powers[next] = make_punctual(desc, placements->origin, &list->records[next]);
+        list->records[next].scene_light = (uint32_t)i;
         list->has_lamp |= list->powers[next++] > 0;
     }
     for (uint32_t i = 0; i < list->count; i++) {

@@ -83,6 +83,7 @@ void wt_renderer_destroy(wt_renderer *renderer) {
     wt_buffer_release(&renderer->guides);
     wt_buffer_release(&renderer->spreads);
     wt_adaptive_release(&renderer->adaptive);
+    wt_replay_memory_release(&renderer->replay);
     wt_history_release(&renderer->history);
     wt_picture_release(&renderer->picture);
     wt_nrc_release(&renderer->nrc);

@@ -6,6 +6,7 @@
 #include "render/history.h"
 #include "render/nrc.h"
 #include "render/picture.h"
+#include "render/replay.h"
 #include "render/schedule.h"
 #include "render/tiles.h"
 
@@ -34,6 +35,7 @@ struct wt_renderer {
     wt_tiles tiles;
     wt_adaptive adaptive;
     wt_nrc nrc;
+    wt_replay_memory replay;
     wt_gpu_root root;
     wt_buffer film;       // wt_gpu_film_pixel, row by row; then the planes of interop/aov.h
     wt_buffer spreads;    // wt_gpu_spread, likewise; only with the settings' `variance`

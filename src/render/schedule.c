@@ -127,7 +127,7 @@ static void record_wavefront(const wt_recorder *r, wt_gpu_batch *batch) {
     wt_commands_barrier(r->commands);
 }
 
-void wt_schedule_batch(const wt_recorder *r, wt_gpu_batch batch) {
+void wt_schedule_paths(const wt_recorder *r, wt_gpu_batch batch) {
     // The first queue is the first step's fresh one.
     uint32_t count = WT_MIN(batch.slot_count, r->plan->pool_size);
     wt_gpu_queue fresh = {
@@ -147,9 +147,14 @@ void wt_schedule_batch(const wt_recorder *r, wt_gpu_batch batch) {
         begin_step(r, &batch, 0);
         wt_schedule_launch(r, WT_ROLE_MEGAKERNEL, batch.slot_count);
         wt_commands_barrier(r->commands);
-        if (batch.samples == 1 && !r->nrc && !r->plan->variance && !r->plan->layers)
-            return; // it wrote the film itself
     }
+}
+
+void wt_schedule_batch(const wt_recorder *r, wt_gpu_batch batch) {
+    wt_schedule_paths(r, batch);
+    if (!r->plan->wavefront && batch.samples == 1 && !r->nrc && !r->plan->variance &&
+        !r->plan->layers)
+        return; // the megakernel wrote the film itself
     if (r->nrc) wt_nrc_end_batch(r->nrc, r, &batch);
     if (r->plan->layers) { // it may change the slots
         wt_schedule_launch(r, WT_ROLE_LAYERS, batch.slot_count / batch.samples);

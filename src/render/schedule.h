@@ -24,6 +24,8 @@ typedef struct wt_recorder {
 // The most timestamps that one batch takes.
 uint32_t wt_schedule_timestamps(const wt_plan *plan);
 void wt_schedule_batch(const wt_recorder *recorder, wt_gpu_batch batch);
+// Its first part, which takes the paths to their end and leaves their light in the slots.
+void wt_schedule_paths(const wt_recorder *recorder, wt_gpu_batch batch);
 // Charges the work since the last mark to `stage`, if stages are timed.
 void wt_schedule_mark(const wt_recorder *recorder, wt_stage stage);
 // Launches a kernel over `threads` threads.

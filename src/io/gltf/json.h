@@ -12,8 +12,6 @@
 
 #define WT_NONE UINT32_MAX // an absent index
 
-#define wt_invalid(error, ...) wt_fail(error, WT_ERROR_INVALID_DATA, __VA_ARGS__)
-
 // Each of these is null if the member is absent.
 json_t *wt_json_object(const json_t *object, const char *key, wt_error *error);
 json_t *wt_json_array(const json_t *object, const char *key, wt_error *error);
