@@ -214,12 +214,14 @@ static void every_estimator_gives_one_picture(void **state) {
     test_stage stage = begin_gallery();
     stage.settings.estimator = WT_ESTIMATOR_BSDF;
     wt_image reference = test_render(&stage, 256);
-    const int cases[][2] = {{WT_ESTIMATOR_MIS, WT_SWITCH_ON},
-                            {WT_ESTIMATOR_LIGHT, WT_SWITCH_ON},
-                            {WT_ESTIMATOR_MIS, WT_SWITCH_OFF}};
+    const int cases[][3] = {{WT_ESTIMATOR_MIS, WT_SWITCH_ON, 1},
+                            {WT_ESTIMATOR_LIGHT, WT_SWITCH_ON, 1},
+                            {WT_ESTIMATOR_MIS, WT_SWITCH_OFF, 1},
+                            {WT_ESTIMATOR_MIS, WT_SWITCH_OFF, 3}};
     for (size_t i = 0; i < WT_COUNT(cases); i++) {
         stage.settings.estimator = (wt_estimator)cases[i][0];
         stage.settings.light_tree = (wt_switch)cases[i][1];
+        stage.settings.light_candidates = (uint32_t)cases[i][2];
         wt_image image = test_render(&stage, 256);
         assert_near(test_mean(&image, -1), test_mean(&reference, -1),
                     0.01 * test_mean(&reference, -1));

@@ -7,7 +7,12 @@
 
 typedef struct wt_renderer wt_renderer;
 
-enum { WT_MAX_BOUNCES = 1023, WT_MAX_PICTURE_SIDE = 32768, WT_MAX_NRC_PATHS = 1 << 18 };
+enum {
+    WT_MAX_BOUNCES = 1023,
+    WT_MAX_LIGHT_CANDIDATES = 64,
+    WT_MAX_PICTURE_SIDE = 32768,
+    WT_MAX_NRC_PATHS = 1 << 18
+};
 
 #define WT_MIN_RENDER_SCALE 0.125
 
@@ -137,6 +142,7 @@ typedef struct wt_render_settings {
     // These change the noise, not the converged picture.
     wt_switch light_tree;
     wt_estimator estimator;
+    uint32_t light_candidates;  // that each light sample is chosen from; 0 is the same as 1
     wt_restir restir;           // each sample is then one frame of reuse
     uint32_t restir_m_cap;      // the most frames that a pixel's history counts for
     uint32_t restir_candidates; // lights that a pixel draws in a frame

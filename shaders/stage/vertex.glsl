@@ -106,16 +106,45 @@ wt_shadow wt_vertex_shadow(wt_path path, wt_vertex vertex, wt_light_sample light
     return shadow;
 }
 
-// Next-event estimation.
-wt_shadow wt_shade_light(wt_path path, wt_vertex vertex, vec3 u) {
-    wt_light_sample light =
-        wt_light_draw(vertex.contact.position, wt_vertex_light_normal(path, vertex), u);
-    if (!(light.pdf > 0.0)) return WT_NO_SHADOW;
+// Draws a light, and returns what it adds to the path if nothing is in its way.
+vec3 wt_vertex_draw_light(wt_path path, wt_vertex vertex, vec3 u, out wt_light_sample light) {
+    light = wt_light_draw(vertex.contact.position, wt_vertex_light_normal(path, vertex), u);
+    if (!(light.pdf > 0.0)) return vec3(0.0);
     wt_shade_emitter(light);
     float pdf;
     vec3 radiance = wt_bsdf_eval(vertex.bsdf, light.direction, pdf) * light.radiance;
     bool alone = light.delta || wt_scene_has(WT_SCENE_LIGHT_ONLY);
-    radiance *= path.throughput * ((alone ? 1.0 : wt_mis_weight(light.pdf, pdf)) / light.pdf);
+    return radiance *
+           (path.throughput * ((alone ? 1.0 : wt_mis_weight(light.pdf, pdf)) / light.pdf));
+}
+
+// The same, as one of several candidates, kept in proportion to what it adds (Talbot et al. 2005).
+// They are stratified over the lights, and lie on a rank-1 lattice within a light.
+vec3 wt_vertex_resample_light(wt_path path, wt_vertex vertex, vec3 u, out wt_light_sample light) {
+    float count = float(wt_root.light_candidates), total = 0.0;
+    uint bits = wt_hash(floatBitsToUint(u.x) ^ wt_hash(floatBitsToUint(u.z)));
+    vec3 color = vec3(0.0);
+    for (float i = 0.0; i < count; i++) {
+        vec3 own = vec3(fract(u.xy + i * vec2(0.75487767, 0.56984029)), (u.z + i) / count);
+        wt_light_sample candidate;
+        vec3 radiance = wt_vertex_draw_light(path, vertex, min(own, 0.99999994), candidate);
+        float weight = radiance.x + radiance.y + radiance.z;
+        if (!(weight > 0.0)) continue;
+        total += weight;
+        bits = wt_hash(bits);
+        if (wt_unit_float(bits) * total > weight) continue;
+        light = candidate;
+        color = radiance / weight;
+    }
+    return color * (total / count);
+}
+
+// Next-event estimation.
+wt_shadow wt_shade_light(wt_path path, wt_vertex vertex, vec3 u) {
+    wt_light_sample light;
+    vec3 radiance = wt_scene_has(WT_SCENE_RESAMPLED)
+                        ? wt_vertex_resample_light(path, vertex, u, light)
+                        : wt_vertex_draw_light(path, vertex, u, light);
     if (!(wt_max3(radiance) > 0.0)) return WT_NO_SHADOW;
     wt_shadow shadow = wt_vertex_shadow(path, vertex, light, radiance);
     shadow.radiance =

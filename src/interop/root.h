@@ -38,6 +38,7 @@
 #define WT_SCENE_BSDF_ONLY 16384u
 #define WT_SCENE_MEDIA 32768u          // paths may be inside solids
 #define WT_SCENE_VARYING_FILTER 65536u // some filtered instance has no plain coverage
+#define WT_SCENE_RESAMPLED 0x400000u   // a light sample is chosen among several
 #define WT_SCENE_ADAPTIVE 0x40000000u  // batches may take their blocks from a list
 
 // Which stages a kernel runs beside its own.
@@ -103,6 +104,8 @@ WT_STRUCT(wt_gpu_root) {
     wt_u32 seed;
     wt_u32 bounces;
     wt_u32 roulette_start;
+    wt_u32 light_candidates;
+    wt_u32 pad7;
     wt_f32 indirect_clamp;
     wt_f32 ground_height; // the shadow catcher's
     // These boxes enclose every surface that gives light.

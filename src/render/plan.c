@@ -39,6 +39,7 @@ static uint32_t option_features(const wt_camera_desc *camera, const wt_render_se
     return (camera->aperture_radius > 0 ? WT_SCENE_LENS : 0) |
            (camera->projection == WT_PROJECTION_ORTHOGRAPHIC ? WT_SCENE_ORTHOGRAPHIC : 0) |
            (s->noise_threshold > 0 ? WT_SCENE_ADAPTIVE : 0) |
+           (s->light_candidates > 1 ? WT_SCENE_RESAMPLED : 0) |
            (s->indirect_clamp > 0 ? WT_SCENE_CLAMP : 0) |
            (s->clamp_mode == WT_CLAMP_DISTANCE ? WT_SCENE_CLAMP_DISTANCE : 0) |
            (s->normal_maps == WT_NORMAL_MAPS_PRIMARY ? WT_SCENE_PRIMARY_NORMAL_MAPS : 0) |

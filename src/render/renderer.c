@@ -103,6 +103,9 @@ static wt_status check_settings(const wt_render_settings *s, wt_error *error) {
     if (s->bounces > WT_MAX_BOUNCES)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "%u bounces, but the most is %d",
                        s->bounces, WT_MAX_BOUNCES);
+    if (s->light_candidates > WT_MAX_LIGHT_CANDIDATES)
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "%u light candidates, but the most is %d",
+                       s->light_candidates, WT_MAX_LIGHT_CANDIDATES);
     if (!(s->indirect_clamp >= 0))
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the indirect clamp must not be negative");
     if (!(s->noise_threshold >= 0))
@@ -245,6 +248,7 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     root->seed = wt_hash_finish32(settings->seed);
     root->bounces = settings->bounces;
     root->roulette_start = settings->roulette_start;
+    root->light_candidates = settings->light_candidates;
     root->indirect_clamp = settings->indirect_clamp;
     if (film == FILM_NEXT_FRAME || (film == FILM_FIRST_FRAME && wt_render_keeps_history(settings)))
         WT_TRY(wt_history_follow(&r->history, r->device, &r->world,
