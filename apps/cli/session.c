@@ -14,6 +14,7 @@ void session_open_device(session *s, wt_traversal traversal, bool all_traversals
                          bool generated_commands) {
     s->device_desc = wt_device_defaults();
     s->device_desc.select = s->options.device;
+    s->device_desc.group = s->options.group;
     s->device_desc.traversal = traversal;
     s->device_desc.all_traversals = all_traversals;
     s->device_desc.generated_commands = generated_commands;

@@ -2,9 +2,7 @@
 #ifndef WAVETRACE_DEVICE_H
 #define WAVETRACE_DEVICE_H
 
-#include "wavetrace/status.h"
-
-typedef struct wt_device wt_device;
+#include "wavetrace/group.h"
 
 typedef enum wt_traversal {
     WT_TRAVERSAL_AUTO,     // the hardware where there are RT cores, else `compute`
@@ -39,6 +37,7 @@ WT_API wt_status wt_device_list(wt_device_info *devices, uint32_t capacity, uint
 typedef struct wt_device_desc {
     // An index, part of a name in any letter case, "cpu", or null for the best device.
     const char *select;
+    wt_group_desc group; // several devices instead
     // What renderers on this device may use. The ray-tracing extensions make a device slow to
     // open, so they are enabled only for the traversal named here, or if `all_traversals` is set.
     wt_traversal traversal;
@@ -57,7 +56,8 @@ WT_API wt_device_desc wt_device_defaults(void);
 // A device and its renderers are used from one thread at a time. Destroy the renderers first.
 WT_API wt_status wt_device_create(const wt_device_desc *desc, wt_device **device, wt_error *error);
 // A further handle to an open device, for another thread. They share memory and compiled kernels,
-// and their work takes turns. Thread-safe. Destroy it before `device`.
+// and their work takes turns. Of a group it has only the primary. Thread-safe. Destroy it before
+// `device`.
 WT_API wt_status wt_device_share(wt_device *device, wt_device **shared, wt_error *error);
 WT_API void wt_device_destroy(wt_device *device);
 WT_API const wt_device_info *wt_device_get_info(const wt_device *device);

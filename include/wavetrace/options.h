@@ -82,6 +82,7 @@ typedef struct wt_options {
     wt_render_settings render;
 
     const char *device;
+    wt_group_desc group;
     bool validation;
 
     bool quiet, json;

@@ -9,6 +9,7 @@
 #include "wavetrace/display.h"
 #include "wavetrace/fit.h"
 #include "wavetrace/gradient.h"
+#include "wavetrace/group.h"
 #include "wavetrace/image.h"
 #include "wavetrace/image_file.h"
 #include "wavetrace/inspect.h"

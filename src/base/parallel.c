@@ -54,19 +54,23 @@ static void *work(void *unused) {
     return unused;
 }
 
-// Workers block every signal, so that signals reach the application's own threads. If a thread
-// cannot start, the others do its share.
-static void start_workers(size_t wanted) {
-    if (pool.threads >= wanted) return;
-    size_t most = wt_thread_count() - 1;
+bool wt_thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument) {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started = pthread_create(thread, NULL, run, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return started;
+}
+
+// If a thread cannot start, the others do its share.
+static void start_workers(size_t wanted) {
+    if (pool.threads >= wanted) return;
+    size_t most = wt_thread_count() - 1;
     for (pthread_t thread; pool.threads < wanted && pool.threads < most; pool.threads++) {
-        if (pthread_create(&thread, NULL, work, NULL) != 0) break;
+        if (!wt_thread_start(&thread, work, NULL)) break;
         pthread_detach(thread);
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void wt_parallel_for(size_t count, size_t grain,

@@ -4,8 +4,13 @@
 
 #include "wavetrace/status.h"
 
+#include <pthread.h>
+
 // The cores that this process may use.
 uint32_t wt_thread_count(void);
+
+// Starts a thread that blocks every signal, so that those reach the application's own threads.
+bool wt_thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument);
 
 // Calls `body` on consecutive ranges of `grain` items (the last may be shorter) that cover
 // [0, count), on all cores, and returns when all are done. Calls may nest.

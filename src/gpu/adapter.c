@@ -252,7 +252,7 @@ wt_status wt_adapter_describe(VkInstance instance, VkPhysicalDevice handle, wt_a
 typedef struct request {
     wt_vulkan_needs needs;
     feature_chain chain;
-    const char *extensions[17];
+    const char *extensions[17 + WT_SHARING_EXTENSIONS];
 } request;
 
 static void fill_request(request *r, const wt_adapter *adapter, wt_device_traits traits) {
@@ -291,6 +291,7 @@ static void fill_request(request *r, const wt_adapter *adapter, wt_device_traits
         extensions[count++] = VK_KHR_MAINTENANCE_5_EXTENSION_NAME;
         extensions[count++] = VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME;
     }
+    count += wt_sharing_extensions(&adapter->sharing, extensions + count);
     r->needs = (wt_vulkan_needs){adapter->queue_family, count,       extensions, &chain->core,
                                  &chain->v11,           &chain->v12, &chain->v13};
 }
@@ -317,10 +318,12 @@ wt_status wt_adapter_open(const wt_adapter *adapter, wt_device_traits traits, Vk
                                      .queueFamilyIndex = adapter->queue_family,
                                      .queueCount = 1,
                                      .pQueuePriorities = &priority};
+    VkDeviceQueueCreateInfo queues[] = {queue, queue};
+    queues[1].queueFamilyIndex = adapter->sharing.copy_family;
     VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                .pNext = r.needs.features,
-                               .queueCreateInfoCount = 1,
-                               .pQueueCreateInfos = &queue,
+                               .queueCreateInfoCount = 1 + adapter->sharing.has_copy_queue,
+                               .pQueueCreateInfos = queues,
                                .enabledExtensionCount = r.needs.extension_count,
                                .ppEnabledExtensionNames = r.extensions};
     VkDevice opened;

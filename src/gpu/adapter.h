@@ -4,6 +4,7 @@
 
 #include "gpu/commands.h"
 #include "gpu/result.h"
+#include "gpu/sharing.h"
 #include "wavetrace/vulkan.h"
 
 // If `info.lacks` is not empty, only `info` is sure to be filled. No pNext here is to be followed.
@@ -18,6 +19,7 @@ typedef struct wt_adapter {
     uint32_t resident_threads, max_textures;
     uint64_t largest_buffer_bytes;
     bool has_float16, has_int16, has_storage16, has_statistics, has_generated, has_matrices;
+    wt_sharing sharing;
 } wt_adapter;
 
 wt_status wt_adapter_describe(VkInstance instance, VkPhysicalDevice handle, wt_adapter *adapter,
@@ -28,7 +30,7 @@ bool wt_adapter_use_family(wt_adapter *adapter, uint32_t family);
 // What wt_adapter_open would ask for.
 wt_status wt_adapter_needs(const wt_adapter *adapter, wt_device_traits traits,
                            wt_vulkan_needs **needs, wt_error *error);
-// Opens a logical device with one queue, and with the extensions that `traits` asks for.
+// Opens a logical device with its queues, and with the extensions that `traits` asks for.
 wt_status wt_adapter_open(const wt_adapter *adapter, wt_device_traits traits, VkDevice *device,
                           wt_error *error);
 

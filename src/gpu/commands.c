@@ -8,6 +8,8 @@
 
 struct wt_commands {
     wt_device *device;
+    VkQueue queue;
+    uint32_t family;
     VkCommandPool pool;
     VkCommandBuffer handle;
     VkFence fence;
@@ -22,7 +24,7 @@ static wt_status create_objects(wt_commands *commands, wt_error *error) {
     VkDevice device = commands->device->handle;
     VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                     .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
-                                    .queueFamilyIndex = commands->device->adapter.queue_family};
+                                    .queueFamilyIndex = commands->family};
     WT_VK_TRY(vkCreateCommandPool(device, &pool, NULL, &commands->pool), "create a command pool");
     VkCommandBufferAllocateInfo buffer = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                           .commandPool = commands->pool,
@@ -34,17 +36,32 @@ static wt_status create_objects(wt_commands *commands, wt_error *error) {
                        error);
 }
 
-wt_status wt_commands_create(wt_device *device, wt_commands **commands, wt_error *error) {
+static wt_status create(wt_device *device, VkQueue queue, uint32_t family, wt_commands **commands,
+                        wt_error *error) {
     *commands = NULL;
     wt_commands *created = wt_allocate_zeroed(1, sizeof *created);
     if (!created) return wt_fail_memory(error);
     created->device = device;
+    created->queue = queue;
+    created->family = family;
     wt_status status = create_objects(created, error);
     if (status == WT_OK)
         *commands = created;
     else
         wt_commands_destroy(created);
     return status;
+}
+
+wt_status wt_commands_create(wt_device *device, wt_commands **commands, wt_error *error) {
+    return create(device, device->queue, device->adapter.queue_family, commands, error);
+}
+
+wt_status wt_commands_create_copier(wt_device *device, wt_commands **commands, wt_error *error) {
+    const wt_sharing *sharing = &device->adapter.sharing;
+    if (!sharing->has_copy_queue) return wt_commands_create(device, commands, error);
+    VkQueue queue;
+    vkGetDeviceQueue(device->handle, sharing->copy_family, 0, &queue);
+    return create(device, queue, sharing->copy_family, commands, error);
 }
 
 void wt_commands_destroy(wt_commands *commands) {
@@ -61,6 +78,10 @@ void wt_commands_destroy(wt_commands *commands) {
 
 VkCommandBuffer wt_commands_handle(const wt_commands *commands) {
     return commands->handle;
+}
+
+uint32_t wt_commands_family(const wt_commands *commands) {
+    return commands->family;
 }
 
 static void memory_barrier(wt_commands *commands, VkPipelineStageFlags2 before,
@@ -130,7 +151,7 @@ wt_status wt_commands_submit_between(wt_commands *commands, const VkSemaphoreSub
                           .signalSemaphoreInfoCount = signal != NULL,
                           .pSignalSemaphoreInfos = signal};
     wt_device_lock_queue(device);
-    VkResult result = vkQueueSubmit2(device->queue, 1, &info, commands->fence);
+    VkResult result = vkQueueSubmit2(commands->queue, 1, &info, commands->fence);
     wt_device_unlock_queue(device);
     WT_VK_TRY(result, "submit work");
     commands->in_flight = true;

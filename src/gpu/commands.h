@@ -9,6 +9,8 @@
 typedef struct wt_commands wt_commands;
 
 wt_status wt_commands_create(wt_device *device, wt_commands **commands, wt_error *error);
+// The same for copies alone, on a queue that runs beside the kernels' if the device has one.
+wt_status wt_commands_create_copier(wt_device *device, wt_commands **commands, wt_error *error);
 // Waits for its work first.
 void wt_commands_destroy(wt_commands *commands);
 
@@ -24,6 +26,7 @@ wt_status wt_commands_wait(wt_commands *commands, wt_error *error);
 // Submits and waits.
 wt_status wt_commands_run(wt_commands *commands, wt_error *error);
 VkCommandBuffer wt_commands_handle(const wt_commands *commands);
+uint32_t wt_commands_family(const wt_commands *commands);
 
 // Copies the root struct into the bindings' uniform buffer, and binds them for what follows.
 void wt_commands_bind(wt_commands *commands, const wt_bindings *bindings, const void *root,
@@ -69,6 +72,8 @@ typedef struct wt_device_traits {
     bool generated;       // so are device-generated commands, with execution sets
     bool unified_memory;
     bool shared;               // the handle comes from wt_device_share
+    bool grouped;              // it was opened as one of several
+    bool borrowed;             // from the application
     uint32_t resident_threads; // how many the device runs at once, or a generous guess
     uint32_t shared_bytes;     // for a workgroup
     wt_matrix_shape matrix;    // all zero unless cooperative matrices are enabled

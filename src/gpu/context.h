@@ -41,7 +41,8 @@ struct wt_device {
     wt_adapter adapter;
     wt_device_traits traits;
     VkDevice handle;
-    bool borrowed; // it, its queue and its instance are the application's
+    bool borrowed;          // it, its queue and its instance are the application's
+    struct wt_group *group; // null unless it is the primary of several
     VkQueue queue;
     pthread_mutex_t queue_lock;
 #define WT_DECLARE_FUNCTION(name) PFN_##name name;

@@ -1,6 +1,7 @@
 // Opening and closing a device.
 #include "gpu/cache.h"
 #include "gpu/context.h"
+#include "gpu/group.h"
 #include "gpu/matrix.h"
 #include "gpu/pipeline.h"
 #include "gpu/select.h"
@@ -88,8 +89,18 @@ static wt_status create_layout(wt_device *device, wt_error *error) {
         "create the pipeline layout", error);
 }
 
+static wt_status describe_sharing(wt_adapter *adapter, const wt_device_desc *desc,
+                                  wt_error *error) {
+    return desc->group.devices ? wt_sharing_describe(adapter->handle, &adapter->sharing, error)
+                               : WT_OK;
+}
+
 static wt_status open_device(wt_device *device, const wt_device_desc *desc, wt_error *error) {
     WT_TRY(choose_traits(&device->adapter, desc, &device->traits, error));
+    device->traits.grouped = desc->group.devices != NULL;
+    device->traits.borrowed = device->borrowed;
+    WT_TRY(describe_sharing(&device->adapter, desc, error));
+    device->adapter.sharing.has_copy_queue &= !device->borrowed;
     if (!device->borrowed) {
         WT_TRY(wt_adapter_open(&device->adapter, device->traits, &device->handle, error));
         vkGetDeviceQueue(device->handle, device->adapter.queue_family, 0, &device->queue);
@@ -121,6 +132,7 @@ wt_status wt_vulkan_needs_create(VkInstance instance, VkPhysicalDevice physical_
     *needs = NULL;
     WT_TRY(describe(instance, physical_device, &adapter, error));
     WT_TRY(choose_traits(&adapter, desc, &traits, error));
+    WT_TRY(describe_sharing(&adapter, desc, error));
     return wt_adapter_needs(&adapter, traits, needs, error);
 }
 
@@ -167,13 +179,33 @@ static wt_status create(const wt_vulkan_handles *handles, const wt_device_desc *
     return status;
 }
 
-wt_status wt_device_create(const wt_device_desc *desc, wt_device **device, wt_error *error) {
+wt_status wt_device_create_member(const wt_device_desc *desc, wt_device **device, wt_error *error) {
     return create(NULL, desc, device, error);
+}
+
+static wt_status create_primary(const wt_vulkan_handles *handles, const wt_device_desc *desc,
+                                wt_device **device, wt_error *error) {
+    if (!desc || !device || !desc->group.devices) return create(handles, desc, device, error);
+    *device = NULL;
+    wt_selects selects;
+    WT_TRY(wt_group_check(desc, &selects, error));
+    wt_device_desc first = *desc;
+    first.select = selects.count ? selects.items[0] : NULL;
+    WT_TRY(create(handles, &first, device, error));
+    wt_status status = wt_group_create(*device, desc, &selects, &(*device)->group, error);
+    if (status == WT_OK) return WT_OK;
+    wt_device_destroy(*device);
+    *device = NULL;
+    return status;
+}
+
+wt_status wt_device_create(const wt_device_desc *desc, wt_device **device, wt_error *error) {
+    return create_primary(NULL, desc, device, error);
 }
 
 wt_status wt_device_create_on(const wt_vulkan_handles *handles, const wt_device_desc *desc,
                               wt_device **device, wt_error *error) {
-    return create(handles ? handles : &(wt_vulkan_handles){0}, desc, device, error);
+    return create_primary(handles ? handles : &(wt_vulkan_handles){0}, desc, device, error);
 }
 
 wt_vulkan_handles wt_device_get_vulkan(const wt_device *device) {
@@ -212,6 +244,7 @@ wt_status wt_device_share(wt_device *device, wt_device **shared, wt_error *error
 
 void wt_device_destroy(wt_device *device) {
     if (!device) return;
+    wt_group_destroy(device->group);
     wt_uploader_release(&device->uploader);
     if (device->owner != device) {
         free(device);

@@ -50,14 +50,10 @@ static void drop_cpu_adapters(survey *found) {
     found->adapters.count = kept;
 }
 
-// Absent drivers are no failure. The bundled driver replaces the system's CPU drivers.
-static wt_status add_drivers(survey *found, wt_drivers drivers, wt_error *error) {
-    wt_instance *instance = &found->instances[drivers];
+// The bundled driver replaces the system's CPU drivers.
+static wt_status add_devices(survey *found, wt_drivers drivers, wt_error *error) {
+    const wt_instance *instance = &found->instances[drivers];
     wt_error *absence = &found->absence[drivers];
-    wt_status status = wt_instance_create(drivers, found->validation, instance, absence);
-    if (status == WT_ERROR_NOT_FOUND) return WT_OK;
-    if (status != WT_OK) return wt_fail(error, status, "%s", absence->message);
-
     VkPhysicalDevice handles[64];
     uint32_t count = WT_COUNT(handles);
     VkResult result = vkEnumeratePhysicalDevices(instance->handle, &count, handles);
@@ -70,6 +66,26 @@ static wt_status add_drivers(survey *found, wt_drivers drivers, wt_error *error)
     for (uint32_t i = 0; i < count; i++)
         WT_TRY(add_adapter(found, instance->handle, handles[i], error));
     return WT_OK;
+}
+
+// Absent drivers are no failure.
+static wt_status add_drivers(survey *found, wt_drivers drivers, wt_error *error) {
+    wt_error *absence = &found->absence[drivers];
+    wt_status status =
+        wt_instance_create(drivers, found->validation, &found->instances[drivers], absence);
+    if (status == WT_ERROR_NOT_FOUND) return WT_OK;
+    if (status != WT_OK) return wt_fail(error, status, "%s", absence->message);
+    return add_devices(found, drivers, error);
+}
+
+wt_status wt_select_rank(VkInstance instance, wt_adapter **adapters, size_t *count,
+                         wt_error *error) {
+    survey found = {.instances[WT_DRIVERS_SYSTEM].handle = instance};
+    wt_status status = add_devices(&found, WT_DRIVERS_SYSTEM, error);
+    if (status != WT_OK) free(found.adapters.items);
+    *adapters = status == WT_OK ? found.adapters.items : NULL;
+    *count = found.adapters.count;
+    return status;
 }
 
 static const char *missing_gpu_advice(const survey *found) {

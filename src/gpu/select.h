@@ -9,5 +9,8 @@
 // belongs to, which the caller then owns. `validation` is as for wt_instance_create.
 wt_status wt_select_adapter(const char *select, wt_log *validation, wt_log log,
                             wt_instance *instance, wt_adapter *adapter, wt_error *error);
+// The devices of one instance, best first. Free them.
+wt_status wt_select_rank(VkInstance instance, wt_adapter **adapters, size_t *count,
+                         wt_error *error);
 
 #endif

@@ -1,4 +1,5 @@
 // The rules that hold between options.
+#include "gpu/group.h"
 #include "io/import.h"
 #include "job/checkpoint.h"
 #include "job/sequence.h"
@@ -61,6 +62,11 @@ wt_status wt_options_check(const wt_options *options, wt_command command, wt_err
     if (command & (WT_COMMAND_RENDER | WT_COMMAND_MERGE)) WT_TRY(check_output(options, error));
     WT_TRY(wt_checkpoint_check_options(options, error));
     WT_TRY(wt_sequence_check_options(options, error));
+    WT_TRY(refuse_if(options->device && options->group.devices,
+                     "give --device or --devices, not both", error));
+    WT_TRY(wt_error_context(
+        error, wt_group_check(&(wt_device_desc){.group = options->group}, &(wt_selects){0}, error),
+        "--devices"));
     WT_TRY(check_report("--stats", options->stats, error));
     WT_TRY(check_report("--json", options->report, error));
 

@@ -230,6 +230,14 @@ static const wt_option table[] = {
 
     ROW("device", DEVICE, TRACE | MERGE, TEXT(device, "INDEX|NAME|cpu"),
         "As `wavetrace devices` lists them; the best by default"),
+    ROW("devices", DEVICE, TRACE, TEXT(group.devices, "0,1,...|all"),
+        "Share the work among these; an index that is repeated opens its GPU again"),
+    ROW("mgpu-mode", DEVICE, TRACE, CHOICE(group.split, WORDS("auto", "tile", "sample")),
+        "Whether several devices take tiles or ranges of samples"),
+    ROW("mgpu-transfer", DEVICE, TRACE, CHOICE(group.transfer, WORDS("auto", "p2p", "host", "staged")),
+        "How their results reach the first; a route that fails gives way to the next"),
+    ROW("mgpu-wait", DEVICE, TRACE, CHOICE(group.wait, WORDS("alike", "none", "all")),
+        "The devices that a picture waits for; others join when ready and fast enough"),
     ROW("validation", DEVICE, TRACE, FLAG(validation),
         "Run under Vulkan's validation layer, and fail on any message"),
 

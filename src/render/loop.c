@@ -38,6 +38,7 @@ static wt_status land(wt_renderer *r, wt_flight *flight, wt_error *error) {
     for (uint32_t i = 1; i < last; i++)
         r->stats.stage_ms[flight->timeline.stages[i]] += ms[i] - ms[i - 1];
     r->stats.render_ms += ms[last];
+    r->slots_per_ms = (double)slots / WT_MAX(ms[last], 1e-3);
     r->submission_slots =
         1 + (uint64_t)((double)slots * WT_MIN(TARGET_MS / WT_MAX(ms[last], 1e-3), 8));
     return WT_OK;
@@ -79,7 +80,7 @@ static wt_gpu_batch take_batch(wt_renderer *r, uint32_t goal, uint64_t room) {
                              ? wt_adaptive_batch(&r->adaptive, r->next_tile, r->pass_samples)
                              : wt_tiles_batch(&r->tiles, r->next_tile, r->pass_samples);
     batch.film_samples = done;
-    batch.first_sample = r->settings.sample_offset + done;
+    batch.first_sample = r->settings.sample_offset + r->skipped + done;
     r->next_tile = (r->next_tile + 1) % pass_batches(r);
     if (r->next_tile == 0) r->stats.samples += r->pass_samples;
     return batch;
@@ -118,7 +119,8 @@ static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_err
     }
     wt_commands_barrier(commands);
     r->film_is_stale = r->picture.current = false;
-    if (r->picture.processed && r->stats.samples >= goal) wt_picture_record(r, commands);
+    if (r->picture.processed && !r->in_stint && r->stats.samples >= goal)
+        wt_picture_record(r, commands);
     wt_commands_timestamp(commands);
     wt_commands_copy(commands, &r->tallies, 0, &flight->tallies, 0, r->tallies.bytes);
     WT_TRY(wt_commands_submit(commands, error));
@@ -133,7 +135,9 @@ static double position(const wt_renderer *r) {
 }
 
 // Launches one submission and lands the one before it.
-static wt_status advance(wt_renderer *r, uint32_t turn, uint32_t goal, wt_error *error) {
+static wt_status advance(wt_renderer *r, uint32_t goal, wt_error *error) {
+    uint32_t turn = r->turn;
+    r->turn ^= 1;
     WT_TRY(launch(r, &r->flights[turn], wt_adaptive_goal(&r->adaptive, goal), error));
     WT_TRY(land(r, &r->flights[turn ^ 1], error));
     if (!r->adaptive.next_check || r->stats.samples != r->adaptive.next_check) return WT_OK;
@@ -141,28 +145,33 @@ static wt_status advance(wt_renderer *r, uint32_t turn, uint32_t goal, wt_error 
     return wt_adaptive_check(r, error);
 }
 
+wt_status wt_loop_launch(wt_renderer *r, uint32_t samples, wt_progress progress, wt_error *error) {
+    uint32_t first = r->stats.samples;
+    while (!r->stats.converged && r->stats.samples < first + samples) {
+        double done = position(r) - first; // once the earlier submission has landed
+        WT_TRY(advance(r, first + samples, error));
+        if (progress.report && !progress.report(progress.user, WT_MIN(done / samples, 1)))
+            return wt_fail(error, WT_ERROR_CANCELLED, "the render was cancelled");
+    }
+    return WT_OK;
+}
+
+wt_status wt_loop_land(wt_renderer *r, wt_status status, wt_error *error) {
+    for (size_t i = 0; i < WT_COUNT(r->flights); i++) {
+        bool sound = status == WT_OK || status == WT_ERROR_CANCELLED;
+        wt_status landed = land(r, &r->flights[r->turn ^ i], sound ? error : NULL);
+        if (sound && landed != WT_OK) status = landed;
+    }
+    r->committed = status == WT_OK || status == WT_ERROR_CANCELLED;
+    return status;
+}
+
 wt_status wt_renderer_render(wt_renderer *r, uint32_t samples, wt_progress progress,
                              wt_error *error) {
     WT_TRY(wt_renderer_require_commit(r, error));
-    uint32_t first = r->stats.samples;
     WT_TRY(wt_renderer_require_indices(r, samples, error));
-    wt_status status = WT_OK;
-    bool go_on = true;
-    for (uint32_t turn = 0;
-         status == WT_OK && go_on && !r->stats.converged && r->stats.samples < first + samples;
-         turn ^= 1) {
-        double done = position(r) - first; // once the earlier submission has landed
-        status = advance(r, turn, first + samples, error);
-        if (status == WT_OK && progress.report)
-            go_on = progress.report(progress.user, WT_MIN(done / samples, 1));
-    }
-    for (size_t i = 0; i < WT_COUNT(r->flights); i++) {
-        wt_status landed = land(r, &r->flights[i], status == WT_OK ? error : NULL);
-        if (status == WT_OK) status = landed;
-    }
-    r->committed = status == WT_OK;
-    if (status == WT_OK && !go_on)
-        return wt_fail(error, WT_ERROR_CANCELLED, "the render was cancelled");
-    if (status == WT_OK && progress.report) progress.report(progress.user, 1);
-    return status;
+    if (wt_team_leads(r)) return wt_team_render(r, samples, progress, error);
+    WT_TRY(wt_loop_land(r, wt_loop_launch(r, samples, progress, error), error));
+    if (progress.report) progress.report(progress.user, 1);
+    return WT_OK;
 }

@@ -47,6 +47,7 @@ void wt_picture_record(wt_renderer *r, wt_commands *commands) {
 }
 
 wt_status wt_picture_finish(wt_renderer *r, wt_picture_view *view, wt_error *error) {
+    WT_TRY(wt_team_settle(r, error));
     wt_picture *p = &r->picture;
     if (!r->film.address)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "there is no picture before a commit");

@@ -81,6 +81,7 @@ wt_status wt_read_first_hits(wt_renderer *r, uint32_t kind, void **records, wt_e
 wt_status wt_read_plane(wt_renderer *r, uint32_t plane, void **records, wt_error *error) {
     *records = NULL;
     WT_TRY(wt_renderer_require_commit(r, error));
+    WT_TRY(wt_team_settle(r, error));
     if (!r->root.planes[plane])
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                        "the output was not asked for in the settings' `aovs`");
@@ -144,6 +145,7 @@ wt_status wt_renderer_read(wt_renderer *r, wt_aov aov, wt_image *image, wt_error
     WT_TRY(wt_renderer_require_commit(r, error));
     if ((unsigned)aov >= WT_AOV_COUNT)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "output %d is unknown", (int)aov);
+    WT_TRY(wt_team_settle(r, error));
     if (wt_noise_has_output(aov)) return wt_noise_read(r, aov, image, error);
     source from = sources[aov];
     if (!from.channels)

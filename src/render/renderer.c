@@ -55,7 +55,7 @@ static wt_status create(wt_renderer *r, wt_error *error) {
         WT_TRY(wt_buffer_create(r->device, bytes, WT_MEMORY_READBACK, "counters", &flight->tallies,
                                 error));
     }
-    return WT_OK;
+    return wt_team_create(r, error);
 }
 
 wt_status wt_renderer_create(wt_device *device, wt_renderer **renderer, wt_error *error) {
@@ -72,6 +72,7 @@ wt_status wt_renderer_create(wt_device *device, wt_renderer **renderer, wt_error
 void wt_renderer_destroy(wt_renderer *renderer) {
     if (!renderer) return;
     wt_commands_destroy(renderer->commands);
+    wt_device *heir = wt_team_destroy(renderer->team);
     for (size_t i = 0; i < WT_COUNT(renderer->flights); i++) {
         wt_commands_destroy(renderer->flights[i].commands);
         wt_buffer_release(&renderer->flights[i].tallies);
@@ -91,6 +92,7 @@ void wt_renderer_destroy(wt_renderer *renderer) {
     wt_world_release(&renderer->world);
     wt_buffer_release(&renderer->tallies);
     free(renderer);
+    wt_device_destroy(heir);
 }
 
 static wt_status check_settings(const wt_render_settings *s, wt_error *error) {
@@ -280,30 +282,34 @@ static wt_status begin_frame(wt_renderer *r, const wt_scene *scene, const wt_cam
     WT_TRY(wt_picture_plan(&r->picture, &r->settings, error));
     if (settings->sample_offset <= INT32_MAX) r->settings.sample_offset += r->history.samples;
     r->stats = (wt_render_stats){.traversal = traversal};
-    r->next_tile = 0;
+    r->next_tile = r->skipped = 0;
     if (film == FILM_FIRST_FRAME) r->submission_slots = 0;
     return follow(r, scene, camera, film, error);
 }
 
 wt_status wt_renderer_commit(wt_renderer *r, const wt_scene *scene, const wt_camera_desc *camera,
                              const wt_render_settings *settings, wt_error *error) {
+    if (wt_team_leads(r))
+        return wt_team_change(r, WT_CHANGE_COMMIT, scene, camera, settings, error);
     return begin_frame(r, scene, camera, settings, FILM_FIRST_FRAME, error);
 }
 
 wt_status wt_renderer_next_frame(wt_renderer *r, const wt_scene *scene,
                                  const wt_camera_desc *camera, const wt_render_settings *settings,
                                  wt_error *error) {
+    if (wt_team_leads(r))
+        return wt_team_change(r, WT_CHANGE_NEXT_FRAME, scene, camera, settings, error);
     return begin_frame(r, scene, camera, settings, FILM_NEXT_FRAME, error);
 }
 
 wt_status wt_renderer_pose(wt_renderer *r, const wt_scene *scene, const wt_camera_desc *camera,
                            wt_error *error) {
+    if (wt_team_leads(r)) return wt_team_change(r, WT_CHANGE_POSE, scene, camera, NULL, error);
     return follow(r, scene, camera, FILM_KEPT, error);
 }
 
 wt_status wt_renderer_require_indices(const wt_renderer *r, uint32_t samples, wt_error *error) {
-    if ((uint64_t)r->settings.sample_offset + r->stats.samples + samples <= UINT32_MAX)
-        return WT_OK;
+    if ((uint64_t)wt_renderer_next_index(r) + samples <= UINT32_MAX) return WT_OK;
     return wt_fail(error, WT_ERROR_LIMIT, "sample indices must stay below 2^32");
 }
 
@@ -315,7 +321,8 @@ wt_status wt_renderer_require_commit(const wt_renderer *renderer, wt_error *erro
 wt_render_stats wt_renderer_stats(const wt_renderer *renderer) {
     wt_render_stats stats = renderer->stats;
     stats.mean_samples = wt_adaptive_mean_samples(renderer);
-    stats.gpu_bytes = wt_device_allocated_bytes(renderer->device);
+    stats.gpu_bytes =
+        wt_device_allocated_bytes(renderer->device) + wt_team_gpu_bytes(renderer->team);
     return stats;
 }
 

@@ -8,6 +8,7 @@
 #include "render/picture.h"
 #include "render/replay.h"
 #include "render/schedule.h"
+#include "render/team.h"
 #include "render/tiles.h"
 
 // One of the submissions that may be in flight at once.
@@ -22,6 +23,8 @@ struct wt_renderer {
     wt_device *device;
     wt_commands *commands; // for work outside the render loop
     wt_flight flights[2];
+    uint32_t turn; // the flight that is launched next
+    wt_team *team; // null on a single device
     wt_buffer tallies;
 
     bool committed;
@@ -49,8 +52,16 @@ struct wt_renderer {
     uint32_t pass_samples;
     uint32_t guide_samples;
     uint64_t submission_slots; // as many as keep a submission short
+    double slots_per_ms;       // in the latest one
+    uint32_t skipped;          // sample indices that the film does not hold; modulo 2^32
+    bool in_stint;             // see render/stint.h
     wt_render_stats stats;
 };
+
+// The index of the film's next sample.
+static inline uint32_t wt_renderer_next_index(const wt_renderer *r) {
+    return r->settings.sample_offset + r->skipped + r->stats.samples;
+}
 
 wt_status wt_renderer_require_commit(const wt_renderer *renderer, wt_error *error);
 // Fails if so many more samples would run out of indices.
@@ -59,5 +70,11 @@ wt_status wt_renderer_require_indices(const wt_renderer *renderer, uint32_t samp
 // As a further commit with the same settings, but the film and the figures are kept.
 wt_status wt_renderer_pose(wt_renderer *renderer, const wt_scene *scene,
                            const wt_camera_desc *camera, wt_error *error);
+
+// The two halves of wt_renderer_render. The first leaves work in flight. The second waits for it,
+// and returns `status` if that is a failure.
+wt_status wt_loop_launch(wt_renderer *renderer, uint32_t samples, wt_progress progress,
+                         wt_error *error);
+wt_status wt_loop_land(wt_renderer *renderer, wt_status status, wt_error *error);
 
 #endif

@@ -41,11 +41,15 @@ wt_status wt_renderer_expose(wt_renderer *r, const wt_scene *scene, wt_shutter s
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                        "the shutter has no function to pose the scene");
     WT_TRY(wt_renderer_require_indices(r, samples, error));
+    uint32_t first = r->stats.samples;
     exposure e = {progress, 0, samples};
     wt_status status = WT_OK;
-    for (; e.done < samples && !r->stats.converged && status == WT_OK; e.done++) {
-        uint32_t index = r->settings.sample_offset + r->stats.samples;
+    // The count of samples goes back if a group loses the device that holds the film.
+    while (r->stats.samples < first + samples && !r->stats.converged && status == WT_OK) {
+        uint32_t index = wt_renderer_next_index(r);
+        e.done = WT_MAX(r->stats.samples, first) - first;
         WT_TRY(pose(r, scene, shutter, wt_shutter_fraction(r->settings.seed, index), error));
+        if (index != wt_renderer_next_index(r)) continue;
         status = wt_renderer_render(r, 1, (wt_progress){report_sample, &e}, error);
         if (status == WT_OK || status == WT_ERROR_CANCELLED)
             WT_TRY(wt_guides_follow_film(r, error));

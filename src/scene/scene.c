@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "scene/check.h"
+#include "scene/lease.h"
 #include "scene/uses.h"
 
 #include <string.h>
@@ -41,8 +42,11 @@ static void free_name(const char *name) {
 
 void wt_scene_destroy(wt_scene *scene) {
     if (!scene) return;
-    for (size_t i = 0; i < scene->images.count; i++) wt_image_release(&scene->images.items[i]);
-    for (size_t i = 0; i < scene->meshes.count; i++) wt_mesh_release(&scene->meshes.items[i]);
+    for (size_t i = 0; i < scene->images.count; i++)
+        wt_lease_retire_image(scene, &scene->images.items[i]);
+    for (size_t i = 0; i < scene->meshes.count; i++)
+        wt_lease_retire_mesh(scene, &scene->meshes.items[i]);
+    wt_lease_end(scene->lease);
     free(scene->images.items);
     free(scene->meshes.items);
     FREE_NAMED(scene->materials);
@@ -186,7 +190,7 @@ wt_status wt_scene_set_image(wt_scene *scene, wt_image_id id, wt_image *image, w
     if (in_place) *image = (wt_image){0}; // so that a failure does not free the scene's pixels
     wt_status status = hand_over(image, check_pixels(&given, error));
     if (status != WT_OK) given = *kept;
-    if (status == WT_OK && !in_place) wt_image_release(kept);
+    if (status == WT_OK && !in_place) wt_lease_retire_image(scene, kept);
     *kept = given;
     if (status == WT_OK) note_edit(scene, WT_PART_IMAGES, id.index);
     return status;
@@ -194,7 +198,7 @@ wt_status wt_scene_set_image(wt_scene *scene, wt_image_id id, wt_image *image, w
 
 wt_status wt_scene_remove_image(wt_scene *scene, wt_image_id id, wt_error *error) {
     WT_TRY(vacate_image(scene, id, error));
-    wt_image_release(&scene->images.items[id.index]);
+    wt_lease_retire_image(scene, &scene->images.items[id.index]);
     return WT_OK;
 }
 
@@ -204,7 +208,7 @@ wt_status wt_scene_replace_mesh(wt_scene *scene, wt_mesh_id id, wt_mesh *mesh, w
         return fail_stale("mesh", error);
     }
     wt_mesh *kept = &scene->meshes.items[id.index];
-    wt_mesh_release(kept);
+    wt_lease_retire_mesh(scene, kept);
     *kept = *mesh;
     *mesh = (wt_mesh){0};
     kept->stamp = note_edit(scene, WT_PART_MESHES, id.index);
@@ -237,7 +241,7 @@ wt_status wt_scene_set_mesh(wt_scene *scene, wt_mesh_id id, const wt_mesh_desc *
 
 wt_status wt_scene_remove_mesh(wt_scene *scene, wt_mesh_id id, wt_error *error) {
     WT_TRY(vacate_mesh(scene, id, error));
-    wt_mesh_release(&scene->meshes.items[id.index]);
+    wt_lease_retire_mesh(scene, &scene->meshes.items[id.index]);
     scene->meshes.items[id.index].stamp = scene->stamps[WT_PART_MESHES];
     return WT_OK;
 }

@@ -27,6 +27,9 @@ typedef struct wt_mesh {
     uint64_t stamp;    // of the edit that put it in its scene
 } wt_mesh;
 
+typedef struct wt_lease wt_lease;
+
+// What a renderer reads of it must also be copied in scene/mirror.c.
 struct wt_scene {
     uint32_t generation; // tells it from other scenes
     WT_ARRAY(wt_image) images;
@@ -39,6 +42,7 @@ struct wt_scene {
     uint64_t stamps[WT_PART_COUNT];
     wt_slots slots[WT_PART_CAMERAS + 1];          // the environment's are unused
     WT_ARRAY(wt_link) mesh_users, material_users; // for each instance; see wt_slot.first_user
+    wt_lease *lease;                              // the latest, or null
 };
 
 // Visits the instances of a mesh or material; `links` is `mesh_users` or `material_users`.

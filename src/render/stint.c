@@ -1,0 +1,74 @@
+#include "render/stint.h"
+
+#include "base/error.h"
+#include "gpu/upload.h"
+#include "render/renderer.h"
+
+enum {
+    ACROSS = WT_TILE_SIDE / WT_BLOCK_WIDTH,
+    DOWN = WT_TILE_SIDE / WT_BLOCK_HEIGHT,
+    TILE_MASK = ~((WT_TILE_SIDE - 1) * 0x10001) // of a corner
+};
+
+// The rank's highest two bits place the tile in its square of 2x2, and so on outwards.
+static wt_uvec2 bayer_place(uint32_t rank, uint32_t levels) {
+    wt_uvec2 place = {0, 0};
+    for (uint32_t level = levels; level-- > 0; rank >>= 2) {
+        place.x |= ((rank >> 1 ^ rank) & 1) << level;
+        place.y |= (rank & 1) << level;
+    }
+    return place;
+}
+
+bool wt_tile_list_make(wt_tile_list *list, const wt_renderer *r) {
+    wt_uvec2 blocks = r->tiles.blocks;
+    const wt_block_noise *noise = r->adaptive.blocks;
+    list->count = 0;
+    if (!wt_array_reserve(list, (size_t)blocks.x * blocks.y)) return false;
+    uint32_t levels = 0;
+    while ((uint32_t)ACROSS << levels < blocks.x || (uint32_t)DOWN << levels < blocks.y) levels++;
+    for (uint32_t rank = 0; rank < 1u << 2 * levels; rank++) {
+        wt_uvec2 tile = bayer_place(rank, levels);
+        for (uint32_t y = tile.y * DOWN; y < WT_MIN((tile.y + 1) * DOWN, blocks.y); y++)
+            for (uint32_t x = tile.x * ACROSS; x < WT_MIN((tile.x + 1) * ACROSS, blocks.x); x++)
+                if (!noise || !noise[y * blocks.x + x].stopped_at)
+                    list->items[list->count++] = x * WT_BLOCK_WIDTH | y * WT_BLOCK_HEIGHT << 16;
+    }
+    return true;
+}
+
+uint32_t wt_tile_list_cut(const wt_tile_list *list, uint32_t position) {
+    while (position > 0 && position < list->count &&
+           !((list->items[position] ^ list->items[position - 1]) & (uint32_t)TILE_MASK))
+        position++;
+    return WT_MIN(position, (uint32_t)list->count);
+}
+
+wt_status wt_tile_list_upload(const wt_tile_list *list, wt_device *device, wt_buffer *buffer,
+                              wt_error *error) {
+    uint64_t bytes = list->count * sizeof *list->items;
+    WT_TRY(wt_buffer_reserve(device, bytes, 0, "the list of tiles", buffer, error));
+    WT_TRY(wt_buffer_write(buffer, 0, list->items, bytes, error));
+    return wt_upload_flush(device, error);
+}
+
+// The loop renders a list of blocks for adaptive sampling, so the stint takes that list's place.
+wt_status wt_stint_launch(wt_renderer *r, const wt_stint *stint, const wt_buffer *list,
+                          wt_progress progress, wt_error *error) {
+    wt_adaptive adaptive = r->adaptive;
+    uint64_t listed_blocks = r->root.listed_blocks;
+    uint32_t samples = r->stats.samples, skipped = r->skipped;
+    r->adaptive = (wt_adaptive){.listed = stint->blocks};
+    r->root.listed_blocks = wt_stint_list(stint, list);
+    r->stats.samples = stint->film_samples;
+    r->skipped = stint->first_sample - r->settings.sample_offset - stint->film_samples;
+    r->in_stint = true;
+    wt_status status = wt_loop_launch(r, stint->samples, progress, error);
+    r->in_stint = false;
+    r->adaptive = adaptive;
+    r->root.listed_blocks = listed_blocks;
+    r->stats.samples = samples;
+    r->skipped = skipped;
+    r->next_tile = 0;
+    return status;
+}
