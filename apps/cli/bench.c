@@ -8,19 +8,44 @@
 static const double STANDARD_PIXELS = 3840 * 2160;
 // A GPU's clocks take most of a second to rise from idle, and fall again during a compilation.
 static const double LONG_WARM_UP_SECONDS = 1, SHORT_WARM_UP_SECONDS = 0.1, IDLE_SECONDS = 0.5;
+static const double SWAY_RADIANS = 0.01;
 enum { PROFILED_FRAMES = 3 };
 
 typedef struct bench {
     session *s;
     double last_timed;       // when the last row's timed frames ended
     wt_render_stats *frames; // room for --runs of them
+    uint32_t frame;          // counts those of sequences
+    double wall_ms;          // the mean over the last frames, host time included
     json_t *rows;
 } bench;
 
-// Renders one frame, and gives its own rays and times.
-static wt_status time_frame(wt_renderer *renderer, uint32_t samples, wt_render_stats *frame,
-                            wt_error *error) {
+// History costs most to follow when the camera moves, so it turns to and fro.
+static wt_camera_desc sway(wt_camera_desc camera, uint32_t frame) {
+    double angle = SWAY_RADIANS * sin(0.2 * frame), aside = sin(angle), ahead = cos(angle);
+    for (int i = 0; i < 3; i++) {
+        double *row = camera.transform.m[i], x = row[0], z = row[2];
+        row[0] = ahead * x - aside * z;
+        row[2] = aside * x + ahead * z;
+        row[3] += angle * x;
+    }
+    return camera;
+}
+
+// Renders one frame, and gives its own rays and times. Settings that keep history get the next
+// frame of a sequence.
+static wt_status time_frame(bench *b, const wt_camera_desc *camera,
+                            const wt_render_settings *settings, uint32_t samples,
+                            wt_render_stats *frame, wt_error *error) {
+    wt_renderer *renderer = b->s->renderer;
     wt_render_stats before = wt_renderer_stats(renderer);
+    if (before.samples && wt_render_keeps_history(settings)) {
+        wt_camera_desc moved = sway(*camera, ++b->frame);
+        wt_status status = wt_renderer_next_frame(renderer, wt_asset_scene(wt_job_asset(b->s->job)),
+                                                  &moved, settings, error);
+        if (status != WT_OK) return status;
+        before = wt_renderer_stats(renderer);
+    }
     wt_status status = wt_renderer_render(renderer, samples, (wt_progress){0}, error);
     *frame = wt_renderer_stats(renderer);
     frame->rays -= before.rays;
@@ -34,27 +59,32 @@ static int compare_frames(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-// Commits, which clears the film, and leaves `count` frames in `b->frames`, fastest first.
+// Commits, which clears the film, unless `goes_on`; and leaves `count` frames in `b->frames`,
+// fastest first.
 static wt_status time_frames(bench *b, const wt_camera_desc *camera,
                              const wt_render_settings *settings, uint32_t samples, uint32_t count,
-                             wt_error *error) {
+                             bool goes_on, wt_error *error) {
     wt_renderer *renderer = b->s->renderer;
     wt_scene *scene = wt_asset_scene(wt_job_asset(b->s->job));
-    wt_status status = wt_renderer_commit(renderer, scene, camera, settings, error);
+    wt_status status =
+        goes_on ? WT_OK : wt_renderer_commit(renderer, scene, camera, settings, error);
+    double start = now_seconds();
     for (uint32_t i = 0; status == WT_OK && i < count; i++)
-        status = time_frame(renderer, samples, &b->frames[i], error);
+        status = time_frame(b, camera, settings, samples, &b->frames[i], error);
+    b->wall_ms = 1000 * (now_seconds() - start) / count;
     if (status == WT_OK) qsort(b->frames, count, sizeof *b->frames, compare_frames);
     return status;
 }
 
-static wt_status warm_up(bench *b, const wt_options *options, wt_error *error) {
+static wt_status warm_up(bench *b, const wt_options *options, const wt_camera_desc *camera,
+                         const wt_render_settings *settings, wt_error *error) {
     double seconds = options->warm_up_seconds;
     if (isnan(seconds))
         seconds = now_seconds() - b->last_timed < IDLE_SECONDS ? SHORT_WARM_UP_SECONDS
                                                                : LONG_WARM_UP_SECONDS;
     wt_status status = WT_OK;
     for (double end = now_seconds() + seconds; status == WT_OK && now_seconds() < end;)
-        status = wt_renderer_render(b->s->renderer, options->samples, (wt_progress){0}, error);
+        status = time_frame(b, camera, settings, options->samples, b->frames, error);
     return status;
 }
 
@@ -76,7 +106,7 @@ static wt_status count_lanes(bench *b, const wt_camera_desc *camera, uint32_t sa
                              bench_row *row, wt_error *error) {
     wt_render_settings settings = row->settings;
     settings.count_lanes = true;
-    wt_status status = time_frames(b, camera, &settings, samples, 1, error);
+    wt_status status = time_frames(b, camera, &settings, samples, 1, false, error);
     memcpy(row->stats.lanes, b->frames[0].lanes, sizeof row->stats.lanes);
     return status;
 }
@@ -85,18 +115,21 @@ static wt_status measure(bench *b, const wt_options *options, const wt_camera_de
                          bench_row *row, wt_error *error) {
     uint32_t samples = options->samples, runs = options->runs;
     wt_render_settings settings = row->settings;
-    wt_status status = time_frames(b, camera, &settings, samples, 1, error);
+    wt_status status = time_frames(b, camera, &settings, samples, 1, false, error);
     if (status != WT_OK) return status;
     row->stats = b->frames[0];
 
     // The timed frames start from a clear film, so that every row averages the same samples.
-    status = warm_up(b, options, error);
-    if (status == WT_OK) status = time_frames(b, camera, &settings, samples, runs, error);
+    // A sequence goes on instead, with its history.
+    bool goes_on = wt_render_keeps_history(&settings);
+    status = warm_up(b, options, camera, &settings, error);
+    if (status == WT_OK) status = time_frames(b, camera, &settings, samples, runs, goes_on, error);
     if (status != WT_OK) return status;
     b->last_timed = now_seconds();
     const wt_render_stats *low = &b->frames[(runs - 1) / 2], *high = &b->frames[runs / 2];
     row->stats.render_ms = (low->render_ms + high->render_ms) / 2;
     row->stats.rays = (low->rays + high->rays) / 2;
+    row->wall_ms = b->wall_ms;
     row->fastest_ms = b->frames[0].render_ms;
     row->slowest_ms = b->frames[runs - 1].render_ms;
 
@@ -107,7 +140,8 @@ static wt_status measure(bench *b, const wt_options *options, const wt_camera_de
     settings.profile = true;
     uint32_t profiled = runs < PROFILED_FRAMES ? runs : PROFILED_FRAMES;
     status = film_mean(b->s->renderer, &row->mean, error);
-    if (status == WT_OK) status = time_frames(b, camera, &settings, samples, profiled, error);
+    if (status == WT_OK)
+        status = time_frames(b, camera, &settings, samples, profiled, goes_on, error);
     for (int i = 0; i < WT_STAGE_COUNT; i++)
         row->stats.stage_ms[i] = b->frames[profiled / 2].stage_ms[i];
     if (status == WT_OK && options->lanes) status = count_lanes(b, camera, samples, row, error);
@@ -128,6 +162,7 @@ static void run_variant(bench *b, const char *scene, const variant *v) {
     const wt_options *options = &v->options;
     bench_row row = {.scene = scene, .variant = v->label, .settings = options->render};
     wt_render_settings *settings = &row.settings;
+    settings->temporal_denoiser = options->denoiser == WT_DENOISER_TEMPORAL;
     wt_camera_desc camera;
     wt_error error;
     if (wt_job_view(b->s->job, options, &camera, &settings->width, &settings->height, &error)) {

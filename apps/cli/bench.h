@@ -19,6 +19,7 @@ typedef struct bench_row {
     wt_render_settings settings;
     wt_render_stats stats; // of the first commit, but with the median frame's rays and times
     double fastest_ms, slowest_ms;
+    double wall_ms;                     // the mean by the host's clock
     double mean;                        // of the film's channels after the timed frames
     uint32_t registers[WT_STAGE_COUNT]; // 0 unless asked for
 } bench_row;

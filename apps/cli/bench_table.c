@@ -89,6 +89,7 @@ json_t *json_bench_row(const bench_row *row) {
     const json_field fields[] = {
         {"scene", json_text(row->scene)},
         {"variant", json_text(row->variant)},
+        {"wall_ms", json_real(row->wall_ms)},
         {"width", json_integer(row->settings.width)},
         {"height", json_integer(row->settings.height)},
         {"bounces", json_integer(row->settings.bounces)},

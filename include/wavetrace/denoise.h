@@ -4,7 +4,11 @@
 
 #include "wavetrace/render.h"
 
-typedef enum wt_denoiser { WT_DENOISER_NONE, WT_DENOISER_OIDN } wt_denoiser;
+typedef enum wt_denoiser {
+    WT_DENOISER_NONE,
+    WT_DENOISER_OIDN,
+    WT_DENOISER_TEMPORAL, // as the settings' `temporal_denoiser`
+} wt_denoiser;
 
 // What the camera sees through smooth glass and in mirrors, averaged over 32 samples a pixel.
 typedef struct wt_guides {

@@ -25,6 +25,10 @@ typedef struct wt_frames {
     uint32_t first, count;
 } wt_frames;
 
+typedef enum wt_preset { WT_PRESET_NONE, WT_PRESET_REALTIME } wt_preset;
+
+enum { WT_MAX_OPTIONS = 256 };
+
 // Hears the path of each file that a job has written. `note` may be null.
 typedef struct wt_file_observer {
     void (*note)(void *user, const char *path);
@@ -73,6 +77,9 @@ typedef struct wt_options {
 
     const char *environment;
     double environment_rotation_degrees, environment_intensity;
+
+    wt_preset preset; // wt_options_set applies it to the options that it has not set
+    uint32_t given[WT_MAX_OPTIONS / 32]; // a bit for each of those that it has
 
     uint32_t samples;
     uint32_t warm_up_frames;

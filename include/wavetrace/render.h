@@ -75,6 +75,13 @@ typedef enum wt_debug_view {
     WT_DEBUG_VIEW_COUNT
 } wt_debug_view;
 
+// How the traced pixels become the finished picture's.
+typedef enum wt_scaler {
+    WT_SCALER_AUTO,     // temporal with the temporal denoiser, else spatial
+    WT_SCALER_SPATIAL,  // from one frame alone; at a render scale of 1 it does nothing
+    WT_SCALER_TEMPORAL, // from jittered frames
+} wt_scaler;
+
 // docs/outputs.md gives each one's space, unit and background.
 typedef enum wt_aov {
     WT_AOV_COLOR, // 3 channels: radiance
@@ -132,6 +139,11 @@ typedef struct wt_render_settings {
     uint32_t nrc_paths;   // training paths in a round; 0 follows the device
     uint32_t nrc_warm_up; // rounds before a new cache is first asked; 0 follows the device
 
+    // These filter the picture over the frames of wt_renderer_next_frame; see docs/realtime.md.
+    bool temporal_denoiser;
+    wt_scaler scaler;
+    float sharpness; // of the temporal scaler, from 0 to 1
+
     // Adaptive sampling: regions take samples in proportion to their noise, until the picture's
     // relative error is at most this. 0 is off.
     float noise_threshold;
@@ -174,6 +186,8 @@ typedef struct wt_render_settings {
 } wt_render_settings;
 
 WT_API wt_render_settings wt_render_defaults(void);
+// Changes the settings that serve 60 frames a second at one sample each, and leaves the others.
+WT_API void wt_render_use_realtime_preset(wt_render_settings *settings);
 
 typedef enum wt_stage {
     WT_STAGE_GENERATE,
@@ -183,6 +197,8 @@ typedef enum wt_stage {
     WT_STAGE_SHADOW,
     WT_STAGE_MEGAKERNEL,
     WT_STAGE_ACCUMULATE,
+    WT_STAGE_DENOISE, // the temporal denoiser
+    WT_STAGE_SCALE,
     WT_STAGE_NRC_PATHS, // the radiance cache's training paths
     WT_STAGE_NRC_TRAIN,
     WT_STAGE_NRC_QUERY,
@@ -224,7 +240,7 @@ typedef struct wt_render_stats {
     double top_level_ms;             // GPU time for the tree over instances that move
     double refit_ms;                 // GPU time for the trees of meshes that deform
     double compile_ms;               // host time for pipelines
-    double render_ms;                // GPU time, from the first ray to the accumulated film
+    double render_ms;                // GPU time, from the first ray to the finished picture
     double stage_ms[WT_STAGE_COUNT]; // GPU time by stage; zero without `time_stages` or `profile`
     // Zero without `count_lanes`, and in the kernels of a ray-tracing pipeline.
     wt_lane_count lanes[WT_STAGE_COUNT][WT_WORK_COUNT];

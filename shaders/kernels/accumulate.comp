@@ -4,6 +4,7 @@
 #include "prelude.glsl"
 
 #include "stage/accumulate.glsl"
+#include "stage/gather.glsl"
 #include "stage/queue.glsl"
 
 void main() {
@@ -23,6 +24,7 @@ void main() {
             squares = wt_add_square(squares, radiance, before, film.mean);
     }
     wt_film_at(pixel) = film;
+    if (wt_scene_has(WT_SCENE_SIGNALS)) wt_gather(slot, at);
     if (wt_mode_has(WT_MODE_VARIANCE))
         wt_root.spreads.at[at] = wt_gpu_spread(squares, wt_batch.film_samples + wt_batch.samples);
 }

@@ -10,11 +10,12 @@
 
 layout(constant_id = WT_CONSTANT_BIN) const uint WT_BIN = WT_NONE;
 
-void wt_shadow_append(wt_shadow shadow, uint slot) {
+// If the ray arrives, `mark` is added to the slot's w.
+void wt_shadow_append(wt_shadow shadow, uint slot, float mark) {
     uint index = wt_queue_append(wt_step_queue(wt_batch.step, WT_QUEUE_SHADOWS));
     wt_chunk_at(wt_root.wavefront.shadow_origins, index) = wt_chunk(shadow.origin, shadow.distance);
     wt_chunk_at(wt_root.wavefront.shadow_directions, index) = wt_chunk(shadow.direction, slot);
-    wt_root.wavefront.shadow_radiance.at[index] = vec4(shadow.radiance, 0.0);
+    wt_root.wavefront.shadow_radiance.at[index] = vec4(shadow.radiance, mark);
 }
 
 void wt_advance() {
@@ -37,6 +38,7 @@ void wt_advance() {
 #endif
 
     bool first = wt_path_segment(path) == 0u;
+    float mark = float(wt_signal_seeks(path)), arrived = 0.0;
     vec3 radiance;
     wt_shadow shadow;
     bool alive = wt_shade(path, hit, radiance, shadow);
@@ -46,16 +48,19 @@ void wt_advance() {
     if (alive && !parks)
         wt_pool_append(step + 1u & 1u, wt_step_queue(step + 1u, WT_QUEUE_PATHS), path);
     bool lit = shadow.distance > 0.0;
-    if (lit && !wt_mode_has(WT_MODE_SHADOW)) wt_shadow_append(shadow, path.slot);
+    if (lit && !wt_mode_has(WT_MODE_SHADOW)) wt_shadow_append(shadow, path.slot, mark);
 #ifdef WT_TRACES
     wt_count_rays(uint(wt_mode_has(WT_MODE_INTERSECT)) + uint(lit && wt_mode_has(WT_MODE_SHADOW)));
-    if (lit && wt_mode_has(WT_MODE_SHADOW))
-        radiance += shadow.radiance * wt_trace_any(wt_shadow_ray(shadow));
+    if (lit && wt_mode_has(WT_MODE_SHADOW)) {
+        vec3 passed = wt_trace_any(wt_shadow_ray(shadow));
+        radiance += shadow.radiance * passed;
+        if (mark != 0.0) arrived = passed.g;
+    }
 #endif
     if (first)
-        wt_root.slots.at[path.slot] = vec4(radiance, 0.0);
+        wt_root.slots.at[path.slot] = vec4(radiance, arrived);
     else if (radiance != vec3(0.0))
-        wt_root.slots.at[path.slot] += vec4(radiance, 0.0);
+        wt_root.slots.at[path.slot] += vec4(radiance, arrived);
 }
 
 #endif

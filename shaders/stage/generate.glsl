@@ -25,7 +25,14 @@ wt_path wt_generate(uint slot) {
     wt_sampler numbers = wt_slot_sampler(slot);
     wt_path path = wt_path(vec3(0.0), vec3(0.0), vec3(1.0), -1.0, slot, 0u, uvec2(0u), 0u, 0.0);
     if (wt_scene_has(WT_SCENE_MEDIA)) path.media = wt_root.camera.media;
-    wt_camera_ray(vec2(wt_slot_pixel(slot)) + wt_sobol(numbers, WT_SET_PIXEL).xy,
+    vec2 within = wt_sobol(numbers, WT_SET_PIXEL).xy;
+    if (wt_scene_has(WT_SCENE_SIGNALS)) {
+        path.state = WT_STATE_SEEKING;
+        within = numbers.index == wt_batch.first_sample - wt_batch.film_samples
+                     ? wt_root.signals.jitter
+                     : wt_root.signals.centre + (within - 0.5) * wt_root.signals.spread;
+    }
+    wt_camera_ray(vec2(wt_slot_pixel(slot)) + within,
                   wt_sample_disk(wt_sobol(numbers, WT_SET_LENS).xy), path.origin, path.direction);
     return path;
 }

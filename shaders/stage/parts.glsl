@@ -11,12 +11,6 @@ struct wt_parts {
     vec3 diffuse, specular, emission;
 };
 
-vec3 wt_diffuse_share(wt_bsdf b, vec3 wi) {
-    bool above = dot(b.geometric_normal, wi) > 0.0;
-    vec3 diffuse = wt_bsdf_diffuse_lobes(b, wi, wt_mirror(wi, b.geometric_normal), above).rgb;
-    return clamp(diffuse / max(wt_bsdf_all_lobes(b, wi).rgb, 1e-30), 0.0, 1.0);
-}
-
 // `path` is the sample's camera ray. Each part is limited to what is left of `radiance`, since
 // another kernel may have rounded differently.
 wt_parts wt_parts_of(vec3 radiance, wt_path path, wt_gpu_hit hit, inout uint rays) {

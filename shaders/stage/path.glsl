@@ -25,6 +25,8 @@ const uint WT_STATE_SEGMENT = 1u, WT_LAST_SEGMENT = 0xfffu;
 const uint WT_STATE_BOUNCE = 1u << 12;
 const uint WT_STATE_DIFFUSED = 1u << 22; // has bounced off a diffuse lobe
 const uint WT_STATE_SPECTRAL = 1u << 23; // carries one wavelength
+// For stage/signals.glsl: its first surface is still to come, and its last lobe was specular.
+const uint WT_STATE_SEEKING = 1u << 31, WT_STATE_REFLECTED = 1u << 30;
 
 uint wt_path_segment(wt_path path) {
     return path.state & WT_LAST_SEGMENT;

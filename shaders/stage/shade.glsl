@@ -3,6 +3,7 @@
 #define WT_STAGE_SHADE_GLSL
 
 #include "stage/nrc.glsl"
+#include "stage/signals.glsl"
 #include "stage/vertex.glsl"
 
 // Returns whether the path goes on. `emitted` and `shadow` hold in either case.
@@ -10,18 +11,23 @@ bool wt_shade(inout wt_path path, wt_gpu_hit hit, out vec3 emitted, out wt_shado
     shadow = WT_NO_SHADOW;
     if (hit.instance == WT_NONE) {
         emitted = wt_shade_miss(path);
+        wt_signal_miss(path, emitted);
         return false;
     }
     wt_note_lanes(WT_LANES_SURFACE);
     wt_sampler numbers = wt_slot_sampler(path.slot);
     wt_vertex vertex;
     uint fate = wt_vertex_arrive(path, hit, numbers, vertex, emitted);
+    wt_signal_hit(path, hit, vertex.contact, emitted);
     if (fate != WT_PATH_SCATTERS) return fate == WT_PATH_PASSES;
+    wt_signal_lobes(path, vertex.bsdf);
     if (wt_nrc_meet(path, vertex.contact, vertex.bsdf)) return false;
     if (wt_vertex_takes_light(vertex))
         shadow = wt_shade_light(path, vertex, wt_sobol(numbers, wt_path_set(path, WT_SET_LIGHT)));
+    wt_signal_light(path, vertex.bsdf, shadow);
     wt_bsdf_sample next =
         wt_bsdf_draw(vertex.bsdf, wt_sobol(numbers, wt_path_set(path, WT_SET_BSDF)));
+    wt_signal_scatter(path, hit, vertex.contact, vertex.bsdf, next);
     return wt_vertex_leave(path, vertex, next, numbers);
 }
 

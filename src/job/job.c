@@ -20,9 +20,9 @@ static bool is_blurred(const wt_job *job) {
     return job->options.shutter_seconds > 0 && wt_asset_duration(job->asset) > 0;
 }
 
-static double frame_time(const wt_job *job, uint32_t step) {
+static double frame_time(const wt_job *job, int64_t step) {
     const wt_options *options = &job->options;
-    if (options->frames.count) return (options->frames.first + step) / options->fps;
+    if (options->frames.count) return (double)(options->frames.first + step) / options->fps;
     return isnan(options->load.time) ? wt_asset_start(job->asset) : options->load.time;
 }
 
@@ -37,7 +37,7 @@ static wt_status set_time(wt_job *job, double seconds, wt_error *error) {
     return override(job, error);
 }
 
-static wt_status pose(wt_job *job, uint32_t step, wt_error *error) {
+static wt_status pose(wt_job *job, int64_t step, wt_error *error) {
     if (job->options.frames.count == 0 && !is_blurred(job)) return WT_OK;
     return set_time(job, frame_time(job, step), error);
 }
@@ -107,7 +107,7 @@ wt_status wt_job_open(const char *path, const wt_options *options, wt_job **resu
                       wt_error *error) {
     *result = NULL;
     WT_TRY(check_outputs(options, error));
-    if (options->denoiser) WT_TRY(wt_denoise_check(error));
+    if (options->denoiser == WT_DENOISER_OIDN) WT_TRY(wt_denoise_check(error));
     wt_job *job = calloc(1, sizeof *job);
     if (!job) return wt_fail_memory(error);
     job->options = *options;
@@ -198,7 +198,7 @@ static wt_status save(run *r, bool partial, wt_path *path, wt_error *error) {
                                   r->renderer, &r->result->exposure, error));
     WT_TRY(
         wt_output_path(options, options->frames.first + r->result->frames, partial, path, error));
-    if (options->denoiser && !partial)
+    if (options->denoiser == WT_DENOISER_OIDN && !partial)
         WT_TRY(wt_denoising_save(&r->denoising, r->job, path->text, r->renderer,
                                  r->result->exposure,
                                  r->result->frames + 1 < wt_job_frame_count(r->job),
@@ -269,14 +269,15 @@ static void tell_noise(const run *r) {
                      stats.mean_samples, stats.converged ? "" : "; some regions would take more");
 }
 
-static wt_status prepare(wt_job *job, uint32_t step, wt_camera_desc *camera,
-                         wt_render_settings *settings, wt_error *error) {
+wt_status wt_job_prepare_step(wt_job *job, int64_t step, wt_camera_desc *camera,
+                              wt_render_settings *settings, wt_error *error) {
     *settings = job->options.render;
     settings->time_stages |= job->options.stats != NULL;
     settings->variance |= settings->aovs >> WT_AOV_VARIANCE & 1;
-    settings->guides |= job->options.denoiser ||
+    settings->temporal_denoiser |= job->options.denoiser == WT_DENOISER_TEMPORAL;
+    settings->guides |= job->options.denoiser == WT_DENOISER_OIDN ||
                         settings->aovs & (1u << WT_AOV_GUIDE_ALBEDO | 1u << WT_AOV_GUIDE_NORMAL);
-    job->frame = job->options.frames.first + step;
+    job->frame = (uint32_t)(job->options.frames.first + step);
     WT_TRY(pose(job, step, error));
     WT_TRY(wt_job_view(job, &job->options, camera, &settings->width, &settings->height, error));
     if (settings->shadow_catcher && isnan(settings->ground_height))
@@ -286,7 +287,7 @@ static wt_status prepare(wt_job *job, uint32_t step, wt_camera_desc *camera,
 
 wt_status wt_job_prepare(wt_job *job, wt_camera_desc *camera, wt_render_settings *settings,
                          wt_error *error) {
-    return prepare(job, 0, camera, settings, error);
+    return wt_job_prepare_step(job, 0, camera, settings, error);
 }
 
 wt_status wt_job_add_samples(wt_job *job, wt_renderer *renderer, const wt_camera_desc *camera,
@@ -304,11 +305,12 @@ static wt_status render_frame(run *r, wt_error *error) {
                           &path, error));
     WT_TRY(wt_outputs_spare_inputs(job, path.text, error));
     wt_render_settings settings;
-    WT_TRY(prepare(job, r->result->frames, &r->camera, &settings, error));
+    if (r->result->frames == 0) WT_TRY(wt_sequence_warm_up(job, r->renderer, r->progress, error));
+    WT_TRY(wt_job_prepare_step(job, r->result->frames, &r->camera, &settings, error));
     r->result->width = settings.width;
     r->result->height = settings.height;
-    wt_status status = wt_sequence_begin_frame(job, r->renderer, &r->camera, &settings,
-                                               r->result->frames, r->progress, error);
+    wt_status status =
+        wt_sequence_begin_frame(job, r->renderer, &r->camera, &settings, r->result->frames, error);
     WT_TRY(wt_error_context(error, status, "%s", job->path));
 
     double start = wt_now_ms();

@@ -73,6 +73,9 @@ wt_status wt_views_load(wt_job *job, wt_error *error);
 // What the options and the camera path say of the job's frame.
 wt_status wt_views_current(const wt_job *job, const wt_options *options, wt_view *view,
                            wt_error *error);
+// Poses the scene for the frame that is `step` after the job's first, and gives its view.
+wt_status wt_job_prepare_step(wt_job *job, int64_t step, wt_camera_desc *camera,
+                              wt_render_settings *settings, wt_error *error);
 // How many pictures the job makes.
 uint32_t wt_job_frame_count(const wt_job *job);
 // The text of a camera file, from malloc; null if memory runs out.

@@ -61,7 +61,7 @@ static wt_status check_environment(const char *text, wt_error *error) {
 wt_status wt_options_check(const wt_options *options, wt_command command, wt_error *error) {
     if (command & (WT_COMMAND_RENDER | WT_COMMAND_MERGE)) WT_TRY(check_output(options, error));
     WT_TRY(wt_checkpoint_check_options(options, error));
-    WT_TRY(wt_sequence_check_options(options, error));
+    WT_TRY(wt_sequence_check_options(options, command, error));
     WT_TRY(refuse_if(options->device && options->group.devices,
                      "give --device or --devices, not both", error));
     WT_TRY(wt_error_context(

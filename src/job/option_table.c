@@ -44,6 +44,7 @@ enum {
                           "direct-weight", "light", "indirect-m", "indirect-weight", "coverage", \
                           "cache")
 #define RESTIR_MODES CHOICE(render.restir, WORDS("off", "di", "gi", "pt")), .implied = "pt"
+#define DENOISERS WORDS("none", "oidn", "temporal")
 #define SWITCH WORDS("auto", "off", "on")
 #define TRAVERSALS WORDS("auto", "query", "pipeline", "compute")
 #define SORTS WORDS("auto", "none", "material", "morton", "id")
@@ -63,8 +64,8 @@ static const wt_option table[] = {
     ROW("half", OUTPUT, RENDER | MERGE, FLAG(half), "Store an EXR's colours as 16-bit floats"),
     ROW("write-camera", OUTPUT, RENDER, FLAG(write_camera),
         "Write OpenCV's intrinsics and extrinsics beside the picture"),
-    ROW("denoiser", OUTPUT, RENDER, CHOICE(denoiser, WORDS("none", "oidn")),
-        "Remove the picture's noise with Open Image Denoise (biased)"),
+    ROW("denoiser", OUTPUT, RENDER, CHOICE(denoiser, DENOISERS),
+        "Remove noise with Open Image Denoise, or on the GPU over time (biased)"),
     ROW("tonemap", OUTPUT, RENDER | MERGE, CHOICE(tonemap, WORDS("neutral", "aces", "agx", "none")),
         "The tone map of PNG and JPEG pictures"),
     ROW("exposure", OUTPUT, RENDER | MERGE,
@@ -133,6 +134,8 @@ static const wt_option table[] = {
     ROW("shutter", CAMERA, RENDER, NUMBER(shutter_seconds, "SECONDS", 0, FAR),
         "Motion blur: how long the shutter is open, centred on the frame's time"),
 
+    ROW("preset", SAMPLING, TRACE, CHOICE(preset, WORDS("none", "realtime")),
+        "Settings for 60 frames a second (biased); other options override them"),
     ROW("spp", SAMPLING, TRACE, NUMBER(samples, "N", 1, ANY), "Samples a pixel"),
     ROW("noise-threshold", SAMPLING, RENDER, NUMBER(render.noise_threshold, "X", 0, 1),
         "Sample adaptively until the relative error is X, or --spp is reached; 0 is off"),
@@ -148,6 +151,12 @@ static const wt_option table[] = {
         "Frames of history to render before the first that is saved"),
     ROW("render-scale", SAMPLING, TRACE, NUMBER(render.render_scale, "X", WT_MIN_RENDER_SCALE, 1),
         "Trace this share of each side of the picture, and enlarge it"),
+    ROW("scaler", SAMPLING, TRACE, CHOICE(render.scaler, WORDS("auto", "spatial", "temporal")),
+        "Enlarge one frame, or jittered frames; temporal with --denoiser temporal"),
+    ROW("sharpness", SAMPLING, TRACE, NUMBER(render.sharpness, "X", 0, 1),
+        "How much the temporal scaler sharpens"),
+    ROW("denoiser", SAMPLING, BENCH, CHOICE(denoiser, DENOISERS),
+        "With temporal, time the denoiser too"),
     ROW("bounces", SAMPLING, TRACE, NUMBER(render.bounces, "N", 0, WT_MAX_BOUNCES),
         "Scattering events: 0 shows emitters only, 1 is direct light"),
     ROW("roulette-start", SAMPLING, TRACE, NUMBER(render.roulette_start, "N", 1, ANY),
@@ -273,6 +282,8 @@ static const wt_option table[] = {
     ROW("stats", VIEW, VIEW, TEXT(stats, "FILE.json"), "Write each frame's times on closing"),
 };
 // clang-format on
+
+_Static_assert(WT_COUNT(table) <= WT_MAX_OPTIONS, "wt_options has a bit for each row");
 
 const wt_option *wt_option_at(uint32_t index) {
     return index < WT_COUNT(table) ? &table[index] : NULL;

@@ -1,5 +1,6 @@
 // Options to and from text.
 #include "job/job.h"
+#include "job/preset.h"
 
 #include <locale.h>
 #include <math.h>
@@ -176,8 +177,9 @@ wt_status wt_options_set(wt_options *options, wt_command command, const char *na
     if (option->implied && strcmp(text, "false") == 0) text = option->choices[0];
     if (*text && option->offset == offsetof(wt_options, load.variant))
         WT_TRY(keep_variant(&options->load, error));
-    return parse(option, text, (char *)options + option->offset) ? WT_OK
-                                                                 : refuse(option, text, error);
+    if (!parse(option, text, (char *)options + option->offset)) return refuse(option, text, error);
+    wt_preset_note(options, command, option);
+    return WT_OK;
 }
 
 // With the fewest digits that read back as the same numbers. Writes nothing for NaN.

@@ -38,7 +38,8 @@ char *wt_provenance_of_frame(const wt_job *job, const wt_renderer *renderer, boo
         .ranges = {&range, 1, 1},
         .photometric = wt_has_photometric_light(wt_asset_scene(job->asset)),
         .adaptive = options->render.noise_threshold > 0,
-        .denoised = denoised,
+        .denoised = denoised || options->denoiser == WT_DENOISER_TEMPORAL ||
+                    options->render.scaler == WT_SCALER_TEMPORAL,
         .uneven = !wt_renderer_is_level(renderer)});
 }
 

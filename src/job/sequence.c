@@ -1,18 +1,47 @@
 #include "job/sequence.h"
 
-// The first of the options that need every pixel of the picture to be a pixel of the film.
-static const char *needs_plain_film(const wt_options *o) {
+#include "base/vector.h"
+
+// Each of these three names the first such option that is given, or is null.
+
+static const char *needs_traced_size(const wt_options *o) {
     return o->render.shadow_catcher                 ? "--shadow-catcher"
            : o->render.transparent                  ? "--transparent"
-           : o->render.aovs & ~(1u << WT_AOV_COLOR) ? "--aov"
            : o->denoiser == WT_DENOISER_OIDN        ? "--denoiser oidn"
+           : o->render.aovs & ~(1u << WT_AOV_COLOR) ? "--aov"
                                                     : NULL;
 }
 
-wt_status wt_sequence_check_options(const wt_options *o, wt_error *error) {
-    if (o->render.render_scale < 1 && needs_plain_film(o))
-        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "%s cannot go with --render-scale",
-                       needs_plain_film(o));
+static const char *needs_plain_samples(const wt_options *o) {
+    return o->render.shadow_catcher          ? "--shadow-catcher"
+           : o->render.transparent           ? "--transparent"
+           : o->denoiser == WT_DENOISER_OIDN ? "--denoiser oidn"
+           : o->render.noise_threshold > 0   ? "--noise-threshold"
+           : o->shutter_seconds > 0          ? "--shutter"
+           : o->checkpoint                   ? "--checkpoint"
+                                             : NULL;
+}
+
+static const char *filters_over_time(const wt_options *o) {
+    return o->denoiser == WT_DENOISER_TEMPORAL      ? "--denoiser temporal"
+           : o->render.scaler == WT_SCALER_TEMPORAL ? "--scaler temporal"
+                                                    : NULL;
+}
+
+static wt_status refuse_pair(const wt_options *o, const char *one, const char *other,
+                             wt_error *error) {
+    if (!one || !other) return WT_OK;
+    return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "%s cannot go with %s%s", one, other,
+                   o->preset ? ", which --preset realtime sets" : "");
+}
+
+wt_status wt_sequence_check_options(const wt_options *o, wt_command command, wt_error *error) {
+    WT_TRY(refuse_pair(o, needs_plain_samples(o), filters_over_time(o), error));
+    WT_TRY(refuse_pair(o, needs_traced_size(o),
+                       o->render.render_scale < 1 ? "--render-scale" : NULL, error));
+    if (command == WT_COMMAND_BENCH && o->denoiser == WT_DENOISER_OIDN)
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
+                       "bench times the GPU, on which --denoiser oidn does not run");
     if (o->checkpoint && o->warm_up_frames)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                        "--checkpoint cannot resume --warm-up: it holds no history");
@@ -20,21 +49,33 @@ wt_status wt_sequence_check_options(const wt_options *o, wt_error *error) {
 }
 
 wt_status wt_sequence_begin_frame(wt_job *job, wt_renderer *renderer, const wt_camera_desc *camera,
-                                  const wt_render_settings *settings, uint32_t step,
-                                  wt_progress progress, wt_error *error) {
-    const wt_options *options = &job->options;
+                                  const wt_render_settings *settings, int64_t step,
+                                  wt_error *error) {
     const wt_scene *scene = wt_asset_scene(job->asset);
-    bool keeps = wt_render_keeps_history(settings);
-    if (keeps && step > 0) return wt_renderer_next_frame(renderer, scene, camera, settings, error);
-    if (!keeps && step == 0 && options->warm_up_frames)
-        wt_log_write(options->load.log, WT_LOG_NOTICE,
-                     "no option uses earlier frames, so --warm-up does nothing");
-    WT_TRY(wt_renderer_commit(renderer, scene, camera, settings, error));
-    for (uint32_t i = 0; keeps && i < options->warm_up_frames; i++) {
+    if (wt_render_keeps_history(settings) && step + job->options.warm_up_frames > 0)
+        return wt_renderer_next_frame(renderer, scene, camera, settings, error);
+    return wt_renderer_commit(renderer, scene, camera, settings, error);
+}
+
+wt_status wt_sequence_warm_up(wt_job *job, wt_renderer *renderer, wt_progress progress,
+                              wt_error *error) {
+    const wt_options *options = &job->options;
+    for (int64_t step = -(int64_t)options->warm_up_frames; step < 0; step++) {
+        wt_camera_desc camera;
+        wt_render_settings settings;
+        WT_TRY(wt_job_prepare_step(job, WT_MAX(step, -(int64_t)options->frames.first), &camera,
+                                   &settings, error));
+        if (!wt_render_keeps_history(&settings)) {
+            wt_log_write(options->load.log, WT_LOG_NOTICE,
+                         "no option uses earlier frames, so --warm-up does nothing");
+            break;
+        }
         if (progress.report && !progress.report(progress.user, 0))
             return wt_fail(error, WT_ERROR_CANCELLED, "interrupted during the warm-up");
-        WT_TRY(wt_renderer_render(renderer, options->samples, (wt_progress){0}, error));
-        WT_TRY(wt_renderer_next_frame(renderer, scene, camera, settings, error));
+        wt_status status = wt_sequence_begin_frame(job, renderer, &camera, &settings, step, error);
+        if (status == WT_OK)
+            status = wt_renderer_render(renderer, options->samples, (wt_progress){0}, error);
+        WT_TRY(wt_error_context(error, status, "%s", job->path));
     }
     return WT_OK;
 }

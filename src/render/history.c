@@ -14,23 +14,29 @@ void wt_history_advance(wt_history *h, const wt_scene *scene, bool keep, uint32_
     h->frame = h->known ? WT_MAX(h->frame + 1, 1) : 0;
 }
 
-static void describe_camera(const wt_history *h, wt_gpu_history *gpu) {
-    const wt_gpu_camera *c = &h->camera;
-    gpu->eye = wt_vec3_add(c->position, gpu->origin_shift);
-    gpu->forward = wt_vec3_normalize(wt_vec3_cross(c->up, c->right));
-    gpu->size = h->size;
-    gpu->orthographic = h->orthographic;
+void wt_camera_projection(const wt_gpu_camera *c, bool orthographic, wt_uvec2 size,
+                          wt_vec4 rows[3]) {
     wt_transform from_picture, to_picture;
     for (int i = 0; i < 3; i++) {
         double *row = from_picture.m[i];
         row[0] = (double)c->right.at[i] * c->pixel_size;
         row[1] = (double)c->up.at[i] * -c->pixel_size;
         row[2] = c->forward.at[i];
-        row[3] = gpu->eye.at[i];
-        row[h->orthographic ? 3 : 2] -= 0.5 * (h->size.x * row[0] + h->size.y * row[1]);
+        row[3] = c->position.at[i];
+        row[orthographic ? 3 : 2] -= 0.5 * (size.x * row[0] + size.y * row[1]);
     }
-    if (!wt_transform_invert(&from_picture, &to_picture)) return; // every depth is then 0
-    for (int row = 0; row < 3; row++) gpu->to_picture[row] = wt_transform_row(&to_picture, row);
+    bool sees = wt_transform_invert(&from_picture, &to_picture);
+    for (int row = 0; row < 3; row++)
+        rows[row] = sees ? wt_transform_row(&to_picture, row) : (wt_vec4){0};
+}
+
+static void describe_camera(const wt_history *h, wt_gpu_history *gpu) {
+    wt_gpu_camera camera = h->camera;
+    gpu->eye = camera.position = wt_vec3_add(camera.position, gpu->origin_shift);
+    gpu->forward = wt_vec3_normalize(wt_vec3_cross(camera.up, camera.right));
+    gpu->size = h->size;
+    gpu->orthographic = h->orthographic;
+    wt_camera_projection(&camera, h->orthographic, h->size, gpu->to_picture);
 }
 
 static wt_transform shifted(wt_transform t, const double offset[3], double sign) {

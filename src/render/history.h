@@ -29,6 +29,9 @@ void wt_history_advance(wt_history *history, const wt_scene *scene, bool keep, u
 // work is in proportion to the placements that the world's update has visited.
 wt_status wt_history_follow(wt_history *history, wt_device *device, const wt_world *world,
                             bool orthographic, wt_gpu_root *root, wt_error *error);
+// The rows of wt_gpu_history's `to_picture`, for any camera.
+void wt_camera_projection(const wt_gpu_camera *camera, bool orthographic, wt_uvec2 size,
+                          wt_vec4 rows[3]);
 void wt_history_release(wt_history *history);
 
 #endif

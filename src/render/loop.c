@@ -120,7 +120,7 @@ static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_err
     wt_commands_barrier(commands);
     r->film_is_stale = r->picture.current = false;
     if (r->picture.processed && !r->in_stint && r->stats.samples >= goal)
-        wt_picture_record(r, commands);
+        wt_picture_record(r, &recorder);
     wt_commands_timestamp(commands);
     wt_commands_copy(commands, &r->tallies, 0, &flight->tallies, 0, r->tallies.bytes);
     WT_TRY(wt_commands_submit(commands, error));

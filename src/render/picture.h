@@ -1,27 +1,37 @@
-// The finished picture: the film, or what the scaler makes of it.
+// The finished picture: the film, or what the denoiser and the scaler make of it.
 #ifndef WT_RENDER_PICTURE_H
 #define WT_RENDER_PICTURE_H
 
-#include "gpu/commands.h"
-#include "wavetrace/render.h"
-
-#include "interop/types.h"
+#include "render/scaler.h"
+#include "render/signals.h"
+#include "render/temporal_denoiser.h"
 
 // Starts zeroed.
 typedef struct wt_picture {
     wt_uvec2 size;
     bool processed; // otherwise the picture is the film
     bool current;   // it shows all of the film's samples
-    const wt_kernel *scaler;
-    wt_buffer finished; // wt_vec4, row by row
+
+    wt_post_frame frame;
+    bool recorded; // this frame has left its history
+    wt_gpu_camera camera;
+    uint32_t bounces;
+
+    wt_signals signals;
+    wt_temporal_denoiser denoiser;
+    wt_scaler_state scaler;
 } wt_picture;
 
+// Whether paths must record their first surfaces.
+bool wt_picture_needs_signals(const wt_render_settings *settings);
 // Checks the settings that concern the picture, and changes their size to the traced one.
 wt_status wt_picture_plan(wt_picture *picture, wt_render_settings *settings, wt_error *error);
-// Gets a frame's memory and kernels.
+// Gets a frame's kernels. May run beside the building of the world's trees.
+wt_status wt_picture_compile(wt_renderer *renderer, wt_error *error);
+// Gets a frame's memory, once the rest of its root is filled.
 wt_status wt_picture_prepare(wt_renderer *renderer, wt_error *error);
-// Records all that follows a frame's samples. A barrier must come before it and after it.
-void wt_picture_record(wt_renderer *renderer, wt_commands *commands);
+// Records all that follows a frame's samples, with the root bound and after a barrier.
+void wt_picture_record(wt_renderer *renderer, const wt_recorder *recorder);
 
 // Sixteen bytes a pixel, row by row, of which the first twelve are the radiance.
 typedef struct wt_picture_view {

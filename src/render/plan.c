@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "render/aov_layers.h"
+#include "render/picture.h"
 #include "render/queues.h"
 
 enum {
@@ -40,6 +41,7 @@ static uint32_t option_features(const wt_camera_desc *camera, const wt_render_se
            (camera->projection == WT_PROJECTION_ORTHOGRAPHIC ? WT_SCENE_ORTHOGRAPHIC : 0) |
            (s->noise_threshold > 0 ? WT_SCENE_ADAPTIVE : 0) |
            (s->light_candidates > 1 ? WT_SCENE_RESAMPLED : 0) |
+           (wt_picture_needs_signals(s) ? WT_SCENE_SIGNALS : 0) |
            (s->indirect_clamp > 0 ? WT_SCENE_CLAMP : 0) |
            (s->clamp_mode == WT_CLAMP_DISTANCE ? WT_SCENE_CLAMP_DISTANCE : 0) |
            (s->normal_maps == WT_NORMAL_MAPS_PRIMARY ? WT_SCENE_PRIMARY_NORMAL_MAPS : 0) |

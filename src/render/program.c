@@ -59,8 +59,9 @@ static recipe recipe_of(wt_role role, const wt_plan *plan) {
     uint32_t shadow = plan->inline_shadows ? WT_MODE_SHADOW : 0;
     uint32_t persistent = plan->persistent ? WT_MODE_PERSISTENT : 0;
     uint32_t variance = plan->variance ? WT_MODE_VARIANCE : 0;
-    uint32_t slotted =
-        plan->nrc || plan->layers ? WT_MODE_VARIANCE : variance; // they use the slots
+    uint32_t slotted = plan->scene_features & WT_SCENE_SIGNALS || plan->nrc || plan->layers
+                           ? WT_MODE_VARIANCE
+                           : variance; // they use the slots
     switch (role) {
     case WT_ROLE_GENERATE: return (recipe){"generate", false, false, 0};
     case WT_ROLE_REFILL: return (recipe){"refill", false, true, 0};
@@ -91,7 +92,8 @@ static void specialise(wt_kernel_desc *desc, wt_role role, const recipe *r, cons
     constants[WT_CONSTANT_GROUP_SIZE] = plan->group_size;
     constants[WT_CONSTANT_MODE] = r->mode;
     if (role == WT_ROLE_ACCUMULATE)
-        constants[WT_CONSTANT_SCENE_FEATURES] = plan->scene_features & WT_SCENE_ADAPTIVE;
+        constants[WT_CONSTANT_SCENE_FEATURES] =
+            plan->scene_features & (WT_SCENE_ADAPTIVE | WT_SCENE_SIGNALS);
     if (r->general) return;
     const wt_material_set *materials = &world->materials;
     uint32_t bin = plan->binned && role >= WT_ROLE_SHADE ? role - WT_ROLE_SHADE : WT_NONE;

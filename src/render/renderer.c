@@ -21,6 +21,7 @@ wt_render_settings wt_render_defaults(void) {
     return (wt_render_settings){.width = 1920,
                                 .height = 1080,
                                 .render_scale = 1,
+                                .sharpness = 0.2f,
                                 .bounces = WT_MAX_BOUNCES,
                                 .roulette_start = 3,
                                 .nrc_footprint = 0.01f,
@@ -31,13 +32,13 @@ wt_render_settings wt_render_defaults(void) {
 }
 
 bool wt_render_keeps_history(const wt_render_settings *settings) {
-    return settings->nrc;
+    return wt_picture_needs_signals(settings) || settings->nrc;
 }
 
 const char *wt_stage_name(wt_stage stage) {
     static const char *const names[WT_STAGE_COUNT] = {
-        "generate",   "intersect",  "classify",  "shade",     "shadow",
-        "megakernel", "accumulate", "nrc_paths", "nrc_train", "nrc_query"};
+        "generate",   "intersect", "classify", "shade",     "shadow",    "megakernel",
+        "accumulate", "denoise",   "scale",    "nrc_paths", "nrc_train", "nrc_query"};
     return (unsigned)stage < WT_STAGE_COUNT ? names[stage] : "";
 }
 
@@ -211,7 +212,7 @@ static wt_status prepare(void *context, wt_error *error) {
     wt_buffer_release(&r->first_hits);
     if (p->film != FILM_KEPT) WT_TRY(clear_film(r, p->film, error));
     double start = wt_now_ms();
-    if (p->film != FILM_KEPT) WT_TRY(wt_picture_prepare(r, error));
+    if (p->film != FILM_KEPT) WT_TRY(wt_picture_compile(r, error));
     if (p->film != FILM_KEPT && r->history.frame == 0) r->nrc.rounds = 0;
     WT_TRY(wt_nrc_prepare(&r->nrc, r->device, &r->plan, s, &r->root, error));
     r->program = (wt_program){0};
@@ -255,6 +256,7 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     if (film == FILM_NEXT_FRAME || (film == FILM_FIRST_FRAME && wt_render_keeps_history(settings)))
         WT_TRY(wt_history_follow(&r->history, r->device, &r->world,
                                  camera->projection == WT_PROJECTION_ORTHOGRAPHIC, root, error));
+    if (film != FILM_KEPT) WT_TRY(wt_picture_prepare(r, error));
 
     r->stats.schedule = r->plan.wavefront ? WT_SCHEDULE_WAVEFRONT : WT_SCHEDULE_MEGAKERNEL;
     r->stats.queue_bytes = wt_queues_bytes(&r->queues);

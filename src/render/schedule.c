@@ -2,8 +2,10 @@
 
 #include "render/nrc.h"
 
+enum { PICTURE_TIMESTAMPS = 2 }; // which follow a frame's last batch
+
 uint32_t wt_schedule_timestamps(const wt_plan *plan) {
-    return (wt_plan_steps(plan) + 1) * WT_ROLE_COUNT + WT_NRC_TIMESTAMPS;
+    return (wt_plan_steps(plan) + 1) * WT_ROLE_COUNT + WT_NRC_TIMESTAMPS + PICTURE_TIMESTAMPS;
 }
 
 void wt_schedule_mark(const wt_recorder *r, wt_stage stage) {
@@ -152,8 +154,8 @@ void wt_schedule_paths(const wt_recorder *r, wt_gpu_batch batch) {
 
 void wt_schedule_batch(const wt_recorder *r, wt_gpu_batch batch) {
     wt_schedule_paths(r, batch);
-    if (!r->plan->wavefront && batch.samples == 1 && !r->nrc && !r->plan->variance &&
-        !r->plan->layers)
+    if (!r->plan->wavefront && !(r->plan->scene_features & WT_SCENE_SIGNALS) &&
+        batch.samples == 1 && !r->nrc && !r->plan->variance && !r->plan->layers)
         return; // the megakernel wrote the film itself
     if (r->nrc) wt_nrc_end_batch(r->nrc, r, &batch);
     if (r->plan->layers) { // it may change the slots

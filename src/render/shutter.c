@@ -40,6 +40,9 @@ wt_status wt_renderer_expose(wt_renderer *r, const wt_scene *scene, wt_shutter s
     if (!shutter.pose)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                        "the shutter has no function to pose the scene");
+    if (wt_picture_needs_signals(&r->settings))
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
+                       "motion blur cannot go with the temporal denoiser or scaler");
     WT_TRY(wt_renderer_require_indices(r, samples, error));
     uint32_t first = r->stats.samples;
     exposure e = {progress, 0, samples};

@@ -13,29 +13,36 @@
 
 wt_path wt_own_path;
 vec3 wt_own_radiance;
+float wt_own_arrived = 0.0; // the slot's w, for stage/signals.glsl
 uint wt_own_rays = 0u;
 
 bool wt_start(uint item) {
     if (wt_mode_has(WT_MODE_GENERATE)) {
         wt_own_path = wt_generate(item);
         wt_own_radiance = vec3(0.0);
+        wt_own_arrived = 0.0;
         return wt_pixel_exists(wt_slot_pixel(item));
     }
     wt_own_path = wt_pool_load(WT_POOL_PARKED, item);
     wt_own_radiance = wt_root.slots.at[wt_own_path.slot].xyz;
+    if (wt_scene_has(WT_SCENE_SIGNALS)) wt_own_arrived = wt_root.slots.at[wt_own_path.slot].w;
     return true;
 }
 
 // Returns whether the path goes on.
 bool wt_segment() {
+    bool seeks = wt_signal_seeks(wt_own_path);
     vec3 emitted;
     wt_shadow shadow;
     bool alive = wt_shade(wt_own_path, wt_trace_closest(wt_path_ray(wt_own_path)), emitted, shadow);
     wt_nrc_enqueue();
     wt_own_radiance += emitted;
     wt_own_rays += shadow.distance > 0.0 ? 2u : 1u;
-    if (shadow.distance > 0.0)
-        wt_own_radiance += shadow.radiance * wt_trace_any(wt_shadow_ray(shadow));
+    if (shadow.distance > 0.0) {
+        vec3 passed = wt_trace_any(wt_shadow_ray(shadow));
+        wt_own_radiance += shadow.radiance * passed;
+        if (seeks) wt_own_arrived = passed.g;
+    }
     return alive;
 }
 
@@ -47,7 +54,7 @@ void wt_finish() {
         wt_accumulate(film, wt_own_radiance, wt_batch.film_samples + 1u);
         wt_film_at(pixel) = film;
     } else {
-        wt_root.slots.at[wt_own_path.slot] = vec4(wt_own_radiance, 0.0);
+        wt_root.slots.at[wt_own_path.slot] = vec4(wt_own_radiance, wt_own_arrived);
     }
 }
 

@@ -1,0 +1,85 @@
+// One pass of the variance-guided a-trous filter (Schied et al. 2017), over both lobes' light.
+//
+// Two pixels weigh each other alike, by the sum of their variances. Weights from the centre's alone
+// would let bright samples give their light away to neighbours that refuse it.
+#version 460
+#extension GL_GOOGLE_include_directive : require
+#include "prelude.glsl"
+
+#include "interop/filter.h"
+#include "post/albedos.glsl"
+#include "post/frame.glsl"
+
+layout(push_constant, scalar) uniform wt_push_block {
+    wt_gpu_smoothing push;
+};
+
+struct blend {
+    vec4 own, sum; // the light, and the variance of its luminance
+    float weight;
+};
+
+blend begin(vec4 own) {
+    return blend(own, own, 1.0);
+}
+
+// `unlike` is the negated logarithm of the weight that the surfaces give.
+void add(inout blend b, vec4 other, float weight, float unlike) {
+    float apart = wt_square(wt_luminance(other.rgb) - wt_luminance(b.own.rgb));
+    weight *= exp2(-unlike - apart / (push.tune.x * abs(b.own.a + other.a) + 1e-37));
+    if (!(other.a >= 0.0)) weight = 0.0;
+    b.sum += vec4(vec3(weight), weight * weight) * other;
+    b.weight += weight;
+}
+
+vec4 finish(blend b) {
+    return b.own.a < 0.0 ? b.own : b.sum / vec4(vec3(b.weight), b.weight * b.weight);
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (!wt_is_within(pixel, wt_root.size)) return;
+    uint index = wt_index_of(pixel, wt_root.size);
+    uvec4 pairs = push.source.at[index];
+    blend diffuse = begin(wt_pairs_first(pairs)), specular = begin(wt_pairs_second(pairs));
+    wt_facing own = wt_facing_at(wt_root.signals.places, index);
+
+    // A tap's height over this pixel's plane is linear in its depth and in its offset.
+    bool parallel = push.orthographic != 0u;
+    float step = float(push.step), facing = dot(own.normal, wt_sight_of(pixel, parallel).direction);
+    vec2 slope = vec2(dot(own.normal, wt_root.camera.right), -dot(own.normal, wt_root.camera.up));
+    slope *= step * wt_root.camera.pixel_size;
+    float span = step * wt_footprint(own.depth, parallel) + 1e-5 * own.depth;
+    // A young pixel has more noise than it has detail to lose.
+    vec2 youth = 1.0 / max(unpackHalf2x16(push.ages.at[index].x), 1.0);
+    float lobe = own.roughness * own.roughness;
+    vec2 strictness = 1.0 / (vec2(push.tune.y, push.tune.z + 0.2 * lobe * lobe) + youth * 0.3);
+
+    [[unroll]] for (int i = 0; i < 9; i++) {
+        ivec2 offset = ivec2(i % 3, i / 3) - 1, at = pixel + offset * int(push.step);
+        if (i == 4) continue;
+        uint tap = wt_index_of(at, wt_root.size);
+        wt_facing f = wt_facing_at(wt_root.signals.places, tap);
+        pairs = push.source.at[tap];
+        float deeper = f.depth - own.depth;
+        float height = deeper * facing + dot(slope, vec2(offset)) * (parallel ? 1.0 : f.depth);
+        float off_plane = min(wt_square(height / (push.tune.w * span + 0.02 * abs(deeper))), 99.0);
+        vec3 turn = f.normal - own.normal;
+        vec2 unlike = off_plane + dot(turn, turn) * strictness;
+        unlike.y += 50.0 * wt_square(f.roughness - own.roughness);
+        float weight =
+            (offset.x * offset.y == 0 ? 0.7 : 0.49) * float(wt_is_within(at, wt_root.size));
+        add(diffuse, wt_pairs_first(pairs), weight, unlike.x);
+        add(specular, wt_pairs_second(pairs), weight, unlike.y);
+    }
+    if (push.last == 0u) {
+        push.result.at[index] = wt_pack_pairs(finish(diffuse), finish(specular));
+        return;
+    }
+    wt_albedos albedos = wt_albedos_unpack(wt_root.signals.albedos.at[index]);
+    push.result.at[index] = wt_chunk(max(wt_root.signals.emissions.at[index].rgb +
+                                             finish(diffuse).rgb * albedos.diffuse +
+                                             finish(specular).rgb * albedos.specular,
+                                         0.0),
+                                     0.0);
+}

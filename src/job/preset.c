@@ -1,0 +1,44 @@
+#include "job/preset.h"
+
+#include <string.h>
+
+static void use_realtime(wt_options *options) {
+    wt_render_use_realtime_preset(&options->render);
+    options->render.temporal_denoiser = false; // a job's follows from the next
+    options->denoiser = WT_DENOISER_TEMPORAL;
+    options->samples = 1;
+    options->traversals = 1u << WT_TRAVERSAL_AUTO;
+    options->schedules = 1u << WT_SCHEDULE_AUTO;
+}
+
+// 0 for the types that no preset has.
+static size_t value_bytes(wt_option_type type) {
+    switch (type) {
+    case WT_OPTION_FLAG: return sizeof(bool);
+    case WT_OPTION_INTEGER:
+    case WT_OPTION_FLOAT:
+    case WT_OPTION_CHOICE:
+    case WT_OPTION_CHOICES: return sizeof(uint32_t);
+    default: return 0;
+    }
+}
+
+static void apply(wt_options *options, wt_command command) {
+    wt_options usual = wt_options_defaults(command), realtime = usual;
+    use_realtime(&realtime);
+    const char *chosen = (const char *)(options->preset == WT_PRESET_REALTIME ? &realtime : &usual);
+    const wt_option *option;
+    for (uint32_t i = 0; (option = wt_option_at(i)); i++) {
+        size_t at = option->offset, bytes = value_bytes(option->type);
+        bool given = options->given[i / 32] >> i % 32 & 1;
+        if (option->commands & command && !given &&
+            memcmp((const char *)&usual + at, (const char *)&realtime + at, bytes) != 0)
+            memcpy((char *)options + at, chosen + at, bytes);
+    }
+}
+
+void wt_preset_note(wt_options *options, wt_command command, const wt_option *option) {
+    size_t index = (size_t)(option - wt_option_at(0));
+    options->given[index / 32] |= 1u << index % 32;
+    if (option->offset == offsetof(wt_options, preset)) apply(options, command);
+}
