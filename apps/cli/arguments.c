@@ -13,6 +13,8 @@ enum { HELP = 0x10000 };
 static struct poptOption *rows;
 static poptContext context;
 static char **values;
+static const char **names, **grouped; // each value's option, and the lists that all_values gives
+static size_t grouped_count;
 static const char **words;
 
 static bool make_rows(wt_command id) {
@@ -74,7 +76,9 @@ static int check_scenes(const command *c, session *s) {
 bool parse_arguments(const command *c, int argc, const char **argv, session *s, int *status) {
     char **value = values = calloc((size_t)argc, sizeof *values);
     words = calloc(2 * (size_t)argc + 1, sizeof *words);
-    if (values && words && make_rows(c->id))
+    names = calloc((size_t)argc, sizeof *names);
+    grouped = calloc((size_t)argc, sizeof *grouped);
+    if (values && words && names && grouped && make_rows(c->id))
         context = poptGetContext(NULL, imply_values(c->id, argc, argv), words, rows,
                                  POPT_CONTEXT_NO_EXEC);
     if (!value || !context) {
@@ -86,7 +90,7 @@ bool parse_arguments(const command *c, int argc, const char **argv, session *s, 
     int code;
     while ((code = poptGetNextOpt(context)) > 0 && code != HELP) {
         *value = poptGetOptArg(context);
-        const char *name = wt_option_at((uint32_t)code - 1)->name;
+        const char *name = names[value - values] = wt_option_at((uint32_t)code - 1)->name;
         if (wt_options_set(&s->options, c->id, name, *value++, &error) != WT_OK) break;
     }
     *status = EXIT_DONE;
@@ -103,6 +107,13 @@ bool parse_arguments(const command *c, int argc, const char **argv, session *s, 
         (error.status != WT_OK || wt_options_check(&s->options, c->id, &error) != WT_OK))
         *status = console_usage(c->name, "%s", error.message);
     return *status == EXIT_DONE;
+}
+
+wt_texts all_values(const char *name) {
+    size_t first = grouped_count;
+    for (size_t i = 0; names[i]; i++)
+        if (strcmp(names[i], name) == 0) grouped[grouped_count++] = values[i];
+    return (wt_texts){grouped + first, (uint32_t)(grouped_count - first)};
 }
 
 const char *choice_name(const char *name, uint32_t value) {

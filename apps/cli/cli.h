@@ -40,6 +40,7 @@ int run_devices(session *s);
 int run_bench(session *s);
 int run_batch(session *s);
 int run_merge(session *s);
+int run_fit(session *s);
 int run_view(session *s);
 
 // render.c. Writes what --stats asks for.
@@ -48,6 +49,8 @@ wt_status write_job_stats(wt_job *job, const wt_device *device, const wt_job_res
 
 // arguments.c. Fills the options and scenes. False if the program should end with `*status`.
 bool parse_arguments(const command *c, int argc, const char **argv, session *s, int *status);
+// Each value that the command line gives an option, in order. Ask once for each option.
+wt_texts all_values(const char *name);
 // The word by which `render`'s option `name` calls `value`.
 const char *choice_name(const char *name, uint32_t value);
 

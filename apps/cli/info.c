@@ -50,6 +50,14 @@ static json_t *describe(const char *path, wt_asset *asset) {
     return json_fields(fields, COUNT(fields));
 }
 
+static json_t *list_names(wt_asset *asset, wt_object_kind kind) {
+    json_t *names = json_array();
+    const char *name;
+    for (uint32_t i = 0; (name = wt_scene_object_name(wt_asset_scene(asset), kind, i)); i++)
+        json_array_append_new(names, json_text(name));
+    return names;
+}
+
 static void print_value(json_t *value) {
     const char *key, *separator = "";
     size_t index;
@@ -108,8 +116,11 @@ int run_info(session *s) {
     if (status != WT_OK) return console_fail(&error);
 
     json_t *description = describe(s->scenes[0], asset);
-    if (s->options.json)
+    if (s->options.json) {
+        json_object_set_new(description, "material_names", list_names(asset, WT_OBJECT_MATERIAL));
+        json_object_set_new(description, "light_names", list_names(asset, WT_OBJECT_LIGHT));
         return json_write(description, NULL, &error) == WT_OK ? EXIT_DONE : console_fail(&error);
+    }
     print_description(description);
     json_decref(description);
     return EXIT_DONE;

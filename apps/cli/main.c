@@ -36,6 +36,12 @@ static const command commands[] = {
      "  wavetrace render room.glb -o b.exr --spp 512 --sample-offset 512\n"
      "  wavetrace merge a.exr b.exr -o room.png\n",
      run_merge},
+    {"fit", WT_COMMAND_FIT, 1, 1,
+     "SCENE --view CAMERA=IMAGE... --material NAME... -o FIT.json [OPTION...]",
+     "Recover materials and lights from pictures",
+     "  wavetrace fit room.glb --view front=a.exr --view side=b.png --material Wall -o fit.json\n"
+     "  wavetrace render room.glb --overrides fit.json -o room.png\n",
+     run_fit},
 };
 
 static void print_commands(FILE *stream) {

@@ -44,7 +44,8 @@ typedef struct wt_image_output {
     uint32_t layer_count;                 // 1, except in an EXR
     const wt_image_attribute *attributes; // for an EXR's header; other formats drop them
     uint32_t attribute_count;
-    const char *text; // if set, the file holds this and no picture
+    const char *comment; // for a PNG or JPEG: null, or under 256 ASCII characters
+    const char *text;    // if set, the file holds this and no picture
 } wt_image_output;
 
 // Writes every file beside its destination, then renames them all: no file is replaced unless all

@@ -14,6 +14,7 @@ typedef enum wt_command {
     WT_COMMAND_BATCH = 1 << 4,
     WT_COMMAND_MERGE = 1 << 5,
     WT_COMMAND_VIEW = 1 << 6,
+    WT_COMMAND_FIT = 1 << 7,
 } wt_command;
 
 typedef struct wt_exposure {
@@ -51,6 +52,17 @@ typedef struct wt_view_options {
     uint32_t quit_after; // pictures; 0 is never
     const char *screenshot;
 } wt_view_options;
+
+typedef struct wt_fit_options {
+    const char *output;
+    // The last value of each option that may be repeated; wt_fit_request takes them all.
+    const char *view, *mask, *material, *emitter, *texture, *light;
+    uint32_t parameters; // wt_parameter bits, for each `material`
+    uint32_t steps, samples, texture_side;
+    float tolerance;
+    uint32_t tonemap; // a wt_tonemap plus 1; 0 leaves it to each target
+    bool any_size;
+} wt_fit_options;
 
 // Text is borrowed. Null, NaN, or 0 in a size or count, leaves the choice to the scene.
 typedef struct wt_options {
@@ -95,6 +107,7 @@ typedef struct wt_options {
     bool quiet, json;
 
     wt_view_options view;
+    wt_fit_options fit;
 
     uint32_t parallel_jobs; // for `batch`
     const char *journal;
@@ -135,6 +148,7 @@ typedef enum wt_option_group {
     WT_GROUP_BENCH,
     WT_GROUP_BATCH,
     WT_GROUP_VIEW,
+    WT_GROUP_FIT,
     WT_GROUP_COUNT
 } wt_option_group;
 

@@ -14,6 +14,7 @@
 #include "wavetrace/image_file.h"
 #include "wavetrace/inspect.h"
 #include "wavetrace/job.h"
+#include "wavetrace/job_fit.h"
 #include "wavetrace/job_live.h"
 #include "wavetrace/material.h"
 #include "wavetrace/merge.h"

@@ -39,11 +39,7 @@ void main() {
     color = alpha > 0.0 ? color / alpha : vec3(0.0);
     // The upper limit keeps the curves' squares finite.
     color = clamp(color, 0.0, 1e15);
-    switch (push.tonemap) {
-    case WT_GPU_TONEMAP_NEUTRAL: color = wt_tonemap_neutral(color); break;
-    case WT_GPU_TONEMAP_ACES: color = wt_tonemap_aces(color); break;
-    case WT_GPU_TONEMAP_AGX: color = wt_tonemap_agx(color); break;
-    }
+    color = wt_tonemap(color, push.tonemap);
     vec4 shown = vec4(wt_srgb_encode(color), alpha);
     if (uvec2(push.view) != uvec2(0u)) {
         uvec2 at = (2u * pixel + 1u) * push.view_size / (2u * push.size);

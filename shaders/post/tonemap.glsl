@@ -2,6 +2,7 @@
 #ifndef WT_POST_TONEMAP_GLSL
 #define WT_POST_TONEMAP_GLSL
 
+#include "interop/display.h"
 #include "math/basics.glsl"
 
 // Khronos PBR Neutral: takes off a dielectric's 4 % reflection, keeps colours up to the knee as
@@ -46,6 +47,16 @@ vec3 wt_tonemap_agx(vec3 color) {
         code[i] = 0.5 + (x[i] < 0.0 ? -wt_agx_half(-x[i], PIVOT, 3.0)
                                     : wt_agx_half(x[i], 1.0 - PIVOT, 3.25));
     return pow(max((code - dot(SPILL, code)) / KEPT, 1e-9), vec3(2.2));
+}
+
+// `map` is a wt_tonemap of the API.
+vec3 wt_tonemap(vec3 color, uint map) {
+    switch (map) {
+    case WT_GPU_TONEMAP_NEUTRAL: return wt_tonemap_neutral(color);
+    case WT_GPU_TONEMAP_ACES: return wt_tonemap_aces(color);
+    case WT_GPU_TONEMAP_AGX: return wt_tonemap_agx(color);
+    default: return color;
+    }
 }
 
 // IEC 61966-2-1. Clips to 0 and 1.

@@ -50,6 +50,8 @@ wt_status wt_job_light(wt_job *job, wt_error *error);
 // The same where only the rotation or the intensity has changed.
 wt_status wt_job_turn_environment(wt_job *job, wt_error *error);
 
+// By its name, its node's name or its index.
+wt_status wt_find_camera(wt_asset *asset, const char *text, size_t *index, wt_error *error);
 // Whether the view is one of the file's cameras, and so moves with it.
 bool wt_job_has_file_camera(const wt_job *job, const wt_options *options);
 
@@ -90,6 +92,8 @@ const char *wt_find_frame_marks(const char *path, size_t *count);
 // The picture's path for one frame, or that of its unfinished form.
 wt_status wt_output_path(const wt_options *options, uint32_t frame, bool partial, wt_path *path,
                          wt_error *error);
+// Links are followed, and `b` may be null.
+bool wt_is_same_file(const char *a, const char *b);
 // Whether the picture is tone-mapped.
 bool wt_output_is_8_bit(const char *path);
 // Tells `observer` of every file of the job's frames. The job need only have options and views.

@@ -4,6 +4,7 @@
 #include "io/image/exr.h"
 #include "io/import.h"
 #include "job/fingerprint.h"
+#include "job/look.h"
 #include "job/provenance.h"
 #include "render/state.h"
 #include "wavetrace/image_file.h"
@@ -156,7 +157,10 @@ static wt_status save_display(const merging *m, wt_error *error) {
     if (status == WT_OK)
         status = wt_renderer_display(renderer, options->tonemap, exposure, &picture, error);
     wt_image_layer layer = {&picture, .channels = m->alpha ? "RGBA" : NULL};
-    wt_image_output file = {.path = options->output, .layers = &layer, .layer_count = 1};
+    char look[WT_LOOK_BYTES];
+    wt_look_format((wt_look){options->tonemap, exposure}, look);
+    wt_image_output file = {
+        .path = options->output, .layers = &layer, .layer_count = 1, .comment = look};
     if (status == WT_OK) status = wt_image_save_all(&file, 1, error);
     wt_image_release(&picture);
     wt_renderer_destroy(renderer);

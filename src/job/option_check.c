@@ -1,6 +1,7 @@
 // The rules that hold between options.
 #include "gpu/group.h"
 #include "io/import.h"
+#include "io/import_state.h"
 #include "job/checkpoint.h"
 #include "job/sequence.h"
 #include "wavetrace/image_file.h"
@@ -58,8 +59,19 @@ static wt_status check_environment(const char *text, wt_error *error) {
                      "--env takes a colour as three numbers, R,G,B", error);
 }
 
+static wt_status check_fit(const wt_fit_options *fit, wt_error *error) {
+    WT_TRY(refuse_if(!fit->output || !wt_has_extension(fit->output, ".json"),
+                     "name the file to write with -o FILE.json", error));
+    WT_TRY(refuse_if(!fit->view, "give a target with --view CAMERA=IMAGE", error));
+    WT_TRY(refuse_if(!strchr(fit->view, '=') || (fit->mask && !strchr(fit->mask, '=')),
+                     "--view and --mask take CAMERA=IMAGE", error));
+    return refuse_if(!fit->material && !fit->emitter && !fit->texture && !fit->light,
+                     "say what to fit with --material, --emission, --texture or --light", error);
+}
+
 wt_status wt_options_check(const wt_options *options, wt_command command, wt_error *error) {
     if (command & (WT_COMMAND_RENDER | WT_COMMAND_MERGE)) WT_TRY(check_output(options, error));
+    if (command == WT_COMMAND_FIT) WT_TRY(check_fit(&options->fit, error));
     WT_TRY(wt_checkpoint_check_options(options, error));
     WT_TRY(wt_sequence_check_options(options, command, error));
     WT_TRY(refuse_if(options->device && options->group.devices,

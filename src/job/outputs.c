@@ -2,6 +2,7 @@
 #include "job/cryptomatte.h"
 #include "job/job.h"
 #include "job/labels.h"
+#include "job/look.h"
 #include "job/overrides.h"
 #include "job/provenance.h"
 #include "wavetrace/image_file.h"
@@ -90,6 +91,7 @@ struct wt_outputs {
     char *ids_text, *camera_text;
     wt_file_observer saved;
     char *provenance;
+    char look[WT_LOOK_BYTES];
     wt_image_attribute attributes[WT_CRYPTOMATTE_ATTRIBUTES + 1]; // of an EXR picture
 };
 
@@ -186,19 +188,19 @@ wt_status wt_outputs_list(const wt_job *job, wt_file_observer observer, wt_error
     return WT_OK;
 }
 
-static bool is_same_file(const char *a, const char *b) {
+bool wt_is_same_file(const char *a, const char *b) {
     char real_a[PATH_MAX], real_b[PATH_MAX];
     return b && realpath(a, real_a) && realpath(b, real_b) && strcmp(real_a, real_b) == 0;
 }
 
 static wt_status spare_input(const wt_job *job, const char *path, wt_error *error) {
-    const char *reader = is_same_file(path, job->options.environment)   ? "--env"
-                         : is_same_file(path, job->options.camera_path) ? "--camera-path"
-                         : wt_asset_has_read(job->asset, path)          ? job->path
-                                                                        : NULL;
-    if (is_same_file(path, job->options.overrides)) reader = "--overrides";
+    const char *reader = wt_is_same_file(path, job->options.environment)   ? "--env"
+                         : wt_is_same_file(path, job->options.camera_path) ? "--camera-path"
+                         : wt_asset_has_read(job->asset, path)             ? job->path
+                                                                           : NULL;
+    if (wt_is_same_file(path, job->options.overrides)) reader = "--overrides";
     for (size_t i = 0; wt_overrides_input(job->overrides, i); i++)
-        if (is_same_file(path, wt_overrides_input(job->overrides, i))) reader = "--overrides";
+        if (wt_is_same_file(path, wt_overrides_input(job->overrides, i))) reader = "--overrides";
     if (!reader) return WT_OK;
     return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                    "%s: %s reads this file, so it is not overwritten; choose another name", path,
@@ -265,6 +267,8 @@ wt_status wt_outputs_gather(wt_job *job, const char *path, wt_renderer *renderer
                             bool denoised, wt_outputs **outputs, wt_error *error) {
     WT_TRY(plan(&job->options, path, outputs, error));
     wt_outputs *o = *outputs;
+    wt_look_format((wt_look){job->options.tonemap, exposure}, o->look);
+    o->files[0].comment = o->look;
     uint32_t i = 0;
     for (; i < o->layer_count && o->aovs[i] != WT_AOV_CRYPTOMATTE; i++)
         WT_TRY(read_layer(o, i, job, renderer, exposure, error));

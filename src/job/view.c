@@ -1,6 +1,7 @@
 // Choosing a job's camera and picture size.
 #include "base/transform.h"
 #include "job/job.h"
+#include "scene/names.h"
 #include "scene/scene.h"
 
 #include <string.h>
@@ -12,7 +13,13 @@ static const char *name_of(const wt_camera_desc *camera) {
     return camera->name ? camera->name : "";
 }
 
-static wt_status find_camera(wt_asset *asset, const char *text, size_t *index, wt_error *error) {
+static const char *listed_name(const void *asset, uint32_t index) {
+    const char *name = name_of(&wt_asset_scene((wt_asset *)asset)->cameras.items[index]);
+    const char *node = wt_asset_item(asset, WT_ASSET_CAMERA_NODES, index);
+    return *name || !node ? name : node;
+}
+
+wt_status wt_find_camera(wt_asset *asset, const char *text, size_t *index, wt_error *error) {
     const wt_scene *scene = wt_asset_scene(asset);
     size_t count = scene->cameras.count;
     for (*index = 0; *index < count; ++*index)
@@ -22,9 +29,8 @@ static wt_status find_camera(wt_asset *asset, const char *text, size_t *index, w
     for (*index = 0; (node = wt_asset_item(asset, WT_ASSET_CAMERA_NODES, *index)); ++*index)
         if (strcmp(node, text) == 0) return WT_OK;
     *index = strtoull(text, NULL, 10);
-    if (!text[strspn(text, "0123456789")] && *index < count) return WT_OK;
-    return wt_fail(error, WT_ERROR_NOT_FOUND,
-                   "no camera \"%s\": it has %zu, which `wavetrace info` lists", text, count);
+    if (*text && !text[strspn(text, "0123456789")] && *index < count) return WT_OK;
+    return wt_fail_unknown_name("camera", text, (uint32_t)count, listed_name, asset, error);
 }
 
 static uint32_t side(double pixels) {
@@ -81,7 +87,7 @@ static wt_status choose(wt_job *job, const wt_options *options, const wt_view *v
     bool has_from = !isnan(options->look_from[0]), has_at = !isnan(options->look_at[0]);
     size_t index = 0;
     if (options->camera)
-        WT_TRY(wt_error_context(error, find_camera(job->asset, options->camera, &index, error),
+        WT_TRY(wt_error_context(error, wt_find_camera(job->asset, options->camera, &index, error),
                                 "%s", job->path));
     bool from_file = wt_job_has_file_camera(job, options);
     *camera = from_file ? scene->cameras.items[index] : wt_camera_defaults();

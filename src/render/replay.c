@@ -46,17 +46,27 @@ void wt_replay_memory_release(wt_replay_memory *memory) {
     wt_buffer_release(&memory->results);
 }
 
+wt_status wt_replay_check_settings(const wt_render_settings *s, wt_error *error) {
+    const struct {
+        bool set;
+        const char *name;
+    } others[] = {{s->indirect_clamp > 0, "an indirect clamp"},
+                  {s->transparent || s->shadow_catcher, "a transparent background"},
+                  {s->render_scale > 0 && s->render_scale < 1, "a render scale"},
+                  {s->nrc, "the radiance cache"},
+                  {s->restir != WT_RESTIR_OFF, "ReSTIR"}};
+    for (size_t i = 0; i < WT_COUNT(others); i++)
+        if (others[i].set)
+            return wt_fail(error, WT_ERROR_UNSUPPORTED, "a picture with %s has no gradient",
+                           others[i].name);
+    return WT_OK;
+}
+
 static wt_status check(const wt_renderer *r, const wt_scene *scene, const wt_gradient_desc *desc,
                        wt_error *error) {
     WT_TRY(wt_renderer_require_commit(r, error));
     const wt_render_settings *s = &r->settings;
-    const char *other = s->indirect_clamp > 0                 ? "an indirect clamp"
-                        : s->transparent || s->shadow_catcher ? "a transparent background"
-                        : r->picture.size.x != s->width || r->picture.size.y != s->height
-                            ? "a render scale"
-                            : NULL;
-    if (other)
-        return wt_fail(error, WT_ERROR_UNSUPPORTED, "a picture with %s has no gradient", other);
+    WT_TRY(wt_replay_check_settings(s, error));
     if (memcmp(r->world.stamps, scene->stamps, sizeof scene->stamps) != 0)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                        "the scene is not as it was committed: commit it before the gradient");

@@ -20,6 +20,9 @@ typedef struct wt_gradient_parts {
     float *values;
 } wt_gradient_parts;
 
+// Refuses settings whose picture is not what plain path tracing converges to.
+wt_status wt_replay_check_settings(const wt_render_settings *settings, wt_error *error);
+
 // wt_renderer_gradient, which also fills `parts` unless that is null.
 wt_status wt_replay_run(wt_renderer *renderer, const wt_scene *scene, const wt_gradient_desc *desc,
                         const wt_gradient_parts *parts, wt_error *error);

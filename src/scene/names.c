@@ -95,7 +95,7 @@ wt_status wt_fail_unknown_name(const char *noun, const char *key, uint32_t count
         if (!name) continue;
         if (length > LISTED_BYTES) {
             snprintf(list + length, sizeof list - length,
-                     " and %u more, which `wavetrace info` lists", count - i);
+                     " and %u more, which `wavetrace info --json` lists", count - i);
             break;
         }
         length += snprintf(list + length, sizeof list - length, "%s%u \"%.160s\"",

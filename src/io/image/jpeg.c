@@ -4,6 +4,7 @@
 
 #include <setjmp.h>
 #include <stdio.h>
+#include <string.h>
 
 #include <jpeglib.h>
 
@@ -126,7 +127,8 @@ static boolean write_full_buffer(j_compress_ptr codec) {
     return TRUE;
 }
 
-static wt_status compress(j_compress_ptr codec, const wt_image *image, destination *to) {
+static wt_status compress(j_compress_ptr codec, const wt_image_output *picture, destination *to) {
+    const wt_image *image = picture->layers[0].image;
     guard *g = (guard *)codec->err;
     if (setjmp(g->escape)) return g->status;
     jpeg_create_compress(codec);
@@ -139,6 +141,9 @@ static wt_status compress(j_compress_ptr codec, const wt_image *image, destinati
     jpeg_set_quality(codec, QUALITY, TRUE);
     codec->comp_info[0].h_samp_factor = codec->comp_info[0].v_samp_factor = 1; // full chroma
     jpeg_start_compress(codec, TRUE);
+    if (picture->comment)
+        jpeg_write_marker(codec, JPEG_COM, (const JOCTET *)picture->comment,
+                          (unsigned)strnlen(picture->comment, 255));
     for (size_t y = 0; y < image->height; y++) {
         JSAMPROW row = (uint8_t *)image->pixels + y * image->width * image->channels;
         jpeg_write_scanlines(codec, &row, 1);
@@ -154,7 +159,7 @@ wt_status wt_jpeg_encode(const wt_image_output *picture, const wt_output *output
                                   .term_destination = write_buffer},
                       .output = output};
     struct jpeg_compress_struct codec = {.err = start_guard(&g, error)};
-    wt_status status = compress(&codec, picture->layers[0].image, &to);
+    wt_status status = compress(&codec, picture, &to);
     jpeg_destroy_compress(&codec);
     return status;
 }

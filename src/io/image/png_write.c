@@ -105,15 +105,21 @@ static wt_status encode_strip(void *context, size_t index, wt_error *error) {
     return done ? WT_OK : wt_fail_memory(error);
 }
 
-static wt_status write_file(const encoding *job, size_t count, const wt_output *output,
-                            wt_error *error) {
+static wt_status write_file(const encoding *job, size_t count, const char *comment,
+                            const wt_output *output, wt_error *error) {
     uint8_t header[13] = {[8] = 8, [9] = job->pixel_bytes == 4 ? 6 : 2}; // 8 bits, RGBA or RGB
     store_u32(header, job->image->width);
     store_u32(header + 4, job->image->height);
-    uint8_t chunks[64] = "\x89PNG\r\n\x1A\n";
+    uint8_t chunks[384] = "\x89PNG\r\n\x1A\n";
     size_t offset = 8;
     offset += put_chunk(chunks + offset, "IHDR", header, sizeof header);
-    offset += put_chunk(chunks + offset, "sRGB", "\0", 1);       // perceptual intent
+    offset += put_chunk(chunks + offset, "sRGB", "\0", 1); // perceptual intent
+    if (comment) {
+        char text[264] = "Comment";
+        size_t length = strnlen(comment, 255);
+        memcpy(text + 8, comment, length);
+        offset += put_chunk(chunks + offset, "tEXt", text, 8 + length);
+    }
     offset += put_chunk(chunks + offset, "IDAT", "\x78\x01", 2); // zlib's header
     WT_TRY(wt_output_write(output, 0, chunks, offset, error));
 
@@ -139,7 +145,7 @@ wt_status wt_png_encode(const wt_image_output *picture, const wt_output *output,
     job.strips = wt_allocate_zeroed(count, sizeof *job.strips);
     if (!job.strips) return wt_fail_memory(error);
     wt_status status = wt_parallel_tasks(count, encode_strip, &job, error);
-    if (status == WT_OK) status = write_file(&job, count, output, error);
+    if (status == WT_OK) status = write_file(&job, count, picture->comment, output, error);
     for (size_t i = 0; i < count; i++) free(job.strips[i].chunk);
     free(job.strips);
     return status;

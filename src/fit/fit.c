@@ -1,0 +1,356 @@
+// The steps of a fit: render each view, compare it, replay it, and move the values.
+#include "wavetrace/fit.h"
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "fit/values.h"
+#include "interop/replay.h"
+#include "render/renderer.h"
+
+#include <string.h>
+
+enum {
+    USUAL_STEPS = 60,
+    TEXTURE_STEPS = 150,
+    FREE_STEPS = 6,   // forget all earlier ones, since the values are still far off
+    EARLY_STEPS = 16, // each learn the Hessian, and none ends the fit
+    LEARNING_PERIOD = 3,
+    CPU_PATHS = 48 << 10, // in a first step, over all views
+    GPU_PATHS = 1 << 20,
+    MOST_SAMPLES = 1 << 14,
+    SHARDS = 1024,
+    MOST_PART_CELLS = 1 << 25,
+};
+static const double UNSETTLED = 0.02; // a standard error that is worth a warning
+
+struct wt_fit {
+    wt_renderer *renderer;
+    wt_scene *scene;
+    wt_fit_desc desc; // without its arrays
+    wt_target *targets;
+    double pixels, counted; // of all views
+    wt_values values;
+    wt_newton newton;
+    wt_gradient_parts parts;
+    wt_vec3 *adjoint, *probe;
+    double sketched; // the samples that the sketch is worth
+    bool begun;
+    wt_fit_state state;
+};
+
+wt_fit_desc wt_fit_defaults(void) {
+    return (wt_fit_desc){.tolerance = 0.003f, .settings = wt_render_defaults()};
+}
+
+static wt_status check(const wt_fit_desc *desc, wt_error *error) {
+    uint64_t objects = (uint64_t)desc->material_count + desc->light_count;
+    if (!desc->view_count || !objects)
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
+                       "a fit needs a view, and a material or a light");
+    if (objects > WT_MAX_FIT_OBJECTS)
+        return wt_fail(error, WT_ERROR_LIMIT,
+                       "%llu materials and lights, but a fit takes %d at most",
+                       (unsigned long long)objects, WT_MAX_FIT_OBJECTS);
+    if (!(desc->tolerance >= 0))
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the tolerance must not be negative");
+    return wt_replay_check_settings(&desc->settings, error);
+}
+
+static wt_status make_targets(wt_fit *f, const wt_fit_view *views, wt_error *error) {
+    if (!(f->targets = wt_allocate_zeroed(f->desc.view_count, sizeof *f->targets)))
+        return wt_fail_memory(error);
+    size_t largest = 0;
+    for (uint32_t i = 0; i < f->desc.view_count; i++) {
+        wt_target *t = &f->targets[i];
+        WT_TRY(wt_error_context(error, wt_target_make(f->renderer, &views[i], t, error), "%s",
+                                views[i].name ? views[i].name : "a view"));
+        f->pixels += (double)t->width * t->height;
+        f->counted += t->counted;
+        largest = WT_MAX(largest, (size_t)t->width * t->height);
+    }
+    f->adjoint = wt_allocate(largest, sizeof *f->adjoint);
+    f->probe = wt_allocate(largest, sizeof *f->probe);
+    return f->adjoint && f->probe ? WT_OK : wt_fail_memory(error);
+}
+
+static wt_status create(wt_fit *f, const wt_fit_desc *desc, wt_error *error) {
+    WT_TRY(check(desc, error));
+    WT_TRY(make_targets(f, desc->views, error));
+    WT_TRY(wt_values_make(f->scene, desc, f->targets, &f->values, error));
+    uint32_t count = (uint32_t)f->values.list.count, shards = SHARDS;
+    size_t sums = (f->values.materials.count + f->values.lights.count) * WT_SUMS_PER_ROW;
+    while (shards < 4 * count && 2 * sums * shards <= MOST_PART_CELLS) shards *= 2;
+    while (shards > 1 && sums * shards > MOST_PART_CELLS) shards /= 2;
+    f->parts = (wt_gradient_parts){shards, wt_allocate(sums * shards, sizeof(float))};
+    if (!f->parts.values) return wt_fail_memory(error);
+    WT_TRY(wt_newton_make(count, shards, &f->newton, error));
+    for (uint32_t i = 0; i < count; i++)
+        f->newton.unknowns[i].estimate = f->values.list.items[i].start;
+    f->state.steps = desc->steps                ? desc->steps
+                     : f->values.textures.count ? TEXTURE_STEPS
+                                                : USUAL_STEPS;
+    f->state.error = INFINITY;
+    return WT_OK;
+}
+
+wt_status wt_fit_create(wt_renderer *renderer, wt_scene *scene, const wt_fit_desc *desc,
+                        wt_fit **fit, wt_error *error) {
+    wt_fit *made = *fit = calloc(1, sizeof *made);
+    if (!made) return wt_fail_memory(error);
+    *made = (wt_fit){.renderer = renderer, .scene = scene, .desc = *desc};
+    wt_status status = create(made, desc, error);
+    if (status == WT_OK) return WT_OK;
+    wt_fit_destroy(made);
+    *fit = NULL;
+    return status;
+}
+
+void wt_fit_destroy(wt_fit *fit) {
+    if (!fit) return;
+    wt_newton_release(&fit->newton);
+    free(fit->parts.values);
+    wt_values_release(&fit->values);
+    free(fit->probe);
+    free(fit->adjoint);
+    for (uint32_t i = 0; fit->targets && i < fit->desc.view_count; i++)
+        wt_target_release(&fit->targets[i]);
+    free(fit->targets);
+    free(fit);
+}
+
+float wt_fit_exposure(const wt_fit *fit, uint32_t view) {
+    return view < fit->desc.view_count ? (float)log2(fit->targets[view].gain) : NAN;
+}
+
+// One call of wt_fit_step.
+typedef struct step {
+    wt_fit *fit;
+    wt_progress progress;
+    uint32_t view;
+    uint32_t samples, replayed; // a pixel, in the render and in a replay
+    double age;                 // in usual steps; textures take longer over the same course
+    double blend;
+    bool learns;
+    double loss;
+} step;
+
+// Later steps count for less and take more samples, so that both bias and noise die away.
+static step plan_step(wt_fit *f, wt_progress progress) {
+    uint32_t number = f->state.step;
+    step s = {.fit = f, .progress = progress, .age = number, .samples = f->desc.samples};
+    if (f->values.textures.count) s.age *= (double)USUAL_STEPS / f->state.steps;
+    s.blend = fmin(FREE_STEPS / (s.age + 1), 1);
+    s.learns = f->newton.count && (number < EARLY_STEPS || number % LEARNING_PERIOD == 0);
+    bool cpu = wt_device_get_info(f->renderer->device)->type == WT_DEVICE_CPU;
+    double growth = 1 + pow(fmin(s.age, USUAL_STEPS) / EARLY_STEPS, 2);
+    double samples = growth * (cpu ? CPU_PATHS : GPU_PATHS) / f->pixels;
+    if (!s.samples) s.samples = (uint32_t)WT_CLAMP(round(samples), 1, MOST_SAMPLES);
+    s.replayed = s.samples - s.samples / 2;
+    return s;
+}
+
+static bool report(void *user, double fraction) {
+    (void)fraction;
+    const step *s = user;
+    return !s->progress.report ||
+           s->progress.report(s->progress.user, (double)s->view / s->fit->desc.view_count);
+}
+
+// Every render has a seed of its own: other samples of one seed are stratified against each other.
+static wt_status render(step *s, uint32_t number, wt_image *picture, wt_error *error) {
+    wt_fit *f = s->fit;
+    const wt_target *t = &f->targets[s->view];
+    wt_render_settings settings = f->desc.settings;
+    settings.width = t->width;
+    settings.height = t->height;
+    settings.seed = (uint32_t)wt_hash_word(wt_hash_word(settings.seed + 1ull, number), s->view);
+    if (!report(s, 0)) return wt_fail(error, WT_ERROR_CANCELLED, "the fit was cancelled");
+    WT_TRY(wt_renderer_commit(f->renderer, f->scene, &t->camera, &settings, error));
+    WT_TRY(wt_renderer_render(f->renderer, s->samples, (wt_progress){report, s}, error));
+    return wt_renderer_read(f->renderer, WT_AOV_COLOR, picture, error);
+}
+
+static wt_status begin(step *s, wt_error *error) {
+    wt_fit *f = s->fit;
+    for (s->view = 0; s->view < f->desc.view_count; s->view++) {
+        wt_image picture;
+        WT_TRY(render(s, UINT32_MAX, &picture, error));
+        wt_target_begin(&f->targets[s->view], &picture);
+        wt_image_release(&picture);
+    }
+    for (uint32_t i = 0; i < f->newton.count; i++)
+        if (f->values.list.items[i].kind == WT_VALUE_GAIN)
+            f->newton.unknowns[i].estimate = f->targets[f->values.list.items[i].first].gain;
+    wt_values_aim(&f->values, f->newton.unknowns);
+    f->begun = true;
+    return WT_OK;
+}
+
+// Leaves the derivatives in the fit's parts, and those of textures in its materials.
+static wt_status replay(step *s, wt_vec3 *adjoint, wt_error *error) {
+    wt_fit *f = s->fit;
+    const wt_target *t = &f->targets[s->view];
+    wt_gradient_desc desc = {&(wt_image){t->width, t->height, 3, WT_PIXEL_F32, adjoint},
+                             s->replayed,
+                             adjoint == f->probe,
+                             f->values.materials.items,
+                             (uint32_t)f->values.materials.count,
+                             f->values.lights.items,
+                             (uint32_t)f->values.lights.count,
+                             {report, s}};
+    return wt_replay_run(f->renderer, f->scene, &desc, &f->parts, error);
+}
+
+// Adds one value's derivative in each shard to `shards`, if that is not null. Returns their sum.
+static double take_parts(const wt_fit *f, uint32_t index, float *shards) {
+    static const uint32_t first_sums[] = {WT_SUM_COLOR, WT_SUM_ROUGHNESS, WT_SUM_METALLIC};
+    const wt_value *value = &f->values.list.items[index];
+    bool light = value->kind > WT_VALUE_EMISSION;
+    size_t first_row = value->first + (light ? f->values.materials.count : 0);
+    size_t sum = value->kind < WT_VALUE_EMISSION ? first_sums[value->kind] : WT_SUM_EMISSION;
+    double total = 0,
+           scale = value->kind == WT_VALUE_ENVIRONMENT ? 1 / f->newton.unknowns[index].at : 1;
+    for (size_t row = first_row; row < first_row + value->count; row++) {
+        const float *cells =
+            f->parts.values + (row * WT_SUMS_PER_ROW + sum + value->channel) * f->parts.shards;
+        for (uint32_t i = 0; i < (light ? 3 : 1) * f->parts.shards; i++) {
+            total += scale * cells[i];
+            if (shards) shards[i & (f->parts.shards - 1)] += (float)(scale * cells[i]);
+        }
+    }
+    return total;
+}
+
+static void take_textures(wt_fit *f, bool keep) {
+    for (size_t i = 0; i < f->values.textures.count; i++) {
+        wt_fitted_texture *t = &f->values.textures.items[i];
+        for (uint32_t row = t->first_row; row < t->first_row + t->row_count; row++) {
+            wt_image *image = &f->values.materials.items[row].texture;
+            const float *gradient = image->pixels;
+            bool fits = keep && wt_image_bytes(image) == t->count * sizeof *gradient;
+            for (size_t j = 0; fits && j < t->count; j++) t->gradient[j] += gradient[j];
+            wt_image_release(image);
+        }
+    }
+}
+
+// The picture's derivative by its gain is its radiance, which needs no replay.
+static void sketch_gain(const wt_fit *f, const wt_target *t, float *shards) {
+    for (uint32_t y = 0; y < t->height; y++)
+        for (uint32_t x = 0; x < t->width; x++) {
+            size_t i = (size_t)y * t->width + x;
+            shards[WT_SHARD_OF(x, y, f->parts.shards)] +=
+                wt_vec3_dot(f->probe[i], t->pixels[i].level) / (float)t->gain;
+        }
+}
+
+static bool is_own_gain(const step *s, uint32_t index) {
+    const wt_value *value = &s->fit->values.list.items[index];
+    return value->kind == WT_VALUE_GAIN && value->first == s->view;
+}
+
+static wt_status take_view(step *s, wt_error *error) {
+    wt_fit *f = s->fit;
+    wt_newton *n = &f->newton;
+    wt_target *t = &f->targets[s->view];
+    for (uint32_t i = 0; i < n->count; i++)
+        if (is_own_gain(s, i)) t->gain = n->unknowns[i].at;
+    wt_image picture;
+    WT_TRY(render(s, f->state.step, &picture, error));
+    wt_comparison found = wt_target_compare(t, s->view, &picture, 1 / (3 * f->counted),
+                                            (float)(0.7 * s->blend), f->adjoint, f->probe);
+    wt_image_release(&picture);
+    s->loss += found.loss;
+    WT_TRY(replay(s, f->adjoint, error));
+    take_textures(f, true);
+    for (uint32_t i = 0; i < n->count; i++)
+        n->unknowns[i].gradient += is_own_gain(s, i) ? found.by_gain : take_parts(f, i, NULL);
+    if (!s->learns) return WT_OK;
+    WT_TRY(replay(s, f->probe, error));
+    take_textures(f, false);
+    for (uint32_t i = 0; i < n->count; i++) {
+        float *shards = n->fresh_sketch + (size_t)i * n->shards;
+        if (is_own_gain(s, i)) sketch_gain(f, t, shards);
+        take_parts(f, i, shards);
+    }
+    return WT_OK;
+}
+
+static wt_status measure(step *s, wt_error *error) {
+    wt_fit *f = s->fit;
+    wt_newton *n = &f->newton;
+    wt_values_aim(&f->values, n->unknowns);
+    WT_TRY(wt_values_write(&f->values, n->unknowns, true, f->scene, error));
+    if (!f->begun) WT_TRY(begin(s, error));
+    for (uint32_t i = 0; i < n->count; i++) n->unknowns[i].gradient = 0;
+    memset(n->fresh_sketch, 0, (size_t)n->count * n->shards * sizeof *n->fresh_sketch);
+    for (size_t i = 0; i < f->values.textures.count; i++)
+        memset(f->values.textures.items[i].gradient, 0,
+               f->values.textures.items[i].count * sizeof(float));
+    for (s->view = 0; s->view < f->desc.view_count; s->view++) WT_TRY(take_view(s, error));
+    return WT_OK;
+}
+
+// Speaks once for the three channels of a colour.
+static void warn_of_doubts(const wt_fit *f) {
+    bool seen = false;
+    double worst = 0;
+    for (uint32_t i = 0; i < f->newton.count; i++) {
+        const wt_value *value = &f->values.list.items[i];
+        seen |= wt_newton_sees(&f->newton, i);
+        worst = fmax(worst, f->newton.unknowns[i].error);
+        if (i + 1 < f->newton.count && value[1].channel > 0) continue;
+        char name[256];
+        wt_value_describe(&f->values, value, f->scene, name, sizeof name);
+        if (!seen)
+            wt_log_write(f->desc.log, WT_LOG_WARNING, "no view shows %s, so it is not fitted",
+                         name);
+        else if (worst > UNSETTLED)
+            wt_log_write(f->desc.log, WT_LOG_WARNING, "%s is still uncertain by about %.2g", name,
+                         worst);
+        seen = false;
+        worst = 0;
+    }
+}
+
+static wt_status advance(const step *s, wt_error *error) {
+    wt_fit *f = s->fit;
+    wt_fit_state *state = &f->state;
+    if (s->learns) {
+        f->sketched = f->sketched * (1 - 0.8 * s->blend) + s->replayed;
+        wt_newton_learn(&f->newton, (float)(s->replayed / f->sketched));
+    }
+    wt_newton_step(&f->newton, s->blend);
+    for (size_t i = 0; i < f->values.textures.count; i++)
+        WT_TRY(wt_fitted_texture_step(&f->values.textures.items[i], f->scene, state->step,
+                                      state->steps, error));
+    state->step++;
+    state->samples = s->samples;
+    state->loss = s->loss;
+    double worst = 0;
+    for (uint32_t i = 0; i < f->newton.count; i++) worst = fmax(worst, f->newton.unknowns[i].error);
+    if (s->age >= FREE_STEPS && f->newton.count) state->error = worst;
+    state->done =
+        state->step == state->steps || (state->step > EARLY_STEPS && !f->values.textures.count &&
+                                        state->error < f->desc.tolerance);
+    if (state->done) warn_of_doubts(f);
+    return WT_OK;
+}
+
+// What no view shows keeps the value that the scene gave it.
+static wt_status write_estimates(wt_fit *f, wt_error *error) {
+    for (uint32_t i = 0; i < f->newton.count; i++)
+        f->values.list.items[i].unseen = !wt_newton_sees(&f->newton, i);
+    return wt_values_write(&f->values, f->newton.unknowns, false, f->scene, error);
+}
+
+wt_status wt_fit_step(wt_fit *f, wt_progress progress, wt_fit_state *state, wt_error *error) {
+    *state = f->state;
+    if (f->state.done) return WT_OK;
+    step s = plan_step(f, progress);
+    wt_status status = measure(&s, error);
+    if (status == WT_OK) status = advance(&s, error);
+    *state = f->state;
+    wt_status written = write_estimates(f, status == WT_OK ? error : NULL);
+    return status == WT_OK ? written : status;
+}

@@ -1,0 +1,104 @@
+#include "fit/newton.h"
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/vector.h"
+
+enum { SWEEP_BUDGET = 20 * 1000 * 1000, LEAST_SWEEPS = 30, MOST_SWEEPS = 20000 };
+
+// Damping slows a step, and does not move where the steps end.
+static const double DAMPING = 2e-4, LEAST_CURVATURE = 1e-8;
+static const double OVER_RELAXATION = 1.7, SETTLED = 1e-7;
+
+wt_status wt_newton_make(uint32_t count, uint32_t shards, wt_newton *n, wt_error *error) {
+    *n = (wt_newton){.count = count,
+                     .shards = shards,
+                     .unknowns = wt_allocate_zeroed(count, sizeof *n->unknowns),
+                     .sketch = wt_allocate_zeroed((size_t)count * shards, sizeof(float)),
+                     .fresh_sketch = wt_allocate_zeroed((size_t)count * shards, sizeof(float)),
+                     .hessian = wt_allocate_zeroed((size_t)count * count, sizeof(double)),
+                     .slopes = wt_allocate(count, sizeof(double))};
+    bool made = n->unknowns && n->sketch && n->fresh_sketch && n->hessian && n->slopes;
+    return made ? WT_OK : wt_fail_memory(error);
+}
+
+void wt_newton_release(wt_newton *n) {
+    free(n->unknowns);
+    free(n->sketch);
+    free(n->fresh_sketch);
+    free(n->hessian);
+    free(n->slopes);
+    *n = (wt_newton){0};
+}
+
+static void multiply_rows(void *context, size_t begin, size_t end) {
+    const wt_newton *n = context;
+    for (size_t i = begin; i < end; i++)
+        for (size_t j = 0; j <= i; j++) {
+            const float *a = n->sketch + i * n->shards, *b = n->sketch + j * n->shards;
+            double sum = 0;
+            for (uint32_t k = 0; k < n->shards; k++) sum += (double)a[k] * b[k];
+            n->hessian[i * n->count + j] = n->hessian[j * n->count + i] = sum;
+        }
+}
+
+void wt_newton_learn(wt_newton *n, float blend) {
+    for (size_t i = 0; i < (size_t)n->count * n->shards; i++)
+        n->sketch[i] += blend * (n->fresh_sketch[i] - n->sketch[i]);
+    wt_parallel_for(n->count, 32, multiply_rows, n);
+}
+
+bool wt_newton_sees(const wt_newton *n, uint32_t index) {
+    return n->hessian[(size_t)index * n->count + index] > 0;
+}
+
+static double damping_of(const wt_newton *n, size_t i) {
+    double scale = n->unknowns[i].scale;
+    return DAMPING * n->hessian[i * n->count + i] + LEAST_CURVATURE / (scale * scale);
+}
+
+// `slopes` is the model's gradient at the estimates.
+static void move(wt_newton *n, size_t i, double to) {
+    double change = to - n->unknowns[i].estimate;
+    const double *row = n->hessian + i * n->count;
+    n->unknowns[i].estimate = to;
+    for (size_t j = 0; change != 0 && j < n->count; j++) n->slopes[j] += change * row[j];
+    n->slopes[i] += change * damping_of(n, i);
+}
+
+// Projected over-relaxation: one unknown at a time, so bounds need no more than a clamp.
+static void minimise(wt_newton *n) {
+    size_t sweeps = SWEEP_BUDGET / ((size_t)n->count * n->count + 1);
+    for (sweeps = WT_CLAMP(sweeps, LEAST_SWEEPS, MOST_SWEEPS); sweeps > 0; sweeps--) {
+        double largest = 0;
+        for (size_t i = 0; i < n->count; i++) {
+            const wt_unknown *u = &n->unknowns[i];
+            double curvature = n->hessian[i * n->count + i] + damping_of(n, i);
+            double to = u->estimate - OVER_RELAXATION * n->slopes[i] / curvature;
+            to = fmin(fmax(to, u->lowest), u->highest);
+            largest = fmax(largest, fabs(to - u->estimate) / u->scale);
+            move(n, i, to);
+        }
+        if (largest < SETTLED) return;
+    }
+}
+
+void wt_newton_step(wt_newton *n, double blend) {
+    for (size_t i = 0; i < n->count; i++) {
+        wt_unknown *u = &n->unknowns[i];
+        u->mean_at += blend * (u->at - u->mean_at);
+        u->mean_gradient += blend * (u->gradient - u->mean_gradient);
+        n->slopes[i] = u->mean_gradient;
+        u->error = u->estimate; // until the change is known
+        u->estimate = u->mean_at;
+    }
+    for (size_t i = 0; i < n->count; i++) move(n, i, n->unknowns[i].error);
+    minimise(n);
+    for (wt_unknown *u = n->unknowns; u < n->unknowns + n->count; u++) {
+        double change = (u->estimate - u->error) / u->scale;
+        u->variance = (1 - blend) * (1 - blend) * u->variance + change * change;
+        // A value that still drifts runs ahead of the mean by about as much as it has to go.
+        u->error = fmax(sqrt(u->variance), fabs(u->estimate - u->mean_at) / u->scale);
+    }
+}
