@@ -35,3 +35,7 @@ add_subdirectory(layout)
 # A benchmark, here because it shares the tests' walk of the tree.
 add_executable(bench_tree ${PROJECT_SOURCE_DIR}/bench/tree.c)
 target_link_libraries(bench_tree PRIVATE test_support)
+
+# Another, which times the parts of a group's work.
+add_executable(bench_devices ${PROJECT_SOURCE_DIR}/bench/devices.c)
+target_link_libraries(bench_devices PRIVATE wavetrace_objects)

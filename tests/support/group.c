@@ -1,0 +1,102 @@
+#include "support/group.h"
+
+#include "base/memory.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static char said[8192];
+
+static void note(void *user, wt_log_level level, const char *message) {
+    if (level == WT_LOG_ERROR) test_device_desc().log.write(user, level, message);
+    pthread_mutex_lock(&lock);
+    snprintf(said + strlen(said), sizeof said - strlen(said), "%s\n", message);
+    pthread_mutex_unlock(&lock);
+}
+
+const char *test_group_log(void) {
+    return said;
+}
+
+test_group test_group_open(uint32_t count, wt_group_desc group) {
+    wt_device_desc desc = test_device_desc();
+    char list[256] = "";
+    for (uint32_t i = 0; i < count; i++)
+        snprintf(list + strlen(list), sizeof list - strlen(list), "%s%s", i ? "," : "",
+                 desc.select ? desc.select : "0");
+    desc.select = NULL;
+    desc.all_traversals = false;
+    desc.group = group;
+    desc.group.devices = list;
+    desc.log.write = note;
+    said[0] = '\0';
+    test_group made;
+    assert_ok(wt_device_create(&desc, &made.device, &test_error));
+    assert_ok(wt_renderer_create(made.device, &made.renderer, &test_error));
+    return made;
+}
+
+void test_group_close(test_group *group) {
+    wt_renderer_destroy(group->renderer);
+    wt_device_destroy(group->device);
+    test_check_validation();
+}
+
+wt_share test_group_share(const test_group *group, uint32_t index) {
+    wt_share shares[8];
+    assert_true(index < wt_renderer_shares(group->renderer, shares, WT_COUNT(shares)));
+    return shares[index];
+}
+
+test_stage test_group_stage(void) {
+    test_stage stage = test_stage_begin(1);
+    stage.settings.width = 203;
+    stage.settings.height = 139;
+    stage.settings.bounces = 2;
+    stage.settings.traversal = WT_TRAVERSAL_COMPUTE;
+    test_environment(&stage, 0.5f);
+    test_add(&stage, test_square(&stage), test_lambert(0.7f), scenery_at(0, 0, -1, 1.5));
+    wt_mesh_id ball = test_ball(&stage, 8, false);
+    test_add(&stage, ball, test_lambert(0.3f), scenery_at(-0.7, 0.2, -0.4, 0.6));
+    wt_instance_id last = test_add(&stage, ball, test_lambert(0.9f), scenery_at(0.7, 0, 0, 0.5));
+    wt_instance_desc moving = *wt_scene_get_instance(stage.scene, last);
+    moving.moves = true;
+    assert_ok(wt_scene_set_instance(stage.scene, last, &moving, &test_error));
+    return stage;
+}
+
+void test_group_commit(wt_renderer *renderer, const test_stage *stage) {
+    assert_ok(
+        wt_renderer_commit(renderer, stage->scene, &stage->camera, &stage->settings, &test_error));
+}
+
+wt_image test_group_read(wt_renderer *renderer, wt_aov aov) {
+    wt_image image;
+    assert_ok(wt_renderer_read(renderer, aov, &image, &test_error));
+    return image;
+}
+
+void test_group_compare(wt_renderer *expected, wt_renderer *found, wt_aov aov, double tolerance) {
+    wt_image wanted = test_group_read(expected, aov), got = test_group_read(found, aov);
+    assert_true(test_mean(&wanted, -1) != 0);
+    bool agree = tolerance ? scenery_agreement(&wanted, got, tolerance) == 1
+                           : scenery_identical(&wanted, got);
+    wt_image_release(&wanted);
+    if (!agree) fail_msg("output %d differs from one device's\n%s", (int)aov, said);
+}
+
+static wt_status pose(void *user, double fraction, wt_camera_desc *camera, wt_error *error) {
+    test_stage *stage = user;
+    wt_instance_id id =
+        wt_scene_instance_at(stage->scene, wt_scene_count(stage->scene).instances - 1);
+    wt_instance_desc desc = *wt_scene_get_instance(stage->scene, id);
+    desc.transform = scenery_at(0.7, fraction, 0, 0.5);
+    *camera = stage->camera;
+    return wt_scene_set_instance(stage->scene, id, &desc, error);
+}
+
+wt_shutter test_group_shutter(test_stage *stage) {
+    return (wt_shutter){pose, stage};
+}
