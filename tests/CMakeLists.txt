@@ -35,6 +35,8 @@ add_subdirectory(layout)
 # A benchmark, here because it shares the tests' walk of the tree.
 add_executable(bench_tree ${PROJECT_SOURCE_DIR}/bench/tree.c)
 target_link_libraries(bench_tree PRIVATE test_support)
+add_executable(bench_gradient_step ${PROJECT_SOURCE_DIR}/bench/gradient_step.c)
+target_link_libraries(bench_gradient_step PRIVATE wavetrace)
 
 # Another, which times the parts of a group's work.
 add_executable(bench_devices ${PROJECT_SOURCE_DIR}/bench/devices.c)

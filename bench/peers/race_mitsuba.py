@@ -13,6 +13,7 @@ import statistics
 import tempfile
 import time
 import traceback
+from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -135,12 +136,14 @@ class Contender:
         return {"launches": results, "version": self.convert.mi.__version__}
 
 
-def serve(pipe: Connection, path: Path, sampler: str, options: argparse.Namespace) -> None:
+def serve(
+    pipe: Connection, make: Callable[..., Any], path: Path, sampler: str, options: argparse.Namespace
+) -> None:
     """Sends the noise, waits for a word, sends the times. A failure is sent in place of either."""
     # OptiX's cache is a database, which processes that compile at once would wait for.
     os.environ["DRJIT_CACHE_DIR"] = tempfile.mkdtemp(dir=options.scratch)
     try:
-        contender = Contender(path, sampler, options)
+        contender = make(path, sampler, options)
         pipe.send(contender.prepare())
         pipe.recv()
         pipe.send(contender.time())
@@ -153,11 +156,17 @@ def serve(pipe: Connection, path: Path, sampler: str, options: argparse.Namespac
 class Worker:
     """The parent's handle on a `serve` process. `result` gathers what the process has sent."""
 
-    def __init__(self, path: Path, sampler: str, options: argparse.Namespace) -> None:
+    def __init__(
+        self,
+        path: Path,
+        sampler: str,
+        options: argparse.Namespace,
+        make: Callable[..., Any] = Contender,
+    ) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, far_end = context.Pipe()
         self.process = context.Process(
-            target=serve, args=(far_end, path, sampler, options), daemon=True
+            target=serve, args=(far_end, make, path, sampler, options), daemon=True
         )
         self.process.start()
         far_end.close()

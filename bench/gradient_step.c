@@ -1,0 +1,109 @@
+// Times one step of gradient descent through the public API, for bench/peers/race_gradient.py.
+//
+//     bench_gradient_step SCENE WIDTH HEIGHT SPP BOUNCES STEPS MATERIAL:PARAMETER_BITS...
+#include "wavetrace/wavetrace.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { FIRST_MATERIAL = 7 };
+static const float TARGET = 0.1f;
+static const double WARM_UP_MS = 400;
+
+static wt_error error;
+
+static void require(wt_status status) {
+    if (status == WT_OK) return;
+    fprintf(stderr, "%s\n", error.message);
+    exit(1);
+}
+
+static double now_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
+}
+
+typedef struct problem {
+    wt_scene *scene;
+    wt_renderer *renderer;
+    wt_render_settings settings;
+    wt_gradient_desc gradient;
+    double render_ms, gradient_ms;
+} problem;
+
+// The edits write the values back unchanged, so that every step times the same work.
+static void step(problem *p) {
+    double start = now_ms();
+    for (uint32_t i = 0; i < p->gradient.material_count; i++) {
+        wt_material_id id = p->gradient.materials[i].material;
+        wt_material_desc desc = *wt_scene_get_material(p->scene, id);
+        require(wt_scene_set_material(p->scene, id, &desc, &error));
+    }
+    p->settings.seed++;
+    const wt_camera_desc *camera = wt_scene_get_camera(p->scene, wt_scene_camera_at(p->scene, 0));
+    require(wt_renderer_commit(p->renderer, p->scene, camera, &p->settings, &error));
+    require(wt_renderer_render(p->renderer, p->gradient.samples, (wt_progress){0}, &error));
+    wt_image picture;
+    require(wt_renderer_read(p->renderer, WT_AOV_COLOR, &picture, &error));
+    float *values = picture.pixels;
+    size_t count = wt_image_bytes(&picture) / sizeof *values;
+    float share = 2 / (float)count;
+    for (size_t i = 0; i < count; i++) values[i] = share * (values[i] - TARGET);
+    double middle = now_ms();
+    p->gradient.adjoint = &picture;
+    require(wt_renderer_gradient(p->renderer, p->scene, &p->gradient, &error));
+    p->gradient.adjoint = NULL;
+    wt_image_release(&picture);
+    p->render_ms = middle - start;
+    p->gradient_ms = now_ms() - middle;
+}
+
+static uint32_t number(const char *text) {
+    return (uint32_t)strtoul(text, NULL, 10);
+}
+
+int main(int argc, char **argv) {
+    if (argc <= FIRST_MATERIAL) {
+        fprintf(stderr, "usage: %s SCENE WIDTH HEIGHT SPP BOUNCES STEPS MATERIAL:BITS...\n",
+                argv[0]);
+        return 2;
+    }
+    wt_asset *asset;
+    wt_device *device;
+    wt_device_desc device_desc = wt_device_defaults();
+    require(wt_asset_open(argv[1], NULL, &asset, &error));
+    require(wt_device_create(&device_desc, &device, &error));
+    problem p = {wt_asset_scene(asset), NULL, wt_render_defaults(), wt_gradient_defaults(), 0, 0};
+    require(wt_renderer_create(device, &p.renderer, &error));
+    p.settings.width = number(argv[2]);
+    p.settings.height = number(argv[3]);
+    p.gradient.samples = number(argv[4]);
+    p.settings.bounces = number(argv[5]);
+    p.gradient.material_count = (uint32_t)(argc - FIRST_MATERIAL);
+    p.gradient.materials = calloc(p.gradient.material_count, sizeof *p.gradient.materials);
+    if (!p.gradient.materials || !wt_scene_count(p.scene).cameras) return 1;
+    for (uint32_t i = 0; i < p.gradient.material_count; i++) {
+        char *rest;
+        uint32_t index = (uint32_t)strtoul(argv[FIRST_MATERIAL + i], &rest, 10);
+        p.gradient.materials[i].material = wt_scene_material_at(p.scene, index);
+        p.gradient.materials[i].parameters = *rest ? number(rest + 1) : WT_PARAMETERS_SURFACE;
+    }
+
+    step(&p); // compiles
+    for (double end = now_ms() + WARM_UP_MS; now_ms() < end;) step(&p);
+    for (uint32_t steps = number(argv[6]); steps > 0; steps--) {
+        step(&p);
+        double sum = 0;
+        for (uint32_t i = 0; i < p.gradient.material_count; i++)
+            for (int c = 0; c < 3; c++) sum += p.gradient.materials[i].base_color[c];
+        printf("{\"render_ms\": %g, \"gradient_ms\": %g, \"color_gradient\": %g}\n", p.render_ms,
+               p.gradient_ms, sum);
+    }
+    free(p.gradient.materials);
+    wt_renderer_destroy(p.renderer);
+    wt_device_destroy(device);
+    wt_asset_destroy(asset);
+    return 0;
+}
