@@ -44,6 +44,7 @@ typedef struct wt_device_desc {
     bool all_traversals;
     bool generated_commands;   // for `dgc_execset`; ignored where the device lacks them
     bool cooperative_matrices; // they make `nrc` faster; likewise
+    bool host_imports;         // VK_EXT_external_memory_host, for the application; likewise
     bool validation; // Vulkan's validation layer; its messages go to `log` as WT_LOG_ERROR
     // Where compiled pipelines are kept. Null means $XDG_CACHE_HOME/wavetrace, else
     // ~/.cache/wavetrace; "" keeps none.

@@ -91,8 +91,9 @@ static wt_status create_layout(wt_device *device, wt_error *error) {
 
 static wt_status describe_sharing(wt_adapter *adapter, const wt_device_desc *desc,
                                   wt_error *error) {
-    return desc->group.devices ? wt_sharing_describe(adapter->handle, &adapter->sharing, error)
-                               : WT_OK;
+    return desc->group.devices || desc->host_imports
+               ? wt_sharing_describe(adapter->handle, &adapter->sharing, error)
+               : WT_OK;
 }
 
 static wt_status open_device(wt_device *device, const wt_device_desc *desc, wt_error *error) {

@@ -8,7 +8,6 @@
 #include "job/sequence.h"
 #include "scene/scene.h"
 #include "wavetrace/image_file.h"
-#include "wavetrace/job_live.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -27,19 +26,25 @@ static double frame_time(const wt_job *job, int64_t step) {
 }
 
 static wt_status override(wt_job *job, wt_error *error) {
-    if (!job->overrides) return WT_OK;
-    return wt_overrides_apply(job->overrides, wt_asset_scene(job->asset), error);
+    if (job->overrides)
+        WT_TRY(wt_overrides_apply(job->overrides, wt_asset_scene(job->asset), error));
+    return job->observer.posed ? job->observer.posed(job->observer.user, error) : WT_OK;
 }
 
 // An animation may set a value that is overridden.
-static wt_status set_time(wt_job *job, double seconds, wt_error *error) {
+wt_status wt_job_set_time(wt_job *job, double seconds, wt_error *error) {
     WT_TRY(wt_asset_set_time(job->asset, seconds, error));
     return override(job, error);
 }
 
+wt_status wt_job_pose(wt_job *job, wt_error *error) {
+    double time = job->options.load.time;
+    return isnan(time) ? override(job, error) : wt_job_set_time(job, time, error);
+}
+
 static wt_status pose(wt_job *job, int64_t step, wt_error *error) {
     if (job->options.frames.count == 0 && !is_blurred(job)) return WT_OK;
-    return set_time(job, frame_time(job, step), error);
+    return wt_job_set_time(job, frame_time(job, step), error);
 }
 
 static wt_status check_outputs(const wt_options *options, wt_error *error) {
@@ -241,7 +246,7 @@ static wt_status pose_in_shutter(void *user, double fraction, wt_camera_desc *ca
     const wt_options *options = &r->job->options;
     double time =
         frame_time(r->job, r->result->frames) + (fraction - 0.5) * options->shutter_seconds;
-    WT_TRY(set_time(r->job, time, error));
+    WT_TRY(wt_job_set_time(r->job, time, error));
     *camera = r->camera;
     uint32_t width, height;
     if (!wt_job_has_file_camera(r->job, options)) return WT_OK;
@@ -291,11 +296,11 @@ wt_status wt_job_prepare(wt_job *job, wt_camera_desc *camera, wt_render_settings
 }
 
 wt_status wt_job_add_samples(wt_job *job, wt_renderer *renderer, const wt_camera_desc *camera,
-                             uint32_t samples, wt_error *error) {
-    if (!is_blurred(job)) return wt_renderer_render(renderer, samples, (wt_progress){0}, error);
+                             uint32_t samples, wt_progress progress, wt_error *error) {
+    if (!is_blurred(job)) return wt_renderer_render(renderer, samples, progress, error);
     run r = {.job = job, .result = &(wt_job_result){0}, .camera = *camera};
     return wt_renderer_expose(renderer, wt_asset_scene(job->asset),
-                              (wt_shutter){pose_in_shutter, &r}, samples, (wt_progress){0}, error);
+                              (wt_shutter){pose_in_shutter, &r}, samples, progress, error);
 }
 
 static wt_status render_frame(run *r, wt_error *error) {

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "wavetrace/job.h"
+#include "wavetrace/job_live.h"
 #include "wavetrace/overrides.h"
 
 #include <limits.h>
@@ -24,6 +24,7 @@ struct wt_job {
     wt_scene_extent extent;  // over all the frames
     // Before the options turn and scale it: as the file has it, and as --env has it.
     wt_environment_desc file_environment, environment;
+    wt_pose_observer observer;
     bool lit_once, file_is_lit;
     bool view_told;       // the log has heard which camera is used
     bool drop_unfinished; // an interrupted frame is not saved
@@ -52,6 +53,9 @@ wt_status wt_job_turn_environment(wt_job *job, wt_error *error);
 
 // By its name, its node's name or its index.
 wt_status wt_find_camera(wt_asset *asset, const char *text, size_t *index, wt_error *error);
+// Poses the scene, and overrides it again.
+wt_status wt_job_set_time(wt_job *job, double seconds, wt_error *error);
+
 // Whether the view is one of the file's cameras, and so moves with it.
 bool wt_job_has_file_camera(const wt_job *job, const wt_options *options);
 
@@ -116,8 +120,5 @@ void wt_outputs_destroy(wt_outputs *outputs);
 // Does all three.
 wt_status wt_outputs_save(wt_job *job, const char *path, wt_renderer *renderer, float exposure,
                           wt_error *error);
-
-// The motion from the job's frame to the next. Leaves the scene posed as it was.
-wt_status wt_job_read_motion(wt_job *job, wt_renderer *renderer, wt_image *image, wt_error *error);
 
 #endif

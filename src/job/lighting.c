@@ -4,6 +4,7 @@
 #include "scene/scene.h"
 #include "wavetrace/image_file.h"
 
+#include <string.h>
 #include <strings.h>
 
 static bool glows(const float color[3]) {
@@ -59,8 +60,12 @@ wt_status wt_job_light(wt_job *job, wt_error *error) {
     }
     wt_environment_desc desc = job->file_environment;
     if (text) WT_TRY(wt_error_context(error, make_environment(text, scene, &desc, error), "--env"));
+    wt_image_id replaced = job->environment.image;
     job->environment = desc;
-    return wt_job_turn_environment(job, error);
+    WT_TRY(wt_job_turn_environment(job, error));
+    bool own = replaced.generation &&
+               memcmp(&replaced, &job->file_environment.image, sizeof replaced) != 0;
+    return own ? wt_scene_remove_image(scene, replaced, error) : WT_OK;
 }
 
 wt_status wt_job_turn_environment(wt_job *job, wt_error *error) {

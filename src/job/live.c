@@ -18,18 +18,24 @@ wt_status wt_job_change(wt_job *job, const wt_options *options, wt_error *error)
     job->options.load = before.load;
 
     bool replaced = !same_text(options->environment, before.environment);
-    wt_status status = replaced ? wt_job_light(job, error) : WT_OK;
-    if (!replaced && (options->environment_intensity != before.environment_intensity ||
-                      options->environment_rotation_degrees != before.environment_rotation_degrees))
-        status = wt_job_turn_environment(job, error);
+    bool turned = options->environment_intensity != before.environment_intensity ||
+                  options->environment_rotation_degrees != before.environment_rotation_degrees;
+    wt_status status = replaced ? wt_job_light(job, error)
+                       : turned ? wt_job_turn_environment(job, error)
+                                : WT_OK;
     if (status != WT_OK) {
         job->options = before;
         return status;
     }
     double time = options->load.time;
-    if (isnan(time) || time == before.load.time) return WT_OK;
-    job->options.load.time = time;
-    return wt_asset_set_time(job->asset, time, error);
+    bool moved = !isnan(time) && time != before.load.time;
+    if (moved) job->options.load.time = time;
+    // The overrides may speak of the environment too.
+    return moved || (job->overrides && (replaced || turned)) ? wt_job_pose(job, error) : WT_OK;
+}
+
+void wt_job_watch_poses(wt_job *job, wt_pose_observer observer) {
+    job->observer = observer;
 }
 
 wt_status wt_job_exposure(wt_job *job, wt_renderer *renderer, float *exposure, wt_error *error) {

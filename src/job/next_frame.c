@@ -16,7 +16,7 @@ static wt_status advance(void *user, wt_camera_desc *camera, wt_error *error) {
     wt_job *job = user;
     const wt_options *options = &job->options;
     double now = moving_time(job);
-    if (!isnan(now)) WT_TRY(wt_asset_set_time(job->asset, now + 1 / options->fps, error));
+    if (!isnan(now)) WT_TRY(wt_job_set_time(job, now + 1 / options->fps, error));
     // A camera that was fitted to this pose would be fitted afresh to the next.
     if (!options->turntable && !options->camera_path && !wt_job_has_file_camera(job, options))
         return WT_OK;
@@ -34,5 +34,5 @@ wt_status wt_job_read_motion(wt_job *job, wt_renderer *renderer, wt_image *image
     WT_TRY(wt_renderer_read_motion(renderer, wt_asset_scene(job->asset), &camera,
                                    (wt_advance){advance, job}, image, error));
     double now = moving_time(job);
-    return isnan(now) ? WT_OK : wt_asset_set_time(job->asset, now, error);
+    return isnan(now) ? WT_OK : wt_job_set_time(job, now, error);
 }
