@@ -42,6 +42,7 @@ set_target_properties(wavetrace PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 
 
 enable_testing()
 add_subdirectory(apps/cli)
+add_subdirectory(apps/viewer)
 add_subdirectory(examples)
 if(WT_BUILD_TESTS)
     add_subdirectory(tests)

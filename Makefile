@@ -1,7 +1,7 @@
 # Sets up the dependencies and drives CMake.
 #
 #   make          build/bin/wavetrace and the library
-#   make demo     the same without the USD and denoising modules, then renders the bundled scene
+#   make demo     the same without the viewer, USD and denoising, then renders the bundled scene
 #   make test     builds and runs the tests
 #   make lint     checks format and style; FILES='a.c b.py' checks only those
 #   make format   formats the same files in place
@@ -34,7 +34,7 @@ PYTHON_FILES = $(filter %.py,$(FILES))
 .NOTPARALLEL:
 
 all: configure
-	@cmake --build build -j $(JOBS) --target 'wavetrace_cli' 'usd_module' 'oidn_module'
+	@cmake --build build -j $(JOBS) --target 'wavetrace_cli' 'viewer_module' 'usd_module' 'oidn_module'
 
 demo: configure
 	@cmake --build build -j $(JOBS) --target 'wavetrace_cli' 'demo_scene'

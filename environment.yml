@@ -26,6 +26,11 @@ dependencies:
   - draco
   - openimagedenoise=2.5
   - openusd=25.05
+  # The viewer
+  - sdl3=3.4
+  - imgui=1.92.8
+  - font-ttf-ubuntu
+  - font-ttf-dejavu-sans-mono
   # Tests
   - cmocka=2
   - vulkan-validation-layers=1.4.341

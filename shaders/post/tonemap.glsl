@@ -2,7 +2,7 @@
 #ifndef WT_POST_TONEMAP_GLSL
 #define WT_POST_TONEMAP_GLSL
 
-#include "interop/display.h"
+#include "interop/tonemap.h"
 #include "math/basics.glsl"
 
 // Khronos PBR Neutral: takes off a dielectric's 4 % reflection, keeps colours up to the knee as

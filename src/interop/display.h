@@ -2,15 +2,11 @@
 #ifndef WT_INTEROP_DISPLAY_H
 #define WT_INTEROP_DISPLAY_H
 
+#include "interop/tonemap.h"
 #include "interop/types.h"
 
 #define WT_DISPLAY_GROUP_SIDE 8
 #define WT_METER_CELLS 64 // along each side of the picture, if it has as many pixels
-
-// The values of wt_tonemap.
-#define WT_GPU_TONEMAP_NEUTRAL 0u
-#define WT_GPU_TONEMAP_ACES 1u
-#define WT_GPU_TONEMAP_AGX 2u
 
 // How a pixel is written.
 #define WT_ENCODE_RGBA8 0u // tone-mapped sRGB
