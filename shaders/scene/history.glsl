@@ -19,7 +19,15 @@ vec3 wt_previous_point(uint instance, vec3 position) {
     return wt_apply_rows(wt_root.history.motions.at[instance].to_previous, vec4(position, 1.0));
 }
 
+// Follows a mesh that deforms, too.
 vec3 wt_previous_position(wt_gpu_hit hit, wt_contact contact) {
+    if (!wt_instance_has_moved(hit.instance)) return contact.position;
+    uint first = wt_root.history.motions.at[hit.instance].first_shift;
+    if (first != WT_NONE) {
+        first += 3u * (hit.triangle - wt_instance_at(hit.instance).first_triangle);
+        vec3 shift = wt_interpolate(wt_root.history.shifts.at, first, contact.weights);
+        contact.position += wt_apply_rows(wt_instance_at(hit.instance).to_world, vec4(shift, 0.0));
+    }
     return wt_previous_point(hit.instance, contact.position);
 }
 

@@ -8,9 +8,12 @@
 WT_STRUCT(wt_gpu_motion) {
     wt_vec4 to_previous[3]; // rows: from where a point of it is to where that was
     wt_u32 frame;
-    wt_u32 pad0[3];
+    wt_u32 first_shift; // of its mesh's corners, if that has deformed; else WT_NONE
+    wt_u32 pad0[2];
 };
 WT_READ_BUFFER(wt_motions, wt_gpu_motion, 16);
+
+WT_READ_BUFFER(wt_shifts, wt_vec3, 4);
 
 // What has been edited since the previous frame.
 #define WT_EDITED_GEOMETRY 1u // meshes or instances
@@ -19,6 +22,7 @@ WT_READ_BUFFER(wt_motions, wt_gpu_motion, 16);
 // Every position is about this frame's origin.
 WT_STRUCT(wt_gpu_history) {
     wt_motions motions; // one for each instance; 0 if none has moved
+    wt_shifts shifts;   // in object space, from where a triangle's corner is to where it was
     // Rows that take a position to the previous picture: x and y in pixels, both times the depth
     // unless the camera was orthographic, and the depth along the camera's axis.
     wt_vec4 to_picture[3];

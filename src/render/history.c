@@ -44,17 +44,26 @@ static wt_transform shifted(wt_transform t, const double offset[3], double sign)
     return t;
 }
 
-// Notes where a placement is. Returns whether it was elsewhere.
-static bool follow_placement(wt_history *h, const wt_world *world, uint32_t index, bool known) {
+static uint32_t first_shift(const wt_history *h, const wt_scene *scene, const wt_world *world,
+                            uint32_t index) {
+    if (!h->deformed || index >= scene->instances.count || !world->placements.items[index].mesh ||
+        world->instances.records.items[index].flags & WT_INSTANCE_MERGED)
+        return WT_NONE;
+    return h->deformation.shapes.items[scene->instances.items[index].mesh.index].first_corner;
+}
+
+// Notes where a placement is. Returns whether it was elsewhere, or of another shape.
+static bool follow_placement(wt_history *h, const wt_scene *scene, const wt_world *world,
+                             uint32_t index, bool known) {
     const wt_placement *p = &world->placements.items[index];
     wt_transform *place = &h->places.items[index], before = shifted(*place, world->origin, -1);
     wt_transform now = shifted(p->to_world, world->origin, 1), to_object;
-    bool same = true;
+    wt_gpu_motion motion = {.frame = h->frame, .first_shift = first_shift(h, scene, world, index)};
+    bool same = motion.first_shift == WT_NONE;
     for (int i = 0; i < 12; i++) same &= now.m[i / 4][i % 4] == place->m[i / 4][i % 4];
     *place = now;
     if (!known || same || !p->mesh || !wt_transform_invert(&p->to_world, &to_object)) return false;
     wt_transform back = wt_transform_multiply(&before, &to_object);
-    wt_gpu_motion motion = {.frame = h->frame};
     for (int row = 0; row < 3; row++) motion.to_previous[row] = wt_transform_row(&back, row);
     ((wt_gpu_motion *)h->motions.mapped)[index] = motion;
     return true;
@@ -75,8 +84,8 @@ static wt_status make_room(wt_history *h, wt_device *device, uint32_t count, wt_
     return WT_OK;
 }
 
-static wt_status follow_placements(wt_history *h, wt_device *device, const wt_world *world,
-                                   wt_gpu_history *gpu, wt_error *error) {
+static wt_status follow_placements(wt_history *h, wt_device *device, const wt_scene *scene,
+                                   const wt_world *world, wt_gpu_history *gpu, wt_error *error) {
     const wt_placements *placements = &world->placements;
     // Area lights follow the instances, so their indices shift when those are added to.
     size_t known = h->instance_count == placements->instance_count
@@ -85,13 +94,17 @@ static wt_status follow_placements(wt_history *h, wt_device *device, const wt_wo
     if (!h->known) known = 0;
     WT_TRY(make_room(h, device, placements->count, error));
     h->instance_count = placements->instance_count;
+    h->deformed = !h->known || h->stamps[WT_PART_MESHES] != world->stamps[WT_PART_MESHES];
+    if (h->deformed)
+        WT_TRY(wt_deformation_follow(&h->deformation, device, scene, !h->known, error));
+    gpu->shifts = h->deformation.shifts.address;
     bool moved = false;
     if (h->known && world->sparse)
         for (size_t i = 0; i < world->layout.loose.count; i++)
-            moved |= follow_placement(h, world, world->layout.loose.items[i].instance, true);
+            moved |= follow_placement(h, scene, world, world->layout.loose.items[i].instance, true);
     else
         for (uint32_t i = 0; i < placements->count; i++)
-            moved |= follow_placement(h, world, i, i < known);
+            moved |= follow_placement(h, scene, world, i, i < known);
     if (moved) gpu->motions = h->motions.address;
     return WT_OK;
 }
@@ -106,8 +119,9 @@ static uint32_t edits_since(const wt_history *h, const wt_world *world) {
     return edited;
 }
 
-wt_status wt_history_follow(wt_history *h, wt_device *device, const wt_world *world,
-                            bool orthographic, wt_gpu_root *root, wt_error *error) {
+wt_status wt_history_follow(wt_history *h, wt_device *device, const wt_scene *scene,
+                            const wt_world *world, bool orthographic, wt_gpu_root *root,
+                            wt_error *error) {
     wt_gpu_history *gpu = &root->history;
     *gpu = (wt_gpu_history){.frame = h->frame};
     if (h->known) {
@@ -116,7 +130,7 @@ wt_status wt_history_follow(wt_history *h, wt_device *device, const wt_world *wo
         describe_camera(h, gpu);
         gpu->edited = edits_since(h, world);
     }
-    if (!h->known || gpu->edited) WT_TRY(follow_placements(h, device, world, gpu, error));
+    if (!h->known || gpu->edited) WT_TRY(follow_placements(h, device, scene, world, gpu, error));
     h->known = true;
     h->camera = root->camera;
     h->orthographic = orthographic;
@@ -129,6 +143,7 @@ wt_status wt_history_follow(wt_history *h, wt_device *device, const wt_world *wo
 
 void wt_history_release(wt_history *h) {
     wt_buffer_release(&h->motions);
+    wt_deformation_release(&h->deformation);
     free(h->places.items);
     *h = (wt_history){0};
 }

@@ -254,7 +254,7 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     root->light_candidates = settings->light_candidates;
     root->indirect_clamp = settings->indirect_clamp;
     if (film == FILM_NEXT_FRAME || (film == FILM_FIRST_FRAME && wt_render_keeps_history(settings)))
-        WT_TRY(wt_history_follow(&r->history, r->device, &r->world,
+        WT_TRY(wt_history_follow(&r->history, r->device, scene, &r->world,
                                  camera->projection == WT_PROJECTION_ORTHOGRAPHIC, root, error));
     if (film != FILM_KEPT) WT_TRY(wt_picture_prepare(r, error));
 

@@ -152,6 +152,8 @@ static bool report_samples(void *user, double samples) {
 static uint32_t call_members(const run *t, bool patient) {
     wt_renderer *r = t->renderer;
     uint32_t left = t->goal - WT_MIN(r->stats.samples, t->goal);
+    // The first surfaces that the temporal filters read are recorded on the primary alone.
+    if (wt_picture_needs_signals(&r->settings)) return 0;
     if (left < (wt_team_needs_whole_pictures(r) ? 2 : 1)) return 0;
     uint64_t blocks =
         r->adaptive.listed ? r->adaptive.listed : (uint64_t)r->tiles.blocks.x * r->tiles.blocks.y;
