@@ -34,7 +34,11 @@ PYTHON_FILES = $(filter %.py,$(FILES))
 .NOTPARALLEL:
 
 all: configure
+<<<<<<< Updated upstream
 	@cmake --build build -j $(JOBS) --target 'wavetrace_cli' 'viewer_module' 'usd_module' 'oidn_module'
+=======
+	@cmake --build build -j $(JOBS) --target 'wavetrace_cli' 'usd_module' 'oidn_module' 'mpi_module'
+>>>>>>> Stashed changes
 
 demo: configure
 	@cmake --build build -j $(JOBS) --target 'wavetrace_cli' 'demo_scene'

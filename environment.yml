@@ -25,6 +25,7 @@ dependencies:
   # Optional modules
   - draco
   - openimagedenoise=2.5
+  - openmpi=5
   - openusd=25.05
   # The viewer
   - sdl3=3.4

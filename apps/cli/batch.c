@@ -66,5 +66,6 @@ int run_batch(session *s) {
     if (!options->quiet && (status == WT_OK || counts.rendered))
         summarise(&counts, now_seconds() - w.start);
     if (status != WT_OK) return console_fail(&error);
+    s->ranks_agree = true;
     return counts.failed ? EXIT_FAILED : EXIT_DONE;
 }

@@ -24,6 +24,7 @@ typedef struct session {
     wt_error open_error;
     wt_device *device;
     wt_renderer *renderer;
+    bool ranks_agree; // though the command has failed, no other rank waits for this one
 } session;
 
 typedef struct command {
@@ -53,6 +54,9 @@ bool parse_arguments(const command *c, int argc, const char **argv, session *s, 
 wt_texts all_values(const char *name);
 // The word by which `render`'s option `name` calls `value`.
 const char *choice_name(const char *name, uint32_t value);
+
+// ranks.c. Runs the command, as one rank of a cluster if --mpi asks for that.
+int run_on_ranks(const command *c, session *s);
 
 // help.c
 void print_help(const command *c);

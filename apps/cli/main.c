@@ -77,7 +77,7 @@ static int run(int argc, const char **argv, session *s) {
     const command *c = find_command(argv[1]);
     if (!c) return console_usage(NULL, "unknown command \"%s\"", argv[1]);
     int status;
-    return parse_arguments(c, argc - 1, argv + 1, s, &status) ? c->run(s) : status;
+    return parse_arguments(c, argc - 1, argv + 1, s, &status) ? run_on_ranks(c, s) : status;
 }
 
 int main(int argc, const char **argv) {

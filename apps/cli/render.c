@@ -27,7 +27,7 @@ wt_status write_job_stats(wt_job *job, const wt_device *device, const wt_job_res
 int run_render(session *s) {
     signal(SIGPIPE, SIG_IGN); // the picture is still wanted when nobody reads the messages
     const wt_options *options = &s->options;
-    if (options->checkpoint) console_catch_termination();
+    if (options->checkpoint || options->cluster) console_catch_termination();
     double start = now_seconds();
     wt_error error;
     session_open_device(s, options->render.traversal, false, options->render.dgc_execset);

@@ -3,6 +3,7 @@
 #define WAVETRACE_OPTIONS_H
 
 #include "wavetrace/asset.h"
+#include "wavetrace/cluster.h"
 #include "wavetrace/denoise.h"
 #include "wavetrace/display.h"
 
@@ -103,6 +104,8 @@ typedef struct wt_options {
     const char *device;
     wt_group_desc group;
     bool validation;
+    bool mpi;            // the command line joins a cluster
+    wt_cluster *cluster; // borrowed; its ranks share the job or the batch
 
     bool quiet, json;
 

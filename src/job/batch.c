@@ -20,9 +20,7 @@ void wt_batch_fail_job(wt_batch *batch, size_t line, const char *cause) {
 }
 
 bool wt_batch_report(wt_batch *batch) {
-    pthread_mutex_lock(&batch->lock);
-    wt_batch_counts counts = batch->counts;
-    pthread_mutex_unlock(&batch->lock);
+    wt_batch_counts counts = wt_batch_count(batch);
     return !batch->observer.report || batch->observer.report(batch->observer.user, &counts);
 }
 
@@ -188,6 +186,12 @@ static wt_status choose_jobs(wt_batch *batch, wt_error *error) {
     return status;
 }
 
+static wt_status read_jobs(wt_batch *batch, wt_error *error) {
+    WT_TRY(wt_batch_lines_read(batch->path, &batch->lines, error));
+    WT_TRY(open_journal(batch, error));
+    return choose_jobs(batch, error);
+}
+
 wt_status wt_batch_run(const char *path, const wt_options *options, wt_batch_observer observer,
                        wt_batch_counts *counts, wt_error *error) {
     wt_batch batch = {.path = path,
@@ -199,10 +203,15 @@ wt_status wt_batch_run(const char *path, const wt_options *options, wt_batch_obs
     batch.device.traversal = options->render.traversal;
     batch.device.validation = options->validation;
     batch.device.log = options->load.log;
-    wt_status status = wt_batch_lines_read(path, &batch.lines, error);
-    if (status == WT_OK) status = open_journal(&batch, error);
-    if (status == WT_OK) status = choose_jobs(&batch, error);
-    if (status == WT_OK) status = wt_batch_render(&batch, error);
+    wt_status status = wt_cluster_rank(options->cluster) ? WT_OK : read_jobs(&batch, error);
+    // The other ranks wait for the shift, which an interrupted survey leaves empty.
+    bool interrupted = status == WT_ERROR_CANCELLED;
+    if (interrupted) wt_batch_lines_release(&batch.lines);
+    if (status == WT_OK || interrupted) status = wt_batch_begin_shift(&batch, error);
+    if (status == WT_OK)
+        status = wt_batch_end_shift(
+            &batch, interrupted ? WT_ERROR_CANCELLED : wt_batch_render(&batch, error), error);
+    free(batch.ranks);
     *counts = batch.counts;
     wt_journal_close(batch.journal);
     wt_batch_lines_release(&batch.lines);

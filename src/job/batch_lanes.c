@@ -16,13 +16,13 @@ static const uint64_t LANE_BYTES = 3ull << 30;
 typedef struct crew {
     wt_batch *batch;
     wt_device *device;
-    atomic_bool cancelled, journal_failed;
+    atomic_bool cancelled, drained;
     uint32_t lane_count; // 0 until the first device is open
 
     // The batch's lock guards these.
     pthread_cond_t idle;
     uint32_t running;
-    const wt_batch_line *next, *end;
+    const wt_batch_line *next, *end; // the jobs to repeat
     bool retrying;
     wt_error trouble; // what ends the round early, if its status is not WT_OK
     wt_batch_line hit[MAX_LANES];
@@ -63,18 +63,6 @@ static void count_job(wt_batch *batch, const wt_job_result *result) {
     pthread_mutex_unlock(&batch->lock);
 }
 
-static void record_job(crew *c, const wt_batch_request *request, const wt_job *job,
-                       wt_journal_entry *entry) {
-    const wt_batch *batch = c->batch;
-    if (request->options.stats) wt_journal_note_output(entry, request->options.stats);
-    wt_error fault;
-    if (wt_journal_add(batch->journal, wt_batch_request_key(request), job, entry, &fault) !=
-            WT_OK &&
-        !atomic_exchange(&c->journal_failed, true))
-        wt_log_write(batch->options->load.log, WT_LOG_WARNING,
-                     "the journal: %s; the next run will repeat some jobs", fault.message);
-}
-
 static wt_status render_job(lane *l, wt_job *job, wt_error *error) {
     wt_batch *batch = l->crew->batch;
     if (!l->device) WT_TRY(wt_device_share(l->crew->device, &l->device, error));
@@ -90,7 +78,7 @@ static wt_status render_job(lane *l, wt_job *job, wt_error *error) {
 }
 
 static wt_status run_job(lane *l, const wt_batch_line *line, wt_error *error) {
-    const wt_batch *batch = l->crew->batch;
+    wt_batch *batch = l->crew->batch;
     wt_journal_entry entry = wt_journal_entry_begin();
     wt_batch_request request;
     wt_job *job = NULL;
@@ -98,10 +86,13 @@ static wt_status run_job(lane *l, const wt_batch_line *line, wt_error *error) {
     wt_status status = wt_batch_request_parse(line, batch->options, &request, error);
     request.options.load.log = (wt_log){log_with_line, l};
     request.options.load.progress = (wt_progress){goes_on, l->crew};
-    if (batch->journal) request.options.saved = (wt_file_observer){wt_journal_note_output, &entry};
+    if (batch->recorded) request.options.saved = (wt_file_observer){wt_journal_note_output, &entry};
     if (status == WT_OK) status = wt_job_open(request.scene, &request.options, &job, error);
     if (status == WT_OK) status = render_job(l, job, error);
-    if (status == WT_OK && batch->journal) record_job(l->crew, &request, job, &entry);
+    if (status == WT_OK && batch->recorded) {
+        if (request.options.stats) wt_journal_note_output(&entry, request.options.stats);
+        wt_batch_record(batch, wt_batch_request_key(&request), job, &entry);
+    }
     wt_job_destroy(job);
     wt_batch_request_release(&request);
     wt_journal_entry_release(&entry);
@@ -120,10 +111,13 @@ static void handle_failure(crew *c, const wt_batch_line *line, const wt_error *f
 
 static const wt_batch_line *take_job(crew *c) {
     pthread_mutex_lock(&c->batch->lock);
-    bool open = c->next < c->end && c->trouble.status == WT_OK && !c->cancelled;
-    const wt_batch_line *line = open ? c->next++ : NULL;
+    bool open = c->trouble.status == WT_OK && !c->cancelled;
+    const wt_batch_line *line = open && c->next < c->end ? c->next++ : NULL;
     pthread_mutex_unlock(&c->batch->lock);
-    return line;
+    if (!open || c->retrying) return line;
+    wt_range taken = wt_shift_take(&c->batch->shift, 1);
+    if (taken.first + taken.count == c->batch->lines.count || !taken.count) c->drained = true;
+    return taken.count ? &c->batch->lines.items[taken.first] : NULL;
 }
 
 static void *run_lane(void *argument) {
@@ -168,7 +162,8 @@ static uint32_t usual_lane_count(const wt_device *device) {
 static wt_status run_round(crew *c, wt_error *error) {
     WT_TRY(wt_device_create(&c->batch->device, &c->device, error));
     if (!c->lane_count) c->lane_count = usual_lane_count(c->device);
-    size_t wanted = c->retrying ? 1 : WT_MIN(c->lane_count, (size_t)(c->end - c->next)), count = 0;
+    size_t share = wt_divide_up(c->batch->lines.count, wt_cluster_size(c->batch->options->cluster));
+    size_t wanted = c->retrying ? 1 : WT_MIN(c->lane_count, share), count = 0;
     lane lanes[MAX_LANES];
     c->trouble.status = WT_OK;
     pthread_mutex_lock(&c->batch->lock);
@@ -191,15 +186,14 @@ static wt_status retry_hit_jobs(crew *c, wt_error *error) {
                  c->hit_count, c->hit_count == 1 ? "" : "s");
     bool crowded = c->trouble.status == WT_ERROR_OUT_OF_MEMORY;
     size_t failed = c->batch->counts.failed;
-    const wt_batch_line *next = c->next, *end = c->end;
+
     c->retrying = true;
     for (c->next = c->hit, c->end = c->hit + c->hit_count; c->next < c->end;)
         WT_TRY(run_round(c, error));
     if (crowded && c->batch->counts.failed == failed) c->lane_count = WT_MAX(c->lane_count / 2, 1);
     c->retrying = false;
     c->hit_count = 0;
-    c->next = next;
-    c->end = end;
+
     return WT_OK;
 }
 
@@ -207,10 +201,8 @@ wt_status wt_batch_render(wt_batch *batch, wt_error *error) {
     if (!batch->lines.count) return WT_OK;
     crew c = {.batch = batch,
               .lane_count = WT_MIN(batch->options->parallel_jobs, MAX_LANES),
-              .idle = PTHREAD_COND_INITIALIZER,
-              .next = batch->lines.items,
-              .end = batch->lines.items + batch->lines.count};
-    while (c.next < c.end) {
+              .idle = PTHREAD_COND_INITIALIZER};
+    while (!c.drained) {
         WT_TRY(run_round(&c, error));
         if (c.hit_count) WT_TRY(retry_hit_jobs(&c, error));
     }

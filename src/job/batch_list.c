@@ -112,6 +112,8 @@ static wt_status set_key(wt_batch_request *request, const char *key, const json_
 wt_status wt_batch_request_parse(const wt_batch_line *line, const wt_options *defaults,
                                  wt_batch_request *request, wt_error *error) {
     *request = (wt_batch_request){.options = *defaults, .texts = json_array()};
+    request->options.mpi = false; // a job is one rank's
+    request->options.cluster = NULL;
     json_error_t fault;
     json_t *object = json_loadb(line->text, line->length, JSON_REJECT_DUPLICATES, &fault);
     if (!object)

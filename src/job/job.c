@@ -4,6 +4,8 @@
 #include "io/import_state.h"
 #include "job/denoising.h"
 #include "job/fingerprint.h"
+#include "job/frame_sharing.h"
+#include "job/sample_sharing.h"
 #include "job/sampling.h"
 #include "job/sequence.h"
 #include "scene/scene.h"
@@ -102,7 +104,8 @@ static wt_status load(wt_job *job, wt_error *error) {
                      job->path, options->fps, rate);
     WT_TRY(wt_job_light(job, error));
     WT_TRY(override(job, error)); // the environment too
-    if (options->checkpoint || (options->output && wt_has_extension(options->output, ".exr")))
+    if (options->checkpoint || options->cluster ||
+        (options->output && wt_has_extension(options->output, ".exr")))
         WT_TRY(wt_fingerprint_inputs(job, &job->scene_hash, error));
     job->load_ms = wt_now_ms() - start;
     return WT_OK;
@@ -111,11 +114,13 @@ static wt_status load(wt_job *job, wt_error *error) {
 wt_status wt_job_open(const char *path, const wt_options *options, wt_job **result,
                       wt_error *error) {
     *result = NULL;
-    WT_TRY(check_outputs(options, error));
+    if (wt_cluster_rank(options->cluster) == 0) WT_TRY(check_outputs(options, error));
     if (options->denoiser == WT_DENOISER_OIDN) WT_TRY(wt_denoise_check(error));
     wt_job *job = calloc(1, sizeof *job);
     if (!job) return wt_fail_memory(error);
     job->options = *options;
+    if (wt_cluster_rank(options->cluster))
+        job->options.load.log = (wt_log){0}; // rank 0 says the same
     job->path = strdup(path);
     wt_status status = job->path ? load(job, error) : wt_fail_memory(error);
     if (status == WT_OK)
@@ -146,11 +151,13 @@ typedef struct run {
     wt_job_result *result;
     wt_camera_desc camera; // at the time of the frame
     wt_denoising denoising;
+    wt_frame_sharing frames;
+    uint32_t step; // the frame in hand, from 0
 } run;
 
 static bool report_frame(void *user, double fraction) {
     const run *r = user;
-    double whole = (r->result->frames + fraction) / wt_job_frame_count(r->job);
+    double whole = (r->step + fraction) / wt_job_frame_count(r->job);
     return !r->progress.report || r->progress.report(r->progress.user, whole);
 }
 
@@ -163,6 +170,12 @@ bool wt_has_photometric_light(const wt_scene *scene) {
     return false;
 }
 
+static bool is_metered(const wt_options *options, bool photometric) {
+    wt_switch metered = options->exposure.metered;
+    return wt_output_is_8_bit(options->output) &&
+           (metered == WT_SWITCH_AUTO ? photometric : metered == WT_SWITCH_ON);
+}
+
 wt_status wt_choose_exposure(const wt_options *options, bool photometric, wt_renderer *renderer,
                              float *exposure, wt_error *error) {
     wt_switch metered = options->exposure.metered;
@@ -173,7 +186,7 @@ wt_status wt_choose_exposure(const wt_options *options, bool photometric, wt_ren
         return WT_OK;
     }
     *exposure = options->exposure.stops;
-    if (metered == WT_SWITCH_OFF || (metered == WT_SWITCH_AUTO && !photometric)) return WT_OK;
+    if (!is_metered(options, photometric)) return WT_OK;
     WT_TRY(wt_renderer_meter(renderer, exposure, error));
     // Rounded, so that the figure that is said gives the same picture again.
     *exposure = roundf(*exposure * 100) / 100;
@@ -194,19 +207,29 @@ static wt_status await_frame(run *r, wt_error *error) {
     return status;
 }
 
+// Every frame has the first one's exposure.
+static wt_status choose_exposure(run *r, wt_error *error) {
+    const wt_options *options = &r->job->options;
+    bool photometric = wt_has_photometric_light(wt_asset_scene(r->job->asset));
+    float *exposure = &r->result->exposure;
+    if (r->step > 0 && is_metered(options, photometric))
+        return wt_shift_await(&r->frames.shift, exposure)
+                   ? WT_OK
+                   : wt_fail(error, WT_ERROR_CANCELLED, "interrupted");
+    WT_TRY(wt_choose_exposure(options, photometric, r->renderer, exposure, error));
+    wt_shift_publish(&r->frames.shift, *exposure);
+    return WT_OK;
+}
+
 static wt_status save(run *r, bool partial, wt_path *path, wt_error *error) {
     const wt_options *options = &r->job->options;
     double start = wt_now_ms();
     WT_TRY(await_frame(r, error));
-    if (r->result->frames == 0)
-        WT_TRY(wt_choose_exposure(options, wt_has_photometric_light(wt_asset_scene(r->job->asset)),
-                                  r->renderer, &r->result->exposure, error));
-    WT_TRY(
-        wt_output_path(options, options->frames.first + r->result->frames, partial, path, error));
+    if (r->result->frames == 0) WT_TRY(choose_exposure(r, error));
+    WT_TRY(wt_output_path(options, options->frames.first + r->step, partial, path, error));
     if (options->denoiser == WT_DENOISER_OIDN && !partial)
         WT_TRY(wt_denoising_save(&r->denoising, r->job, path->text, r->renderer,
-                                 r->result->exposure,
-                                 r->result->frames + 1 < wt_job_frame_count(r->job),
+                                 r->result->exposure, r->step + 1 < wt_job_frame_count(r->job),
                                  (wt_progress){report_denoising, r}, error));
     else
         WT_TRY(wt_outputs_save(r->job, path->text, r->renderer, r->result->exposure, error));
@@ -225,27 +248,11 @@ static wt_status save_partial(run *r, wt_error *error) {
                    r->job->options.samples, path.text);
 }
 
-static void add_stats(wt_render_stats *total, wt_render_stats frame) {
-    frame.rays += total->rays;
-    frame.invalid_samples += total->invalid_samples;
-    frame.build_ms += total->build_ms;
-    frame.baked_triangles += total->baked_triangles;
-    frame.top_level_ms += total->top_level_ms;
-    frame.refit_ms += total->refit_ms;
-    frame.compile_ms += total->compile_ms;
-    frame.render_ms += total->render_ms;
-    for (int i = 0; i < WT_STAGE_COUNT; i++) frame.stage_ms[i] += total->stage_ms[i];
-    frame.queue_bytes = WT_MAX(frame.queue_bytes, total->queue_bytes);
-    frame.gpu_bytes = WT_MAX(frame.gpu_bytes, total->gpu_bytes);
-    *total = frame;
-}
-
 static wt_status pose_in_shutter(void *user, double fraction, wt_camera_desc *camera,
                                  wt_error *error) {
     const run *r = user;
     const wt_options *options = &r->job->options;
-    double time =
-        frame_time(r->job, r->result->frames) + (fraction - 0.5) * options->shutter_seconds;
+    double time = frame_time(r->job, r->step) + (fraction - 0.5) * options->shutter_seconds;
     WT_TRY(wt_job_set_time(r->job, time, error));
     *camera = r->camera;
     uint32_t width, height;
@@ -256,7 +263,7 @@ static wt_status pose_in_shutter(void *user, double fraction, wt_camera_desc *ca
 static wt_status take_samples(run *r, wt_error *error) {
     wt_job *job = r->job;
     wt_progress progress = {report_frame, r};
-    if (!report_frame(r, 0)) return WT_ERROR_CANCELLED;
+    if (!report_frame(r, 0) && !wt_job_shares_samples(job)) return WT_ERROR_CANCELLED;
     wt_shutter shutter = {is_blurred(job) ? pose_in_shutter : NULL, r};
     return wt_job_sample(job, r->renderer, shutter, progress, error);
 }
@@ -306,8 +313,7 @@ wt_status wt_job_add_samples(wt_job *job, wt_renderer *renderer, const wt_camera
 static wt_status render_frame(run *r, wt_error *error) {
     wt_job *job = r->job;
     wt_path path;
-    WT_TRY(wt_output_path(&job->options, job->options.frames.first + r->result->frames, false,
-                          &path, error));
+    WT_TRY(wt_output_path(&job->options, job->options.frames.first + r->step, false, &path, error));
     WT_TRY(wt_outputs_spare_inputs(job, path.text, error));
     wt_render_settings settings;
     if (r->result->frames == 0) WT_TRY(wt_sequence_warm_up(job, r->renderer, r->progress, error));
@@ -321,11 +327,12 @@ static wt_status render_frame(run *r, wt_error *error) {
     double start = wt_now_ms();
     status = take_samples(r, error);
     r->result->sample_ms += wt_now_ms() - start;
+    if (wt_job_shares_samples(job) && wt_cluster_rank(job->options.cluster)) return status;
     if (status == WT_ERROR_CANCELLED || (status == WT_OK && !report_frame(r, 1)))
         return save_partial(r, error);
     WT_TRY(wt_error_context(error, status, "%s", job->path));
     tell_noise(r);
-    add_stats(&r->result->render, wt_renderer_stats(r->renderer));
+    wt_stats_add(&r->result->render, wt_renderer_stats(r->renderer));
     status = save(r, false, &path, error);
     return status == WT_ERROR_CANCELLED ? save_partial(r, error) : status;
 }
@@ -336,12 +343,12 @@ wt_status wt_job_render(wt_job *job, wt_renderer *renderer, wt_progress progress
     WT_TRY(wt_options_check(&job->options, WT_COMMAND_RENDER, error));
     run r = {.job = job, .renderer = renderer, .progress = progress, .result = result};
     wt_status status = WT_OK;
-    while (result->frames < wt_job_frame_count(job) && (status = render_frame(&r, error)) == WT_OK)
+    WT_TRY(wt_frames_begin(&r.frames, job, error));
+    while (wt_frames_take(&r.frames, &r.step) && (status = render_frame(&r, error)) == WT_OK)
         result->frames++;
     wt_status awaited = await_frame(&r, error);
     wt_denoising_release(&r.denoising);
-    WT_TRY(awaited);
-    WT_TRY(status);
+    WT_TRY(wt_frames_end(&r.frames, awaited == WT_OK ? status : awaited, result, error));
     if (result->render.invalid_samples)
         wt_log_write(job->options.load.log, WT_LOG_WARNING,
                      "%s: %llu samples overflowed single precision, and were counted as black",

@@ -38,7 +38,7 @@ static int compare_records(const void *a, const void *b) {
     return order ? order : ((const record *)a)->offset < ((const record *)b)->offset ? -1 : 1;
 }
 
-static wt_status append(const wt_journal *journal, const char *text, wt_error *error) {
+wt_status wt_journal_append(const wt_journal *journal, const char *text, wt_error *error) {
     size_t length = strlen(text);
     errno = ENOSPC; // what a short write means
     if (write(fileno(journal->file), text, length) == (ssize_t)length) return WT_OK;
@@ -79,7 +79,7 @@ static wt_status open_file(wt_journal *journal, const char *path, wt_error *erro
     if (memcmp(start, HEADING, length) != 0)
         return wt_fail(error, WT_ERROR_INVALID_DATA,
                        "it is no journal of this version; remove it, or give --journal");
-    if (length < sizeof HEADING - 1) return append(journal, &HEADING[length], error);
+    if (length < sizeof HEADING - 1) return wt_journal_append(journal, &HEADING[length], error);
     return index_records(journal, length, error);
 }
 
@@ -166,8 +166,9 @@ void wt_journal_note_output(void *entry, const char *path) {
     note_file(entry, path);
 }
 
-wt_status wt_journal_add(wt_journal *journal, uint64_t key, const wt_job *job,
-                         wt_journal_entry *entry, wt_error *error) {
+wt_status wt_journal_format(uint64_t key, const wt_job *job, wt_journal_entry *entry, char **line,
+                            wt_error *error) {
+    *line = NULL;
     wt_path_list inputs = {0};
     wt_status status = wt_job_inputs(job, &inputs, error);
     for (size_t i = 0; i < inputs.count; i++)
@@ -175,11 +176,10 @@ wt_status wt_journal_add(wt_journal *journal, uint64_t key, const wt_job *job,
             wt_journal_entry_release(entry);
     free(inputs.items);
     if (status != WT_OK || !entry->files) return status;
-    char *files = json_dumps(entry->files, JSON_COMPACT), *line;
-    int length = files ? asprintf(&line, "\n%016" PRIx64 " %s", key, files) : -1;
+    char *files = json_dumps(entry->files, JSON_COMPACT);
+    int length = files ? asprintf(line, "\n%016" PRIx64 " %s", key, files) : -1;
     free(files);
-    if (length < 0) return wt_fail_memory(error);
-    status = append(journal, line, error);
-    free(line);
-    return status;
+    if (length >= 0) return WT_OK;
+    *line = NULL;
+    return wt_fail_memory(error);
 }

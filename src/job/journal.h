@@ -26,9 +26,10 @@ typedef struct wt_journal_entry {
 wt_journal_entry wt_journal_entry_begin(void);
 // A wt_file_observer's function; `entry` is a wt_journal_entry.
 void wt_journal_note_output(void *entry, const char *path);
-// Records the job, unless one of its inputs changed while it ran. Thread-safe.
-wt_status wt_journal_add(wt_journal *journal, uint64_t key, const wt_job *job,
-                         wt_journal_entry *entry, wt_error *error);
+// The job's record, from malloc; null if one of its inputs changed while it ran.
+wt_status wt_journal_format(uint64_t key, const wt_job *job, wt_journal_entry *entry, char **line,
+                            wt_error *error);
+wt_status wt_journal_append(const wt_journal *journal, const char *line, wt_error *error);
 void wt_journal_entry_release(wt_journal_entry *entry);
 
 #endif

@@ -3,6 +3,7 @@
 #include "io/import.h"
 #include "io/import_state.h"
 #include "job/checkpoint.h"
+#include "job/frame_sharing.h"
 #include "job/sequence.h"
 #include "wavetrace/image_file.h"
 
@@ -73,6 +74,7 @@ wt_status wt_options_check(const wt_options *options, wt_command command, wt_err
     if (command & (WT_COMMAND_RENDER | WT_COMMAND_MERGE)) WT_TRY(check_output(options, error));
     if (command == WT_COMMAND_FIT) WT_TRY(check_fit(&options->fit, error));
     WT_TRY(wt_checkpoint_check_options(options, error));
+    if (command == WT_COMMAND_RENDER) WT_TRY(wt_sharing_check_options(options, error));
     WT_TRY(wt_sequence_check_options(options, command, error));
     WT_TRY(refuse_if(options->device && options->group.devices,
                      "give --device or --devices, not both", error));

@@ -249,6 +249,8 @@ static const wt_option table[] = {
         "How their results reach the first; a route that fails gives way to the next"),
     ROW("mgpu-wait", DEVICE, TRACE, CHOICE(group.wait, WORDS("alike", "none", "all")),
         "The devices that a picture waits for; others join when ready and fast enough"),
+    ROW("mpi", DEVICE, ONE_JOB | BATCH, FLAG(mpi),
+        "Share the work with the other ranks that mpirun or srun has started"),
     ROW("validation", DEVICE, TRACE | FIT, FLAG(validation),
         "Run under Vulkan's validation layer, and fail on any message"),
 

@@ -5,8 +5,6 @@
 #include "wavetrace/denoise.h"
 #include "wavetrace/display.h"
 
-enum { GUIDE_SAMPLES = 32 };
-
 static wt_status trace(wt_renderer *r, wt_gpu_batch batch, wt_error *error) {
     wt_gpu_root root = r->root;
     root.film = r->guides.address;
@@ -37,7 +35,8 @@ static wt_status trace_up_to(wt_renderer *r, uint32_t goal, wt_error *error) {
 }
 
 wt_status wt_guides_follow_film(wt_renderer *r, wt_error *error) {
-    return trace_up_to(r, r->settings.guides ? WT_MIN(r->stats.samples, GUIDE_SAMPLES) : 0, error);
+    return trace_up_to(r, r->settings.guides ? WT_MIN(r->stats.samples, WT_GUIDE_SAMPLES) : 0,
+                       error);
 }
 
 static wt_status average(const wt_renderer *r, wt_gpu_guide *sums, wt_guides *guides,
@@ -65,7 +64,7 @@ wt_status wt_renderer_read_guides(wt_renderer *r, wt_guides *guides, wt_error *e
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                        "the denoiser's guides were not asked for in the settings");
     // However few samples the film has: the denoiser would take noise in the guides for detail.
-    wt_status status = r->guide_samples ? WT_OK : trace_up_to(r, GUIDE_SAMPLES, error);
+    wt_status status = r->guide_samples ? WT_OK : trace_up_to(r, WT_GUIDE_SAMPLES, error);
     r->committed = status == WT_OK;
     WT_TRY(status);
     WT_TRY(wt_renderer_meter(r, &guides->exposure, error));

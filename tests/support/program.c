@@ -14,20 +14,27 @@
 enum { MOST_ARGUMENTS = 64, MOST_OUTPUT = 1 << 16, TIME_LIMIT_SECONDS = 600 };
 
 static char out_text[MOST_OUTPUT], err_text[MOST_OUTPUT];
+const char *program_launcher = "";
 char *program_out = out_text, *program_err = err_text;
 
 // Runs in the child. The program lies in bin/ beside the tests' folder, which keeps its cache.
 static void become_program(const char *arguments) {
-    char folder[PATH_MAX] = "", path[PATH_MAX + 32], words[1024], *argv[MOST_ARGUMENTS] = {path};
+    char folder[PATH_MAX] = "", path[PATH_MAX + 32], words[1024], launcher[PATH_MAX + 256];
+    char *argv[MOST_ARGUMENTS] = {0};
     if (readlink("/proc/self/exe", folder, sizeof folder - 1) < 0) _exit(127);
     *strrchr(folder, '/') = '\0';
     snprintf(path, sizeof path, "%s/cache", folder);
     setenv("XDG_CACHE_HOME", path, 1);
     snprintf(path, sizeof path, "%s/../bin/wavetrace", folder);
     snprintf(words, sizeof words, "%s", arguments);
-    for (int i = 1; i + 1 < MOST_ARGUMENTS; i++) argv[i] = strtok(i == 1 ? words : NULL, " ");
+    snprintf(launcher, sizeof launcher, "%s", program_launcher);
+    int count = 0;
+    for (char *word = strtok(launcher, "|"); word; word = strtok(NULL, "|")) argv[count++] = word;
+    argv[count++] = path;
+    for (int i = count; i + 1 < MOST_ARGUMENTS; i++)
+        argv[i] = strtok(i == count ? words : NULL, " ");
     alarm(TIME_LIMIT_SECONDS);
-    execv(path, argv);
+    execv(argv[0], argv);
     _exit(127);
 }
 

@@ -11,6 +11,9 @@
 // What the last run printed. Each lasts until the next run.
 extern char *program_out, *program_err;
 
+// The command that starts the program, with | between its words; empty for none.
+extern const char *program_launcher;
+
 // Splits `arguments` at spaces, and fails the test unless the program exits with `status`.
 void program_run(int status, const char *arguments);
 // The same with a pipe that nobody reads as the standard error.

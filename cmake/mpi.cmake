@@ -1,0 +1,12 @@
+# The optional module behind --mpi. The library loads it when a cluster is joined.
+add_custom_target(mpi_module)
+pkg_check_modules(mpi QUIET IMPORTED_TARGET ompi-c)
+if(mpi_FOUND)
+    add_library(wavetrace-mpi MODULE src/modules/mpi/transport.c)
+    target_include_directories(wavetrace-mpi PRIVATE src)
+    target_link_libraries(wavetrace-mpi PRIVATE PkgConfig::mpi)
+    add_dependencies(mpi_module wavetrace-mpi)
+    find_program(WT_MPIRUN mpirun)
+else()
+    message(STATUS "Open MPI was not found: --mpi will be refused")
+endif()
