@@ -35,6 +35,7 @@ foreach(source ${tests})
 endforeach()
 
 add_subdirectory(layout)
+add_subdirectory(viewer)
 
 # A benchmark, here because it shares the tests' walk of the tree.
 add_executable(bench_tree ${PROJECT_SOURCE_DIR}/bench/tree.c)
