@@ -41,6 +41,7 @@ json_t *json_render_stats(const wt_render_stats *stats) {
         {"spp", json_integer(stats->samples)},
         {"mean_spp", json_real(stats->mean_samples)},
         {"noise", stats->noise > 0 || stats->converged ? json_real(stats->noise) : json_null()},
+        {"photons", json_integer(stats->photons)},
         {"rays", json_integer((json_int_t)stats->rays)},
         {"build_ms", json_real(stats->build_ms)},
         {"baked_triangles", json_integer((json_int_t)stats->baked_triangles)},

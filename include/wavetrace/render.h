@@ -11,6 +11,7 @@ enum {
     WT_MAX_BOUNCES = 1023,
     WT_MAX_LIGHT_CANDIDATES = 64,
     WT_MAX_PICTURE_SIDE = 32768,
+    WT_MAX_PHOTONS = 1 << 21,
     WT_MAX_NRC_PATHS = 1 << 18
 };
 
@@ -36,6 +37,13 @@ typedef enum wt_sort {
 // Which of the light's two estimators run. All three converge to one picture, except that
 // the BSDF alone never finds a punctual light.
 typedef enum wt_estimator { WT_ESTIMATOR_MIS, WT_ESTIMATOR_LIGHT, WT_ESTIMATOR_BSDF } wt_estimator;
+
+// Which lights' caustics are traced forwards, as photons.
+typedef enum wt_caustics {
+    WT_CAUSTICS_OFF,  // none, so point lights, spots and suns of no size cast none
+    WT_CAUSTICS_AUTO, // those of point lights, spots and narrow suns
+    WT_CAUSTICS_ON,   // those of every light
+} wt_caustics;
 
 typedef enum wt_clamp_mode {
     WT_CLAMP_FIXED,    // indirect light is limited to `indirect_clamp`
@@ -151,6 +159,9 @@ typedef struct wt_render_settings {
     bool variance;        // keep what WT_AOV_VARIANCE needs
     bool guides;          // keep the denoiser's
 
+    wt_caustics caustics;
+    uint32_t photons; // a sample, up to WT_MAX_PHOTONS; 0 follows the picture
+
     // These change the noise, not the converged picture.
     wt_switch light_tree;
     wt_estimator estimator;
@@ -202,6 +213,7 @@ typedef enum wt_stage {
     WT_STAGE_NRC_PATHS, // the radiance cache's training paths
     WT_STAGE_NRC_TRAIN,
     WT_STAGE_NRC_QUERY,
+    WT_STAGE_PHOTONS,
     WT_STAGE_COUNT
 } wt_stage;
 
@@ -233,6 +245,7 @@ typedef struct wt_render_stats {
     double mean_samples;             // over all pixels
     double noise;                    // adaptive sampling's latest estimate of the relative error
     bool converged;                  // it has stopped every pixel
+    uint32_t photons;                // the most that a sample traces; 0 if the scene needs none
     uint64_t rays;                   // counted on the GPU: closest-hit and shadow rays
     uint64_t invalid_samples;        // overflowed single precision, and were counted as black
     double build_ms;                 // host time for trees, lights and uploads

@@ -7,7 +7,8 @@
 const uint WT_LOBE_DELTA = 1u;
 const uint WT_LOBE_TRANSMIT = 2u; // crosses the geometric surface
 const uint WT_LOBE_DIFFUSE = 4u;
-const uint WT_LOBE_PASSTHROUGH = 8u; // straight through smooth thin glass; the two first are set
+const uint WT_LOBE_PASSTHROUGH = 8u;  // straight through smooth thin glass; the two first are set
+const uint WT_LOBE_CLEAR_SOLID = 16u; // reflected or refracted by smooth solid glass
 
 // The pdf of a sample that was mirrored up from where wt_bsdf_sees_around. Light samples
 // already count the lights there, so MIS must leave this one only the indirect light.
@@ -133,7 +134,7 @@ wt_bsdf_sample wt_bsdf_draw(wt_bsdf b, vec3 u) {
     lost = lost || !((crosses ? -height : height) > 0.0) || !(s.pdf > 1e-20);
     s.weight = lost ? vec3(0.0) : s.weight / s.pdf;
     if (around) s.pdf = WT_PDF_INDIRECT_ONLY;
-    if (delta) s.flags |= WT_LOBE_DELTA;
+    if (delta) s.flags |= glass ? WT_LOBE_DELTA | WT_LOBE_CLEAR_SOLID : WT_LOBE_DELTA;
     if (crosses) s.eta = b.eta;
     return s;
 }

@@ -51,6 +51,10 @@ wt_light_sample wt_sun_draw(wt_gpu_sun sun, vec2 u) {
     return drawn;
 }
 
+float wt_range_fade(float squared_distance, float inverse_range_squared) {
+    return max(1.0 - wt_square(squared_distance * inverse_range_squared), 0.0);
+}
+
 // The cone and the range fade as KHR_lights_punctual recommends.
 wt_light_sample wt_punctual_draw(wt_gpu_light light, vec3 from) {
     wt_light_sample drawn = wt_light_sample_none();
@@ -61,8 +65,8 @@ wt_light_sample wt_punctual_draw(wt_gpu_light light, vec3 from) {
     drawn.target = light.position - drawn.direction * light.lift - 8.0 * WT_EPSILON * to;
     drawn.delta = true;
     float cone = (-dot(light.z, drawn.direction) - light.cos_outer) * light.cone_scale;
-    float fade = wt_square(clamp(cone, 0.0, 1.0)) *
-                 max(1.0 - wt_square(squared * light.inverse_range_squared), 0.0);
+    float fade =
+        wt_square(clamp(cone, 0.0, 1.0)) * wt_range_fade(squared, light.inverse_range_squared);
     drawn.radiance = light.emission * (fade / squared);
     drawn.pdf = fade > 0.0 ? 1.0 : 0.0;
     return drawn;

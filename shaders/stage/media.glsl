@@ -23,6 +23,17 @@ uint wt_media_material(uvec2 media) {
     return wt_scene_has(WT_SCENE_MEDIA) ? (media.x & 0xffffu) - 1u : WT_NONE;
 }
 
+// The media `beyond` a surface that a ray in `media` meets, and those on its outer side. Returns
+// false if another solid fills the place, so that there is no interface.
+bool wt_media_cross(uvec2 media, wt_point point, out uvec2 beyond, out uvec2 outside) {
+    beyond = outside = media;
+    if (!wt_materials_have(WT_FEATURE_VOLUME) || !wt_material_is_solid(point.material)) return true;
+    beyond =
+        point.front ? wt_media_enter(media, point.material) : wt_media_leave(media, point.material);
+    if (!point.front) outside = beyond;
+    return outside == media || wt_media_material(media) == point.material;
+}
+
 wt_medium wt_media_medium(uvec2 media, float wavelength) {
     uint material = wt_media_material(media);
     return material == WT_NONE ? wt_medium(1.0, vec3(0.0))

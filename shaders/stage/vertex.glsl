@@ -5,6 +5,7 @@
 #include "stage/path.glsl"
 
 #include "light/lights.glsl"
+#include "stage/caustics.glsl"
 #include "stage/media.glsl"
 
 layout(constant_id = WT_CONSTANT_NRC) const uint WT_NRC = WT_NRC_OFF;
@@ -37,7 +38,9 @@ vec3 wt_clamp_indirect(vec3 radiance, uint bounces, float distance) {
 
 vec3 wt_shade_miss(wt_path path) {
     if (!wt_lights_have(WT_LIGHTS_DISTANT)) return vec3(0.0);
-    vec3 radiance = wt_light_escaped(path.direction, wt_light_normal(path.normal), path.pdf);
+    vec3 normal = wt_light_normal(path.normal);
+    vec3 radiance = wt_path_is_carried(path) ? wt_light_uncarried(path.direction, normal, path.pdf)
+                                             : wt_light_escaped(path.direction, normal, path.pdf);
     return wt_clamp_indirect(path.throughput * radiance, wt_path_bounce(path), WT_FAR);
 }
 
@@ -45,7 +48,8 @@ vec3 wt_shade_emission(wt_path path, wt_contact contact) {
     if (!wt_materials_have(WT_FEATURE_EMISSION)) return vec3(0.0);
     wt_point point = contact.point;
     vec3 radiance = wt_material_unlit(point.material, point.at);
-    if (contact.light != WT_NONE && path.pdf != 0.0) {
+    bool carried = wt_caustics_have(WT_CAUSTICS_ALL) && wt_path_is_carried(path);
+    if (contact.light != WT_NONE && path.pdf != 0.0 && !carried) {
         float weight = 1.0;
         if (path.pdf > 0.0)
             weight = wt_mis_weight(
@@ -87,23 +91,27 @@ vec3 wt_vertex_light_normal(wt_path path, wt_vertex vertex) {
                                    : vertex.contact.point.geometric_normal;
 }
 
-// The ray to a light sample. Its radiance is `radiance`, less what the media absorb.
-wt_shadow wt_vertex_shadow(wt_path path, wt_vertex vertex, wt_light_sample light, vec3 radiance) {
-    bool through =
-        vertex.bsdf.transmits && dot(light.direction, vertex.contact.point.geometric_normal) < 0.0;
-    wt_shadow shadow = wt_shadow(wt_contact_spawn(vertex.contact, light.direction, through),
-                                 light.direction, WT_FAR, radiance);
+// The ray from `origin` to a light sample. Its radiance is `radiance`, less what `media` absorb.
+wt_shadow wt_shadow_towards(wt_light_sample light, vec3 origin, uvec2 media, vec3 radiance) {
+    wt_shadow shadow = wt_shadow(origin, light.direction, WT_FAR, radiance);
     if (light.distant) return shadow;
     vec3 span = light.target - shadow.origin;
     float length_squared = max(dot(span, span), 1e-36);
     shadow.direction = span * inversesqrt(length_squared);
     shadow.distance = sqrt(length_squared);
-    shadow.radiance *=
-        wt_media_transmittance(through ? vertex.beyond : path.media, shadow.distance);
+    shadow.radiance *= wt_media_transmittance(media, shadow.distance);
     // Stop short by the rounding of the direction, which counts most at a grazing emitter.
     float slant = light.delta ? 1.0 : max(abs(light.cosine), 1e-3);
     shadow.distance *= 1.0 - 16.0 * WT_EPSILON / slant;
     return shadow;
+}
+
+// The same from a vertex.
+wt_shadow wt_vertex_shadow(wt_path path, wt_vertex vertex, wt_light_sample light, vec3 radiance) {
+    bool through =
+        vertex.bsdf.transmits && dot(light.direction, vertex.contact.point.geometric_normal) < 0.0;
+    return wt_shadow_towards(light, wt_contact_spawn(vertex.contact, light.direction, through),
+                             through ? vertex.beyond : path.media, radiance);
 }
 
 // Draws a light, and returns what it adds to the path if nothing is in its way.
@@ -111,6 +119,8 @@ vec3 wt_vertex_draw_light(wt_path path, wt_vertex vertex, vec3 u, out wt_light_s
     light = wt_light_draw(vertex.contact.position, wt_vertex_light_normal(path, vertex), u);
     if (!(light.pdf > 0.0)) return vec3(0.0);
     wt_shade_emitter(light);
+    if (wt_photons_pass(path, vertex.bsdf) && wt_material_casts(vertex.contact.point.material))
+        light.radiance *= 1.0 - wt_carried_share(light);
     float pdf;
     vec3 radiance = wt_bsdf_eval(vertex.bsdf, light.direction, pdf) * light.radiance;
     bool alone = light.delta || wt_scene_has(WT_SCENE_LIGHT_ONLY);
@@ -208,17 +218,13 @@ uint wt_vertex_arrive(inout wt_path path, wt_gpu_hit hit, wt_sampler numbers, ou
     path.throughput *= wt_media_transmittance(path.media, contact.distance);
     emitted = wt_shade_emission(path, contact);
 
-    uvec2 beyond = path.media, outside = path.media;
-    if (wt_materials_have(WT_FEATURE_VOLUME) && wt_material_is_solid(material)) {
-        beyond = contact.point.front ? wt_media_enter(path.media, material)
-                                     : wt_media_leave(path.media, material);
-        if (!contact.point.front) outside = beyond;
-        if (outside != path.media && wt_media_material(path.media) != material) {
-            // Another solid fills this place, so there is no interface. Shadow rays stop here.
-            path.media = beyond;
-            path.pdf = -1.0;
-            return wt_pass_through(path, contact) ? WT_PATH_PASSES : WT_PATH_ENDS;
-        }
+    uvec2 beyond, outside;
+    if (!wt_media_cross(path.media, contact.point, beyond, outside)) {
+        // There is no interface, but shadow rays stop here.
+        path.media = beyond;
+        path.pdf = -1.0;
+        wt_note_specular(path, material);
+        return wt_pass_through(path, contact) ? WT_PATH_PASSES : WT_PATH_ENDS;
     }
     vertex.beyond = beyond;
     vertex.last = wt_path_bounce(path) == wt_root.bounces;
@@ -244,6 +250,12 @@ bool wt_vertex_takes_light(wt_vertex vertex) {
     return !vertex.last && vertex.bsdf.has_smooth_part && !wt_scene_has(WT_SCENE_BSDF_ONLY);
 }
 
+// The light of photons, which arrives from `source`. It is clamped as a light sample is.
+vec3 wt_shade_photons(wt_path path, wt_vertex vertex, wt_sampler numbers, out vec3 source) {
+    return wt_clamp_indirect(wt_photons_gather(path, vertex.contact, vertex.bsdf, numbers, source),
+                             wt_path_bounce(path) + 1u, 0.0);
+}
+
 // Sends the path on in the direction that was drawn. Returns whether it goes on.
 bool wt_vertex_leave(inout wt_path path, wt_vertex vertex, wt_bsdf_sample next,
                      wt_sampler numbers) {
@@ -256,6 +268,7 @@ bool wt_vertex_leave(inout wt_path path, wt_vertex vertex, wt_bsdf_sample next,
     }
     if (vertex.last) return false;
 
+    wt_note_scattering(path, vertex.contact.point.material, vertex.bsdf, next);
     bool through = (next.flags & WT_LOBE_TRANSMIT) != 0u;
     if (through) path.media = vertex.beyond;
     path.origin = wt_contact_spawn(vertex.contact, next.direction, through);

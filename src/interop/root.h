@@ -10,6 +10,7 @@
 #include "interop/material.h"
 #include "interop/nrc.h"
 #include "interop/path.h"
+#include "interop/photon.h"
 #include "interop/replay.h"
 #include "interop/signals.h"
 
@@ -92,6 +93,7 @@ WT_STRUCT(wt_gpu_root) {
     wt_gpu_lights lights;
     wt_gpu_geometry geometry;
     wt_gpu_wavefront wavefront;
+    wt_gpu_caustics caustics;
     wt_gpu_nrc nrc;
     wt_gpu_history history;
     wt_gpu_signals signals;

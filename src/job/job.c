@@ -268,6 +268,19 @@ static wt_status take_samples(run *r, wt_error *error) {
     return wt_job_sample(job, r->renderer, shutter, progress, error);
 }
 
+static void tell_photons(const run *r) {
+    const wt_options *options = &r->job->options;
+    bool traced = wt_renderer_stats(r->renderer).photons > 0;
+    if (options->render.caustics == WT_CAUSTICS_AUTO && traced)
+        wt_log_write(options->load.log, WT_LOG_NOTICE,
+                     "point, spot or sun light meets glass or a mirror: using photons for its "
+                     "caustics (--caustics=off stops it)");
+    if (options->render.caustics == WT_CAUSTICS_ON && !traced)
+        wt_log_write(options->load.log, WT_LOG_NOTICE,
+                     "--caustics traces no photons: they need a smooth surface, an uneven light "
+                     "and two bounces");
+}
+
 static void tell_noise(const run *r) {
     const wt_options *options = &r->job->options;
     wt_render_stats stats = wt_renderer_stats(r->renderer);
@@ -323,6 +336,7 @@ static wt_status render_frame(run *r, wt_error *error) {
     wt_status status =
         wt_sequence_begin_frame(job, r->renderer, &r->camera, &settings, r->result->frames, error);
     WT_TRY(wt_error_context(error, status, "%s", job->path));
+    if (r->result->frames == 0) tell_photons(r);
 
     double start = wt_now_ms();
     status = take_samples(r, error);

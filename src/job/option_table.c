@@ -47,6 +47,7 @@ enum {
                           "cache")
 #define RESTIR_MODES CHOICE(render.restir, WORDS("off", "di", "gi", "pt")), .implied = "pt"
 #define DENOISERS WORDS("none", "oidn", "temporal")
+#define CAUSTICS CHOICE(render.caustics, WORDS("off", "auto", "on")), .implied = "on"
 #define SWITCH WORDS("auto", "off", "on")
 #define TRAVERSALS WORDS("auto", "query", "pipeline", "compute")
 #define SORTS WORDS("auto", "none", "material", "morton", "id")
@@ -166,6 +167,10 @@ static const wt_option table[] = {
     ROW("seed", SAMPLING, TRACE | FIT, NUMBER(render.seed, "N", 0, ANY), "Another seed, other noise"),
     ROW("sample-offset", SAMPLING, TRACE, NUMBER(render.sample_offset, "N", 0, ANY),
         "The index of the first sample"),
+    ROW("caustics", SAMPLING, TRACE, CAUSTICS,
+        "Trace photons from all lights; auto only from point, spot and sun lights"),
+    ROW("photons", SAMPLING, TRACE, NUMBER(render.photons, "N", 0, WT_MAX_PHOTONS),
+        "Photons a sample; 0 follows the picture"),
     ROW("light-tree", SAMPLING, TRACE | FIT, CHOICE(render.light_tree, SWITCH),
         "Choose lights by a tree, not by power alone"),
     ROW("light-candidates", SAMPLING, TRACE,
@@ -359,6 +364,7 @@ wt_options wt_options_defaults(wt_command command) {
         options.samples = 1;
         options.render.bounces = 4;
         options.render.roulette_start = 3;
+        options.render.caustics = WT_CAUSTICS_OFF;
     }
     return options;
 }

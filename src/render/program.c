@@ -25,6 +25,8 @@ wt_stage wt_role_stage(wt_role role) {
     case WT_ROLE_LAYERS:
     case WT_ROLE_ACCUMULATE: return WT_STAGE_ACCUMULATE;
     case WT_ROLE_NRC_PATHS: return WT_STAGE_NRC_PATHS;
+    case WT_ROLE_PHOTONS:
+    case WT_ROLE_PHOTON_PLAN: return WT_STAGE_PHOTONS;
     default: return WT_STAGE_SHADE;
     }
 }
@@ -32,6 +34,7 @@ wt_stage wt_role_stage(wt_role role) {
 uint32_t wt_program_roles(const wt_plan *plan) {
     uint32_t roles = 1u << WT_ROLE_ACCUMULATE;
     if (plan->nrc) roles |= 1u << WT_ROLE_NRC_PATHS;
+    if (plan->caustics) roles |= 1u << WT_ROLE_PHOTONS | 1u << WT_ROLE_PHOTON_PLAN;
     if (plan->layers) roles |= 1u << WT_ROLE_LAYERS;
     if (!plan->wavefront || plan->tail) roles |= 1u << WT_ROLE_MEGAKERNEL;
     if (!plan->wavefront) return roles;
@@ -78,6 +81,8 @@ static recipe recipe_of(wt_role role, const wt_plan *plan) {
     case WT_ROLE_ACCUMULATE: return (recipe){"accumulate", false, true, variance};
     case WT_ROLE_GUIDES: return (recipe){"guides", true, false, plan->layers & WT_MODE_TRANSPARENT};
     case WT_ROLE_NRC_PATHS: return (recipe){"nrc_paths", true, false, 0};
+    case WT_ROLE_PHOTONS: return (recipe){"photons", true, false, 0};
+    case WT_ROLE_PHOTON_PLAN: return (recipe){"photon_plan", false, true, 0};
     case WT_ROLE_FIRST_HIT: return (recipe){"first_hit", true, false, 0};
     default: {
         uint32_t mode = shadow | (plan->fused_bounce ? WT_MODE_INTERSECT : 0);
@@ -94,6 +99,8 @@ static void specialise(wt_kernel_desc *desc, wt_role role, const recipe *r, cons
     if (role == WT_ROLE_ACCUMULATE)
         constants[WT_CONSTANT_SCENE_FEATURES] =
             plan->scene_features & (WT_SCENE_ADAPTIVE | WT_SCENE_SIGNALS);
+    if (role == WT_ROLE_PHOTON_PLAN)
+        constants[WT_CONSTANT_SCENE_FEATURES] = plan->scene_features & WT_SCENE_ORTHOGRAPHIC;
     if (r->general) return;
     const wt_material_set *materials = &world->materials;
     uint32_t bin = plan->binned && role >= WT_ROLE_SHADE ? role - WT_ROLE_SHADE : WT_NONE;
@@ -112,6 +119,9 @@ static void specialise(wt_kernel_desc *desc, wt_role role, const recipe *r, cons
         constants[WT_CONSTANT_NRC] = WT_NRC_TRAINS;
         constants[WT_CONSTANT_SCENE_FEATURES] &= WT_NRC_SCENE_FEATURES;
     }
+    if (role == WT_ROLE_PRIMARY || role == WT_ROLE_MEGAKERNEL || role == WT_ROLE_LAYERS ||
+        role == WT_ROLE_PHOTONS || role >= WT_ROLE_SHADE)
+        constants[WT_CONSTANT_CAUSTICS] = plan->caustics;
     bool emits = role == WT_ROLE_GENERATE || role == WT_ROLE_PRIMARY || role >= WT_ROLE_SHADE;
     if (plan->levers.octants &&
         (role == WT_ROLE_INTERSECT || (emits && !plan->levers.sort_origins)))

@@ -22,6 +22,8 @@ typedef enum wt_role {
     WT_ROLE_FIRST_HIT,
     WT_ROLE_GUIDES,
     WT_ROLE_NRC_PATHS,
+    WT_ROLE_PHOTONS,
+    WT_ROLE_PHOTON_PLAN,
     WT_ROLE_SHADE, // the only one, or the first of one for each bin
     WT_ROLE_COUNT = WT_ROLE_SHADE + WT_BIN_COUNT
 } wt_role;

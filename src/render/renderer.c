@@ -24,6 +24,7 @@ wt_render_settings wt_render_defaults(void) {
                                 .sharpness = 0.2f,
                                 .bounces = WT_MAX_BOUNCES,
                                 .roulette_start = 3,
+                                .caustics = WT_CAUSTICS_AUTO,
                                 .nrc_footprint = 0.01f,
                                 .restir_m_cap = 32,
                                 .restir_candidates = 1,
@@ -37,8 +38,8 @@ bool wt_render_keeps_history(const wt_render_settings *settings) {
 
 const char *wt_stage_name(wt_stage stage) {
     static const char *const names[WT_STAGE_COUNT] = {
-        "generate",   "intersect", "classify", "shade",     "shadow",    "megakernel",
-        "accumulate", "denoise",   "scale",    "nrc_paths", "nrc_train", "nrc_query"};
+        "generate", "intersect", "classify",  "shade",     "shadow",    "megakernel", "accumulate",
+        "denoise",  "scale",     "nrc_paths", "nrc_train", "nrc_query", "photons"};
     return (unsigned)stage < WT_STAGE_COUNT ? names[stage] : "";
 }
 
@@ -85,6 +86,7 @@ void wt_renderer_destroy(wt_renderer *renderer) {
     wt_buffer_release(&renderer->guides);
     wt_buffer_release(&renderer->spreads);
     wt_adaptive_release(&renderer->adaptive);
+    wt_photon_maps_release(&renderer->photons);
     wt_replay_memory_release(&renderer->replay);
     wt_history_release(&renderer->history);
     wt_picture_release(&renderer->picture);
@@ -122,19 +124,13 @@ static wt_status check_settings(const wt_render_settings *s, wt_error *error) {
         const char *field;
         unsigned value, last;
     } choices[] = {
-        CHOICE(clamp_mode, WT_CLAMP_DISTANCE),
-        CHOICE(normal_maps, WT_NORMAL_MAPS_PRIMARY),
-        CHOICE(light_tree, WT_SWITCH_ON),
-        CHOICE(estimator, WT_ESTIMATOR_BSDF),
-        CHOICE(traversal, WT_TRAVERSAL_COMPUTE),
-        CHOICE(schedule, WT_SCHEDULE_MEGAKERNEL),
-        CHOICE(sort, WT_SORT_ID),
-        CHOICE(fuse_primary, WT_SWITCH_ON),
-        CHOICE(fuse_bounce, WT_SWITCH_ON),
-        CHOICE(inline_shadows, WT_SWITCH_ON),
-        CHOICE(refill, WT_SWITCH_ON),
-        CHOICE(persistent, WT_SWITCH_ON),
-        CHOICE(merge_cheap, WT_SWITCH_ON),
+        CHOICE(clamp_mode, WT_CLAMP_DISTANCE),    CHOICE(normal_maps, WT_NORMAL_MAPS_PRIMARY),
+        CHOICE(caustics, WT_CAUSTICS_ON),         CHOICE(light_tree, WT_SWITCH_ON),
+        CHOICE(estimator, WT_ESTIMATOR_BSDF),     CHOICE(traversal, WT_TRAVERSAL_COMPUTE),
+        CHOICE(schedule, WT_SCHEDULE_MEGAKERNEL), CHOICE(sort, WT_SORT_ID),
+        CHOICE(fuse_primary, WT_SWITCH_ON),       CHOICE(fuse_bounce, WT_SWITCH_ON),
+        CHOICE(inline_shadows, WT_SWITCH_ON),     CHOICE(refill, WT_SWITCH_ON),
+        CHOICE(persistent, WT_SWITCH_ON),         CHOICE(merge_cheap, WT_SWITCH_ON),
     };
     for (size_t i = 0; i < WT_COUNT(choices); i++)
         if (choices[i].value > choices[i].last)
@@ -179,6 +175,7 @@ typedef enum film_use { FILM_FIRST_FRAME, FILM_NEXT_FRAME, FILM_KEPT } film_use;
 
 typedef struct preparation {
     wt_renderer *renderer;
+    const wt_scene *scene;
     const wt_camera_desc *camera;
     film_use film;
 } preparation;
@@ -206,6 +203,9 @@ static wt_status prepare(void *context, wt_error *error) {
     wt_renderer *r = p->renderer;
     const wt_render_settings *s = &r->settings;
     r->plan = wt_plan_make(r->device, &r->world, p->camera, s, r->stats.traversal);
+    WT_TRY(wt_photon_maps_prepare(&r->photons, r->device, p->scene, &r->world, s,
+                                  r->history.samples, &r->plan, &r->root, error));
+    r->stats.photons = r->photons.room;
     if (p->film != FILM_KEPT)
         r->tiles = wt_tiles_make(s->width, s->height, wt_plan_slots(&r->plan), s->macro_tiles);
     WT_TRY(wt_queues_update(&r->queues, r->device, &r->plan, &r->root, error));
@@ -232,7 +232,7 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     // A film's samples share one origin, so that none depends on which came before it.
     wt_world_options options = {r->stats.traversal != WT_TRAVERSAL_COMPUTE, settings->light_tree,
                                 settings->merge_budget, film == FILM_KEPT};
-    wt_world_hook hook = {prepare, &(preparation){r, camera, film}};
+    wt_world_hook hook = {prepare, &(preparation){r, scene, camera, film}};
     WT_TRY(wt_world_update(&r->world, r->device, r->commands, scene, options, hook, error));
 
     wt_gpu_root *root = &r->root;

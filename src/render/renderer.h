@@ -5,6 +5,7 @@
 #include "render/adaptive.h"
 #include "render/history.h"
 #include "render/nrc.h"
+#include "render/photons.h"
 #include "render/picture.h"
 #include "render/replay.h"
 #include "render/schedule.h"
@@ -37,6 +38,7 @@ struct wt_renderer {
     wt_queue_memory queues;
     wt_tiles tiles;
     wt_adaptive adaptive;
+    wt_photon_maps photons;
     wt_nrc nrc;
     wt_replay_memory replay;
     wt_gpu_root root;

@@ -74,6 +74,7 @@ test_stage scenery_gallery(uint32_t width, uint32_t height) {
     test_stage stage = test_stage_begin(width), *s = &stage;
     stage.settings.height = height;
     stage.settings.merge_budget = 0;
+    stage.settings.caustics = WT_CAUSTICS_OFF;
     stage.settings.traversal = WT_TRAVERSAL_COMPUTE;
     stage.settings.schedule = WT_SCHEDULE_MEGAKERNEL;
     test_look(s, XYZ(0.1, 0.6, 5), XYZ(0, 0, 0), 45);

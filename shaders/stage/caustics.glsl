@@ -1,0 +1,82 @@
+// Gathering: the light that photons bring to a hit, and what a path must drop in return.
+//
+// Photons carry light that first meets a casting material, scatters only at deltas and sharp
+// surfaces, and then reaches a broad lobe. With no such lobe before the camera, the light of a
+// point is gathered at its first sharp surface, since a path has no other way to find it.
+#ifndef WT_STAGE_CAUSTICS_GLSL
+#define WT_STAGE_CAUSTICS_GLSL
+
+#include "stage/path.glsl"
+
+#include "photon/map.glsl"
+#include "photon/specular.glsl"
+
+// Whether any light that the path's ray finds has come by photons too.
+bool wt_path_is_carried(wt_path path) {
+    return WT_CAUSTICS != 0u && (path.state & WT_STATE_CARRIED) != 0u;
+}
+
+// Whether the photons of an earlier gather have come through this surface's rough lobes.
+bool wt_photons_pass(wt_path path, wt_bsdf bsdf) {
+    return WT_CAUSTICS != 0u && (path.state & WT_STATE_GATHERED) != 0u && wt_bsdf_is_sharp(bsdf) &&
+           bsdf.base.normal == bsdf.normal;
+}
+
+void wt_note_specular(inout wt_path path, uint material) {
+    if (WT_CAUSTICS == 0u || (path.state & WT_STATE_GATHERED) == 0u) return;
+    path.state &= ~WT_STATE_CARRIED;
+    if (wt_material_casts(material)) path.state |= WT_STATE_CARRIED;
+}
+
+void wt_note_scattering(inout wt_path path, uint material, wt_bsdf bsdf, wt_bsdf_sample next) {
+    if (WT_CAUSTICS == 0u) return;
+    bool broad = (next.flags & WT_LOBE_DELTA) == 0u && !wt_bsdf_is_sharp(bsdf);
+    if (broad || (bsdf.base.normal != bsdf.normal && !wt_sample_keeps_normal(next)))
+        path.state =
+            path.state & ~(WT_STATE_GATHERED | WT_STATE_CARRIED) | (broad ? WT_STATE_GATHERED : 0u);
+    else
+        wt_note_specular(path, material);
+}
+
+// What the photon's wavelength, if it has one, makes of its colour.
+vec3 wt_photon_tint(wt_path path, wt_sampler numbers, uint photon, float bands) {
+    float own = wt_sobol_1d(wt_photon_sampler(photon, numbers.index), WT_SET_WAVELENGTH);
+    if ((path.state & WT_STATE_SPECTRAL) == 0u) return wt_wavelength_weight(own);
+    // The path has the weight of a wavelength already, and the two must agree.
+    return vec3(floor(own * bands) == floor(wt_sobol_1d(numbers, WT_SET_WAVELENGTH) * bands) ? bands
+                                                                                             : 0.0);
+}
+
+// The radiance that photons add to the path here. It arrives from `source`.
+vec3 wt_photons_gather(wt_path path, wt_contact contact, wt_bsdf bsdf, wt_sampler numbers,
+                       out vec3 source) {
+    vec3 normal = source = contact.point.geometric_normal;
+    if (WT_CAUSTICS == 0u || !bsdf.has_smooth_part || wt_photons_pass(path, bsdf)) return vec3(0.0);
+    uint map = numbers.index - wt_batch.first_sample;
+    uint grid = (path.state & WT_STATE_DIFFUSED) != 0u ? WT_GRID_COARSE : WT_GRID_FINE;
+    wt_cell cell = wt_cell_at(map, grid, contact.position);
+    uvec4 entry = wt_map_find(map, cell.key);
+    if (entry.x == 0u) return vec3(0.0);
+
+    uint index = wt_entry_photon(entry);
+    wt_gpu_photon photon = wt_photon_load(map * wt_root.caustics.room + index);
+    if (wt_path_bounce(path) + (photon.blue_path >> 16 & 0x3ffu) >= wt_root.bounces)
+        return vec3(0.0);
+    // It must lie on this surface, however that curves, and not in another cell of the same key.
+    vec3 landed = wt_octahedral_decode(photon.normal), apart = photon.position - contact.position;
+    if (bsdf.transmits && dot(landed, normal) < 0.0) landed = -landed;
+    if (dot(landed, normal) < 0.3 || abs(dot(apart, landed + normal)) > 0.5 * cell.size ||
+        wt_max3(abs(apart)) > 1.1 * cell.size)
+        return vec3(0.0);
+
+    source = wt_octahedral_decode(photon.source);
+    vec3 color = vec3(unpackUnorm2x16(photon.red_green), unpackUnorm2x16(photon.blue_path).x);
+    if (wt_caustics_have(WT_CAUSTICS_SPECTRAL) && (photon.blue_path & WT_PHOTON_SPECTRAL) != 0u)
+        color *= wt_photon_tint(path, numbers, index, wt_map_grid(map, grid).bands);
+    // Flux has the cosine in it that the BSDF's value has too.
+    float cosine = max(max(abs(dot(source, normal)), abs(dot(source, landed))), 1e-3), pdf;
+    return path.throughput * color * wt_bsdf_eval(bsdf, source, pdf) *
+           (wt_entry_flux(entry) / (wt_cell_area(cell, normal) * cosine));
+}
+
+#endif
