@@ -214,6 +214,9 @@ typedef enum wt_stage {
     WT_STAGE_NRC_TRAIN,
     WT_STAGE_NRC_QUERY,
     WT_STAGE_PHOTONS,
+    WT_STAGE_RESTIR_SHIFT, // moving samples to other surfaces
+    WT_STAGE_RESTIR_RAYS,  // the rays that that takes
+    WT_STAGE_RESTIR_MERGE,
     WT_STAGE_COUNT
 } wt_stage;
 

@@ -116,6 +116,7 @@ wt_light_sample wt_light_draw(vec3 position, vec3 normal, vec3 u) {
             probability = wt_sun_share(wt_sun_at(index), normal) / total;
         }
     }
+    drawn.chance = probability;
     // A NaN fails here too.
     drawn.pdf *= probability;
     drawn.pdf = drawn.pdf > 0.0 && drawn.pdf < WT_FAR ? drawn.pdf : 0.0;

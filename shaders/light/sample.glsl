@@ -19,11 +19,12 @@ struct wt_light_sample {
     float cosine; // at the emitter, positive
     uint light;   // for wt_light_pdf; WT_NONE if `distant` or `delta`
     uint source;  // its record; if `distant`, its sun, or WT_NONE for the environment
+    float chance; // of wt_light_draw's choosing that
 };
 
 wt_light_sample wt_light_sample_none() {
     return wt_light_sample(vec3(0.0, 0.0, 1.0), vec3(0.0), false, false, vec3(0.0), 0.0, WT_NONE,
-                           0u, vec2(0.0), true, 1.0, WT_NONE, WT_NONE);
+                           0u, vec2(0.0), true, 1.0, WT_NONE, WT_NONE, 1.0);
 }
 
 // Uniform in the cone about +Z whose half-angle has the versine (1 - cos) `versine`.

@@ -28,6 +28,7 @@ const uint WT_STATE_SPECTRAL = 1u << 23; // carries one wavelength
 // See stage/caustics.glsl. Photons were gathered, and could have come by every scattering since;
 // and the last of those was at a material that they start from.
 const uint WT_STATE_GATHERED = 1u << 27, WT_STATE_CARRIED = 1u << 28;
+const uint WT_STATE_PHASE_SHIFT = 24u;   // three bits for restir/mode.glsl
 // For stage/signals.glsl: its first surface is still to come, and its last lobe was specular.
 const uint WT_STATE_SEEKING = 1u << 31, WT_STATE_REFLECTED = 1u << 30;
 
@@ -85,10 +86,21 @@ wt_sampler wt_slot_sampler(uint slot) {
     return wt_sampler_make(wt_slot_pixel(slot), wt_batch.first_sample + index, wt_root.seed);
 }
 
+const uint WT_SHORT_INDEX = 0xffu;
+
+// The numbers of a path beyond its camera. A short sampler fits in one word: its index is within
+// WT_SHORT_INDEX, and its seed is outside.
+wt_sampler wt_path_sampler(uint slot) {
+    wt_sampler s = wt_slot_sampler(slot);
+    if (!wt_scene_has(WT_SCENE_SHORT_SAMPLERS)) return s;
+    return wt_sampler(wt_hash(s.pixel_seed + s.index / (WT_SHORT_INDEX + 1u)) & ~WT_SHORT_INDEX,
+                      s.index & WT_SHORT_INDEX);
+}
+
 wt_ray wt_path_ray(wt_path path) {
     uint seed = 0u;
     if (wt_materials_have(WT_FEATURE_ALPHA))
-        seed = wt_random_bits(wt_slot_sampler(path.slot), wt_path_set(path, WT_SET_COVERAGE));
+        seed = wt_random_bits(wt_path_sampler(path.slot), wt_path_set(path, WT_SET_COVERAGE));
     return wt_ray(path.origin, path.direction, WT_FAR, wt_path_bounce(path) == 0u, seed);
 }
 

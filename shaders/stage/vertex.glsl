@@ -6,6 +6,7 @@
 
 #include "light/lights.glsl"
 #include "stage/caustics.glsl"
+#include "restir/mode.glsl"
 #include "stage/media.glsl"
 
 layout(constant_id = WT_CONSTANT_NRC) const uint WT_NRC = WT_NRC_OFF;
@@ -53,7 +54,7 @@ vec3 wt_shade_emission(wt_path path, wt_contact contact) {
         float weight = 1.0;
         if (path.pdf > 0.0)
             weight = wt_mis_weight(
-                path.pdf,
+                wt_rival_pdf(path.pdf, wt_path_bounce(path) - 1u),
                 wt_light_pdf(contact.light, path.origin - path.travelled * path.direction,
                              wt_light_normal(path.normal), contact.position, path.direction));
         vec3 emitted = wt_material_emitted(point.material, point.at, point.front,
@@ -114,15 +115,18 @@ wt_shadow wt_vertex_shadow(wt_path path, wt_vertex vertex, wt_light_sample light
                              through ? vertex.beyond : path.media, radiance);
 }
 
-// Draws a light, and returns what it adds to the path if nothing is in its way.
-vec3 wt_vertex_draw_light(wt_path path, wt_vertex vertex, vec3 u, out wt_light_sample light) {
+// Draws a light, and returns what it adds to the path if nothing is in its way. `scattered` is
+// the BSDF's factor in that.
+vec3 wt_vertex_draw_light(wt_path path, wt_vertex vertex, vec3 u, out wt_light_sample light, out vec3 scattered) {
     light = wt_light_draw(vertex.contact.position, wt_vertex_light_normal(path, vertex), u);
     if (!(light.pdf > 0.0)) return vec3(0.0);
     wt_shade_emitter(light);
     if (wt_photons_pass(path, vertex.bsdf) && wt_material_casts(vertex.contact.point.material))
         light.radiance *= 1.0 - wt_carried_share(light);
     float pdf;
-    vec3 radiance = wt_bsdf_eval(vertex.bsdf, light.direction, pdf) * light.radiance;
+    scattered = wt_bsdf_eval(vertex.bsdf, light.direction, pdf);
+    vec3 radiance = scattered * light.radiance;
+    if (!light.distant) pdf = wt_rival_pdf(pdf, wt_path_bounce(path));
     bool alone = light.delta || wt_scene_has(WT_SCENE_LIGHT_ONLY);
     return radiance *
            (path.throughput * ((alone ? 1.0 : wt_mis_weight(light.pdf, pdf)) / light.pdf));
@@ -130,31 +134,33 @@ vec3 wt_vertex_draw_light(wt_path path, wt_vertex vertex, vec3 u, out wt_light_s
 
 // The same, as one of several candidates, kept in proportion to what it adds (Talbot et al. 2005).
 // They are stratified over the lights, and lie on a rank-1 lattice within a light.
-vec3 wt_vertex_resample_light(wt_path path, wt_vertex vertex, vec3 u, out wt_light_sample light) {
+vec3 wt_vertex_resample_light(wt_path path, wt_vertex vertex, vec3 u, out wt_light_sample light, out vec3 scattered) {
     float count = float(wt_root.light_candidates), total = 0.0;
     uint bits = wt_hash(floatBitsToUint(u.x) ^ wt_hash(floatBitsToUint(u.z)));
     vec3 color = vec3(0.0);
     for (float i = 0.0; i < count; i++) {
         vec3 own = vec3(fract(u.xy + i * vec2(0.75487767, 0.56984029)), (u.z + i) / count);
         wt_light_sample candidate;
-        vec3 radiance = wt_vertex_draw_light(path, vertex, min(own, 0.99999994), candidate);
+        vec3 factor;
+        vec3 radiance = wt_vertex_draw_light(path, vertex, min(own, 0.99999994), candidate, factor);
         float weight = radiance.x + radiance.y + radiance.z;
         if (!(weight > 0.0)) continue;
         total += weight;
         bits = wt_hash(bits);
         if (wt_unit_float(bits) * total > weight) continue;
         light = candidate;
+        scattered = factor;
         color = radiance / weight;
     }
     return color * (total / count);
 }
 
 // Next-event estimation.
-wt_shadow wt_shade_light(wt_path path, wt_vertex vertex, vec3 u) {
+wt_shadow wt_shade_light(wt_path path, wt_vertex vertex, vec3 u, out vec3 scattered) {
     wt_light_sample light;
     vec3 radiance = wt_scene_has(WT_SCENE_RESAMPLED)
-                        ? wt_vertex_resample_light(path, vertex, u, light)
-                        : wt_vertex_draw_light(path, vertex, u, light);
+                        ? wt_vertex_resample_light(path, vertex, u, light, scattered)
+                        : wt_vertex_draw_light(path, vertex, u, light, scattered);
     if (!(wt_max3(radiance) > 0.0)) return WT_NO_SHADOW;
     wt_shadow shadow = wt_vertex_shadow(path, vertex, light, radiance);
     shadow.radiance =
@@ -178,6 +184,7 @@ bool wt_may_find_light(vec3 origin, vec3 direction) {
 bool wt_survives(inout wt_path path, wt_sampler numbers) {
     uint bounce = wt_path_bounce(path);
     if (bounce < wt_root.roulette_start || WT_NRC == WT_NRC_TRAINS) return true;
+    if (wt_path_is_prefix(path)) return true;
     float chance = wt_max3(path.throughput) * wt_square(wt_media_medium(path.media, 0.0).ior);
     // Light trapped in clear glass must end too. A fixed toll would give a white room's long paths
     // weights that grow exponentially, and so an infinite variance.
@@ -280,7 +287,8 @@ bool wt_vertex_leave(inout wt_path path, wt_vertex vertex, wt_bsdf_sample next,
     path.state += WT_STATE_BOUNCE + WT_STATE_SEGMENT;
     if ((next.flags & WT_LOBE_DIFFUSE) != 0u) path.state |= WT_STATE_DIFFUSED;
     if (wt_path_segment(path) == WT_LAST_SEGMENT || !wt_survives(path, numbers)) return false;
-    return wt_path_bounce(path) < wt_root.bounces || wt_may_find_light(path.origin, path.direction);
+    return wt_path_bounce(path) < wt_root.bounces ||
+ (!wt_ray_has_no_share(path.pdf, wt_path_bounce(path) - 1u) && wt_may_find_light(path.origin, path.direction));
 }
 
 #endif

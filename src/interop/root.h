@@ -12,6 +12,7 @@
 #include "interop/path.h"
 #include "interop/photon.h"
 #include "interop/replay.h"
+#include "interop/restir.h"
 #include "interop/signals.h"
 
 #define WT_CONSTANT_MATERIAL_FEATURES 0 // WT_FEATURE_* of interop/material.h
@@ -41,6 +42,7 @@
 #define WT_SCENE_MEDIA 32768u          // paths may be inside solids
 #define WT_SCENE_VARYING_FILTER 65536u // some filtered instance has no plain coverage
 #define WT_SCENE_RESAMPLED 0x400000u   // a light sample is chosen among several
+#define WT_SCENE_SHORT_SAMPLERS 0x4000000u // a path's numbers can be stored in one word
 #define WT_SCENE_SIGNALS 0x20000000u   // paths record their first surfaces
 #define WT_SCENE_ADAPTIVE 0x40000000u  // batches may take their blocks from a list
 
@@ -96,6 +98,7 @@ WT_STRUCT(wt_gpu_root) {
     wt_gpu_caustics caustics;
     wt_gpu_nrc nrc;
     wt_gpu_history history;
+    wt_gpu_restir restir;
     wt_gpu_signals signals;
     wt_gpu_replay replay;
     wt_vec4s slots; // the radiance of each sample in flight

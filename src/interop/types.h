@@ -53,7 +53,7 @@ typedef uint64_t wt_address;
 // The one descriptor set, and the one range of push constants.
 #define WT_BINDING_ROOT 0     // a uniform buffer that holds the kernel's root struct
 #define WT_BINDING_TEXTURES 1 // every texture, as combined image samplers
-#define WT_ROOT_BYTES 2048
+#define WT_ROOT_BYTES 4096
 #define WT_PUSH_BYTES 128
 
 WT_READ_BUFFER(wt_read_u32s, wt_u32, 4);

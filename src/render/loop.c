@@ -52,6 +52,7 @@ static void begin_pass(wt_renderer *r, uint32_t samples_left, uint64_t room) {
     uint32_t slots = wt_plan_slots(&r->plan);
     uint32_t most = WT_MIN(WT_MIN(samples_left, MAX_BATCH_SAMPLES), slots / WT_BLOCK_SLOTS);
     if (r->photons.room) most = WT_MIN(most, r->photons.most);
+    if (r->plan.restir) most = 1; // each sample reuses the one before
     if (r->adaptive.listed) {
         r->pass_samples = wt_adaptive_begin_pass(&r->adaptive, (uint32_t)WT_MIN(room, slots), most);
         return;
@@ -113,9 +114,13 @@ static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_err
         if (slots + warming > room) break;
         if (warming) continue;
         r->nrc.due = r->next_tile == 0;
+        uint32_t tile = r->next_tile;
         wt_gpu_batch batch = take_batch(r, goal, room);
         slots += wt_photon_maps_fill(&r->photons, &recorder, &batch);
-        wt_schedule_batch(&recorder, batch);
+        if (r->plan.restir)
+            wt_restir_record(r, &recorder, batch, tile);
+        else
+            wt_schedule_batch(&recorder, batch);
         slots += batch.slot_count;
         if (slots + batch.slot_count > room) break;
     }

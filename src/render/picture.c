@@ -79,7 +79,7 @@ wt_status wt_picture_prepare(wt_renderer *r, wt_error *error) {
     const wt_render_settings *s = &r->settings;
     advance(p, r);
     if (wt_picture_needs_signals(s))
-        WT_TRY(wt_signals_prepare(&p->signals, r->device, &p->frame, wt_plan_slots(&r->plan),
+        WT_TRY(wt_signals_prepare(&p->signals, r->device, &p->frame, wt_renderer_open_slots(r),
                                   wt_scaler_of(s) == WT_SCALER_TEMPORAL, &r->root, error));
     WT_TRY(wt_temporal_denoiser_prepare(&p->denoiser, r->device, &p->frame, s->temporal_denoiser,
                                         error));

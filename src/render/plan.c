@@ -4,6 +4,7 @@
 #include "render/aov_layers.h"
 #include "render/picture.h"
 #include "render/queues.h"
+#include "render/restir.h"
 
 enum {
     QUEUE_BUDGET = 349 * 1000 * 1000,
@@ -42,6 +43,7 @@ static uint32_t option_features(const wt_camera_desc *camera, const wt_render_se
            (s->noise_threshold > 0 ? WT_SCENE_ADAPTIVE : 0) |
            (s->light_candidates > 1 ? WT_SCENE_RESAMPLED : 0) |
            (wt_picture_needs_signals(s) ? WT_SCENE_SIGNALS : 0) |
+           (s->restir >= WT_RESTIR_GI ? WT_SCENE_SHORT_SAMPLERS : 0) |
            (s->indirect_clamp > 0 ? WT_SCENE_CLAMP : 0) |
            (s->clamp_mode == WT_CLAMP_DISTANCE ? WT_SCENE_CLAMP_DISTANCE : 0) |
            (s->normal_maps == WT_NORMAL_MAPS_PRIMARY ? WT_SCENE_PRIMARY_NORMAL_MAPS : 0) |
@@ -104,12 +106,14 @@ static void plan_wavefront(wt_plan *plan, const wt_world *world, const wt_render
                  world->materials.features & (WT_FEATURE_VOLUME | WT_FEATURE_THIN_GLASS);
 }
 
-static uint32_t pool_size(const wt_plan *plan, const wt_device *device, uint32_t wanted) {
+static uint32_t pool_size(const wt_plan *plan, const wt_device *device, uint32_t wanted, uint32_t shifts) {
     if (!wanted && wt_device_get_info(device)->type == WT_DEVICE_CPU) wanted = CPU_POOL;
     uint32_t budget =
         wt_device_get_traits(device).unified_memory ? UNIFIED_QUEUE_BUDGET : QUEUE_BUDGET;
+    if (plan->restir) budget *= 2; // it has no other sample to fill a tile's idle tail with
     if (!wanted) wanted = budget / wt_queues_bytes_per_path(plan);
     wanted = WT_MIN(wanted, MAX_GROUPS * plan->group_size / plan->rounds);
+    if (plan->restir) wanted = WT_MIN(wanted, MAX_GROUPS * plan->group_size / plan->rounds / shifts);
     return WT_MAX(wanted / WT_BLOCK_SLOTS, 1) * WT_BLOCK_SLOTS;
 }
 
@@ -119,6 +123,7 @@ wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_ca
                     .count_lanes = settings->count_lanes,
                     .variance = settings->variance,
                     .nrc = settings->nrc,
+.restir = settings->restir,
                     .layers = wt_layers_mode(settings),
                     .rounds = 1,
                     .group_size = 128,
@@ -136,7 +141,7 @@ wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_ca
             switched(settings->persistent, settings->bounces > 8 && !plan.nrc &&
                                                !has_environment(world) && has_lamp_geometry(world));
     if (plan.wavefront) plan.levers = wt_levers_make(&plan, device, world, settings);
-    plan.pool_size = pool_size(&plan, device, settings->pool_size);
+    plan.pool_size = pool_size(&plan, device, settings->pool_size, wt_restir_planes(settings));
     plan.persistent_groups =
         WT_MAX(wt_device_get_traits(device).resident_threads / plan.group_size, 1);
     return plan;

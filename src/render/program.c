@@ -62,7 +62,7 @@ static recipe recipe_of(wt_role role, const wt_plan *plan) {
     uint32_t shadow = plan->inline_shadows ? WT_MODE_SHADOW : 0;
     uint32_t persistent = plan->persistent ? WT_MODE_PERSISTENT : 0;
     uint32_t variance = plan->variance ? WT_MODE_VARIANCE : 0;
-    uint32_t slotted = plan->scene_features & WT_SCENE_SIGNALS || plan->nrc || plan->layers
+    uint32_t slotted = plan->scene_features & WT_SCENE_SIGNALS || plan->nrc || plan->restir || plan->layers
                            ? WT_MODE_VARIANCE
                            : variance; // they use the slots
     switch (role) {
@@ -115,6 +115,8 @@ static void specialise(wt_kernel_desc *desc, wt_role role, const recipe *r, cons
     if (plan->nrc &&
         (role == WT_ROLE_PRIMARY || role == WT_ROLE_MEGAKERNEL || role >= WT_ROLE_SHADE))
         constants[WT_CONSTANT_NRC] = WT_NRC_ASKS;
+    if (role == WT_ROLE_PRIMARY || role == WT_ROLE_MEGAKERNEL || role >= WT_ROLE_SHADE)
+        constants[WT_CONSTANT_RESTIR] = plan->restir;
     if (role == WT_ROLE_NRC_PATHS) {
         constants[WT_CONSTANT_NRC] = WT_NRC_TRAINS;
         constants[WT_CONSTANT_SCENE_FEATURES] &= WT_NRC_SCENE_FEATURES;

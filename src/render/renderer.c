@@ -33,13 +33,13 @@ wt_render_settings wt_render_defaults(void) {
 }
 
 bool wt_render_keeps_history(const wt_render_settings *settings) {
-    return wt_picture_needs_signals(settings) || settings->nrc;
+    return wt_picture_needs_signals(settings) || settings->restir || settings->nrc;
 }
 
 const char *wt_stage_name(wt_stage stage) {
     static const char *const names[WT_STAGE_COUNT] = {
         "generate", "intersect", "classify",  "shade",     "shadow",    "megakernel", "accumulate",
-        "denoise",  "scale",     "nrc_paths", "nrc_train", "nrc_query", "photons"};
+        "denoise",  "scale",     "nrc_paths", "nrc_train", "nrc_query", "photons", "restir_shift", "restir_rays", "restir_merge"};
     return (unsigned)stage < WT_STAGE_COUNT ? names[stage] : "";
 }
 
@@ -91,6 +91,7 @@ void wt_renderer_destroy(wt_renderer *renderer) {
     wt_history_release(&renderer->history);
     wt_picture_release(&renderer->picture);
     wt_nrc_release(&renderer->nrc);
+    wt_restir_release(&renderer->restir);
     wt_queues_release(&renderer->queues);
     wt_world_release(&renderer->world);
     wt_buffer_release(&renderer->tallies);
@@ -100,6 +101,7 @@ void wt_renderer_destroy(wt_renderer *renderer) {
 
 static wt_status check_settings(const wt_render_settings *s, wt_error *error) {
     WT_TRY(wt_nrc_check(s, error));
+    WT_TRY(wt_restir_check(s, error));
     if (!s->width || !s->height || s->width > WT_MAX_PICTURE_SIDE ||
         s->height > WT_MAX_PICTURE_SIDE)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
@@ -257,6 +259,7 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
         WT_TRY(wt_history_follow(&r->history, r->device, scene, &r->world,
                                  camera->projection == WT_PROJECTION_ORTHOGRAPHIC, root, error));
     if (film != FILM_KEPT) WT_TRY(wt_picture_prepare(r, error));
+    WT_TRY(wt_restir_follow(r, film == FILM_KEPT || r->history.frame != 0, error));
 
     r->stats.schedule = r->plan.wavefront ? WT_SCHEDULE_WAVEFRONT : WT_SCHEDULE_MEGAKERNEL;
     r->stats.queue_bytes = wt_queues_bytes(&r->queues);

@@ -8,6 +8,7 @@
 #include "render/photons.h"
 #include "render/picture.h"
 #include "render/replay.h"
+#include "render/restir.h"
 #include "render/schedule.h"
 #include "render/team.h"
 #include "render/tiles.h"
@@ -40,6 +41,7 @@ struct wt_renderer {
     wt_adaptive adaptive;
     wt_photon_maps photons;
     wt_nrc nrc;
+    wt_restir_state restir;
     wt_replay_memory replay;
     wt_gpu_root root;
     wt_buffer film;       // wt_gpu_film_pixel, row by row; then the planes of interop/aov.h
@@ -63,6 +65,12 @@ struct wt_renderer {
 // The index of the film's next sample.
 static inline uint32_t wt_renderer_next_index(const wt_renderer *r) {
     return r->settings.sample_offset + r->skipped + r->stats.samples;
+}
+
+// How many slots may wait to go to the film: a batch's, or with ReSTIR a whole picture's.
+static inline uint32_t wt_renderer_open_slots(const wt_renderer *r) {
+    return r->plan.restir ? r->tiles.blocks.x * r->tiles.blocks.y * WT_BLOCK_SLOTS
+                          : wt_plan_slots(&r->plan);
 }
 
 wt_status wt_renderer_require_commit(const wt_renderer *renderer, wt_error *error);

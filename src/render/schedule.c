@@ -28,17 +28,20 @@ void wt_schedule_launch(const wt_recorder *r, wt_role role, uint32_t threads) {
     time_stage(r, role);
 }
 
-// Launches a role, if the plan has it, over a queue whose length only the GPU knows.
-static void drain(const wt_recorder *r, wt_role role, uint32_t queue, uint32_t most) {
-    const wt_program_kernel *k = &r->program->roles[role];
-    if (!k->kernel) return;
+void wt_schedule_drain(const wt_recorder *r, const wt_program_kernel *k, uint32_t queue, uint32_t most) {
     if (k->persistent) {
-        wt_schedule_launch(r, role, most);
+        wt_program_launch(r->commands, r->plan, k, most);
         return;
     }
     size_t field = k->by_ray ? offsetof(wt_gpu_queue, count) : offsetof(wt_gpu_queue, groups);
     wt_commands_launch_indirect(r->commands, k->kernel, &r->queues->counters,
                                 queue * sizeof(wt_gpu_queue) + field);
+}
+
+// The same for a role, if the plan has it.
+static void drain(const wt_recorder *r, wt_role role, uint32_t queue, uint32_t most) {
+    if (!r->program->roles[role].kernel) return;
+    wt_schedule_drain(r, &r->program->roles[role], queue, most);
     time_stage(r, role);
 }
 
@@ -158,6 +161,10 @@ void wt_schedule_batch(const wt_recorder *r, wt_gpu_batch batch) {
         batch.samples == 1 && !r->nrc && !r->plan->variance && !r->plan->layers)
         return; // the megakernel wrote the film itself
     if (r->nrc) wt_nrc_end_batch(r->nrc, r, &batch);
+    wt_schedule_film(r, batch);
+}
+
+void wt_schedule_film(const wt_recorder *r, wt_gpu_batch batch) {
     if (r->plan->layers) { // it may change the slots
         wt_schedule_launch(r, WT_ROLE_LAYERS, batch.slot_count / batch.samples);
         wt_commands_barrier(r->commands);

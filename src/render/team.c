@@ -56,8 +56,7 @@ bool wt_team_leads(const wt_renderer *r) {
 }
 
 bool wt_team_needs_whole_pictures(const wt_renderer *r) {
-    (void)r;
-    return false;
+    return r->settings.restir != WT_RESTIR_OFF;
 }
 
 wt_status wt_change_apply(const wt_change *c, wt_renderer *r, const wt_scene *scene,

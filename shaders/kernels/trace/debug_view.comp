@@ -7,6 +7,7 @@
 
 #include "interop/debug_view.h"
 #include "post/false_color.glsl"
+#include "restir/views.glsl"
 #include "stage/generate.glsl"
 #include "stage/queue.glsl"
 #include "stage/shade.glsl"
@@ -52,6 +53,8 @@ void main() {
     uvec2 pixel = wt_slot_pixel(wt_thread());
     if (wt_thread() >= wt_batch.slot_count || !wt_pixel_exists(pixel)) return;
     vec3 color = vec3(0.0);
+    if (WT_MODE >= WT_VIEW_DIRECT_M && WT_MODE <= WT_VIEW_COVERAGE)
+        color = wt_view_reservoirs(WT_MODE, pixel);
     switch (WT_MODE) {
     case WT_VIEW_ARCHETYPE: color = wt_view_archetype(pixel); break;
     case WT_VIEW_TRAVERSAL_COST: color = wt_view_traversal_cost(pixel); break;
