@@ -72,7 +72,7 @@ void wt_shift_in_time(uint index) {
     // The fresh sample goes back, for its MIS weight, unless that scene is gone.
     [[dont_unroll]] for (uint plane = uint(wt_reuse_is(WT_REUSE_EDITED)); plane < 2u; plane++) {
         wt_gpu_prefix_job job = wt_gpu_prefix_job(previous, index, wt_shift_index(index, plane),
-                                          WT_JOB_PREVIOUS_SURFACE);
+                                                  WT_JOB_PREVIOUS_SURFACE);
         wt_surfaces surfaces = wt_restir.previous.surfaces;
         if (plane == 1u) {
             r = wt_indirect_load(wt_restir.previous.indirect, previous);

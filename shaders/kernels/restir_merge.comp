@@ -53,8 +53,9 @@ void wt_merge_direct(uint index, wt_gpu_start start) {
     vec3 residual = vec3(0.0);
     if (r.count > 1u) {
         previous = wt_shift_load(WT_DIRECT, wt_shift_index(index, 1u));
-        residual = wt_residual_share(r.count) *
-                   wt_estimate_load(wt_restir.previous.estimates[WT_DIRECT], start.previous).residual;
+        residual =
+            wt_residual_share(r.count) *
+            wt_estimate_load(wt_restir.previous.estimates[WT_DIRECT], start.previous).residual;
     }
     fresh.value *= r.weight;
     previous.value *= start.carried;
@@ -75,7 +76,8 @@ void wt_merge_indirect(uint index, wt_gpu_start start) {
     wt_indirect r = wt_indirect_load(wt_restir.current.indirect, index);
     wt_indirect old = wt_indirect_load(wt_restir.previous.indirect, start.previous);
     wt_estimate now = wt_estimate_load(wt_restir.current.estimates[WT_INDIRECT], index);
-    wt_estimate before = wt_estimate_load(wt_restir.previous.estimates[WT_INDIRECT], start.previous);
+    wt_estimate before =
+        wt_estimate_load(wt_restir.previous.estimates[WT_INDIRECT], start.previous);
     wt_shift previous = wt_shift_load(WT_INDIRECT, wt_shift_index(index, 1u));
     uint count = min(old.count, wt_restir.caps[WT_INDIRECT]);
     float back = now.own.density;

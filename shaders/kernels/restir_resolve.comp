@@ -50,7 +50,8 @@ void wt_resolve(uint kind, uvec2 pixel, uint index, uint taps, wt_look look) {
         residual += their_count * theirs.residual;
     }
     wt_add(share * own.own.value, own.own.diffuse);
-    wt_add(wt_restir.tune2.z * residual * look.albedo / (count + others), look.broad ? look.diffuse : 1.0);
+    wt_add(wt_restir.tune2.z * residual * look.albedo / (count + others),
+           look.broad ? look.diffuse : 1.0);
 }
 
 // Tells the denoiser how much is specular. What the path kept for itself goes by its first lobe.
@@ -70,8 +71,7 @@ void main() {
     if (wt_surface_exists(index)) {
         wt_look look = wt_look_unpack(wt_restir.current.surfaces.at[index].look);
         wt_resolve(WT_DIRECT, pixel, index, remainder.w, look);
-        if (wt_reuses_indirect())
-            wt_resolve(WT_INDIRECT, pixel, index, remainder.w, look);
+        if (wt_reuses_indirect()) wt_resolve(WT_INDIRECT, pixel, index, remainder.w, look);
         if (wt_scene_has(WT_SCENE_SIGNALS) && wt_count_at(WT_DIRECT, index) != 0.0)
             wt_signal(wt_chunk_vector(remainder));
     }

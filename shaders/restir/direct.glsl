@@ -16,11 +16,13 @@ const float WT_BSDF_FLOOR = 2e-4, WT_TEXTURE_FLOOR = 0.01;
 const uint WT_SKY = 0x7fffffffu, WT_SUNS = 0x80000000u;
 
 uint wt_source_of(wt_light_sample light) {
-    return !light.distant ? light.source : light.source == WT_NONE ? WT_SKY : WT_SUNS + light.source;
+    return !light.distant            ? light.source
+           : light.source == WT_NONE ? WT_SKY
+                                     : WT_SUNS + light.source;
 }
 
-// The sample's `source` is as above. Its `pdf` leaves out the choice of the light, and is 0 if there
-// is no such light.
+// The sample's `source` is as above. Its `pdf` leaves out the choice of the light, and is 0 if
+// there is no such light.
 wt_light_sample wt_source_draw(uint source, vec2 u, vec3 from) {
     wt_light_sample drawn = wt_light_sample_none();
     if (wt_lights_have(WT_LIGHTS_LOCAL) && source < wt_restir.light_count) {
@@ -42,9 +44,8 @@ float wt_source_chance(uint source, vec3 from, vec3 normal) {
     if (wt_lights_have(WT_LIGHTS_LOCAL) && source < WT_SKY)
         return wt_local_share(normal) *
                wt_local_probability(wt_root.lights.records.at[source], from, normal);
-    float share = source == WT_SKY
-                      ? wt_environment.share
-                      : wt_sun_share(wt_sun_at(source - WT_SUNS), normal);
+    float share =
+        source == WT_SKY ? wt_environment.share : wt_sun_share(wt_sun_at(source - WT_SUNS), normal);
     return share / wt_light_shares(normal);
 }
 
@@ -73,7 +74,8 @@ wt_shift wt_light_shift(wt_path path, wt_vertex vertex, wt_light_sample light, o
 }
 
 wt_shift wt_direct_shift(wt_path path, wt_vertex vertex, wt_direct r, out wt_shadow ray) {
-    return wt_light_shift(path, vertex, wt_source_draw(r.source, r.u, vertex.contact.position), ray);
+    return wt_light_shift(path, vertex, wt_source_draw(r.source, r.u, vertex.contact.position),
+                          ray);
 }
 
 // After an edit the previous frame's materials are gone, so MIS weighs by how strongly a light

@@ -75,7 +75,8 @@ vec3 wt_fresh_miss(wt_path path, vec3 emitted) {
 // After wt_vertex_arrive has made `path` of `before`. Returns whether the path joins here.
 bool wt_fresh_arrive(wt_path before, inout wt_path path, wt_gpu_hit hit, wt_vertex vertex,
                      uint fate, inout vec3 emitted) {
-    if (wt_path_segment(before) == 0u) wt_fresh_begin(before, hit, vertex, fate == WT_PATH_SCATTERS);
+    if (wt_path_segment(before) == 0u)
+        wt_fresh_begin(before, hit, vertex, fate == WT_PATH_SCATTERS);
     if (!wt_reuses_indirect()) return false;
     emitted = wt_account_add(wt_account_met(before), path.slot, emitted);
     if (fate == WT_PATH_PASSES) wt_phase_pass(path);

@@ -31,9 +31,9 @@ bool wt_path_is_prefix(wt_path path) {
 
 const float WT_BROAD_PDF = 1.0, WT_NO_RIVAL = 1e-12;
 
-// The BSDF's density as MIS weighs it against a local light's, at a vertex that `bounce` scatterings
-// came before. At the first, a broad lobe leaves all to the light sample. So most shifts need not
-// ask the light tree for a probability, and a last ray need not look for lamps.
+// The BSDF's density as MIS weighs it against a local light's, at a vertex that `bounce`
+// scatterings came before. At the first, a broad lobe leaves all to the light sample. So most
+// shifts need not ask the light tree for a probability, and a last ray need not look for lamps.
 float wt_rival_pdf(float pdf, uint bounce) {
     return WT_RESTIR != 0u && bounce == 0u ? max(pdf - WT_BROAD_PDF, WT_NO_RIVAL) : pdf;
 }

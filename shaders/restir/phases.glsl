@@ -54,10 +54,10 @@ uint wt_account_met(wt_path path) {
 // The account of a vertex's light sample.
 uint wt_account_sampled(wt_path path, bool joins) {
     uint phase = wt_path_phase(path);
-    return joins                                                 ? WT_ACCOUNT_LIGHT
-           : phase == WT_PHASE_SUFFIX                            ? WT_ACCOUNT_SCATTERED
+    return joins                                                ? WT_ACCOUNT_LIGHT
+           : phase == WT_PHASE_SUFFIX                           ? WT_ACCOUNT_SCATTERED
            : phase != WT_PHASE_PLAIN && wt_reuses_whole_paths() ? WT_ACCOUNT_PREFIX
-                                                                 : WT_ACCOUNT_PLAIN;
+                                                                : WT_ACCOUNT_PLAIN;
 }
 
 // Sets the phase of the segment after `segment`.

@@ -33,9 +33,9 @@ struct wt_look {
 
 wt_look wt_look_of(wt_bsdf b) {
     wt_shares p = b.layers.shares;
-    bool sharp = (p.specular + p.through > 0.0 && !wt_ggx_is_smooth(b.base) &&
-                  !wt_ggx_is_broad(b.base)) ||
-                 (p.coat > 0.0 && !wt_ggx_is_smooth(b.coat) && !wt_ggx_is_broad(b.coat));
+    bool sharp =
+        (p.specular + p.through > 0.0 && !wt_ggx_is_smooth(b.base) && !wt_ggx_is_broad(b.base)) ||
+        (p.coat > 0.0 && !wt_ggx_is_smooth(b.coat) && !wt_ggx_is_broad(b.coat));
     vec3 albedo = b.layers.diffuse + b.layers.diffuse_through;
     if (wt_flags_have(b.flags, WT_FEATURE_SPECULAR))
         albedo += b.layers.through + wt_bsdf_specular_color(b, 1.0);
@@ -223,8 +223,8 @@ const float WT_PLACE_STEPS = 16777215.0;
 wt_indirect wt_indirect_load(wt_indirect_reservoirs reservoirs, uint pixel) {
     uvec4 a = wt_chunk_read(reservoirs, 2u * pixel), b = wt_chunk_read(reservoirs, 2u * pixel + 1u);
     return wt_indirect(b.w & 0x3ffu, wt_gpu_hit(a.x, a.y),
-                       vec2(a.w & 0xffffffu, a.w >> 24 | (b.y & 0xffffu) << 8) / WT_PLACE_STEPS, a.z,
-                       uintBitsToFloat(uvec3(b.x << 16, b.xy & 0xffff0000u)),
+                       vec2(a.w & 0xffffffu, a.w >> 24 | (b.y & 0xffffu) << 8) / WT_PLACE_STEPS,
+                       a.z, uintBitsToFloat(uvec3(b.x << 16, b.xy & 0xffff0000u)),
                        wt_sampler(b.z & ~WT_SHORT_INDEX, b.z & WT_SHORT_INDEX), b.w >> 10 & 0x1ffu,
                        b.w >> 19);
 }

@@ -109,11 +109,12 @@ uint wt_previous_surface(uvec2 pixel, wt_gpu_hit hit, wt_contact contact) {
 // MIS weight. A tap pairs the pixels within each square of a grid that moves from frame to frame.
 // The partner may be outside the picture.
 uvec2 wt_tap_partner(uvec2 pixel, uint kind, uint tap) {
-    uint bits = uint(kind == WT_DIRECT ? wt_restir.tune.z : wt_restir.tune.w), last = (1u << bits) - 1u;
+    uint bits = uint(kind == WT_DIRECT ? wt_restir.tune.z : wt_restir.tune.w),
+         last = (1u << bits) - 1u;
     uint seed = wt_hash(wt_hash(wt_batch.first_sample ^ wt_root.seed) + 2u * tap + kind);
     uvec2 offset = uvec2(seed, seed >> 8) & last, moved = pixel + offset;
-    uint flips = 1u + wt_hash(seed ^ (moved.x >> bits | moved.y >> bits << 16)) %
-                          ((1u << 2u * bits) - 1u);
+    uint flips =
+        1u + wt_hash(seed ^ (moved.x >> bits | moved.y >> bits << 16)) % ((1u << 2u * bits) - 1u);
     return (moved ^ uvec2(flips & last, flips >> bits)) - offset;
 }
 

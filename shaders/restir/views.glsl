@@ -19,7 +19,8 @@ vec3 wt_view_reservoirs(uint view, uvec2 pixel) {
     case WT_VIEW_DIRECT_WEIGHT: return wt_heat_between(direct.weight, 1.0 / 16.0, 4096.0);
     case WT_VIEW_LIGHT: return direct.source == WT_NONE ? vec3(0.0) : wt_index_color(direct.source);
     case WT_VIEW_INDIRECT_M: return wt_heat_between(float(indirect.count), 1.0, 256.0);
-    case WT_VIEW_INDIRECT_WEIGHT: return wt_heat_between(wt_mean3(indirect.flux), 1.0 / 256.0, 256.0);
+    case WT_VIEW_INDIRECT_WEIGHT:
+        return wt_heat_between(wt_mean3(indirect.flux), 1.0 / 256.0, 256.0);
     }
     return vec3(direct.source != WT_NONE, indirect.shape != WT_SHAPE_NONE, 1.0);
 }

@@ -48,7 +48,8 @@ void wt_advance() {
     if (alive && !parks)
         wt_pool_append(step + 1u & 1u, wt_step_queue(step + 1u, WT_QUEUE_PATHS), path);
     bool lit = shadow.distance > 0.0;
-    if (lit && !wt_mode_has(WT_MODE_SHADOW)) wt_shadow_append(shadow, wt_account_slot(wt_shadow_account, path.slot), mark);
+    if (lit && !wt_mode_has(WT_MODE_SHADOW))
+        wt_shadow_append(shadow, wt_account_slot(wt_shadow_account, path.slot), mark);
 #ifdef WT_TRACES
     wt_count_rays(uint(wt_mode_has(WT_MODE_INTERSECT)) + uint(lit && wt_mode_has(WT_MODE_SHADOW)));
     if (lit && wt_mode_has(WT_MODE_SHADOW)) {

@@ -28,7 +28,7 @@ const uint WT_STATE_SPECTRAL = 1u << 23; // carries one wavelength
 // See stage/caustics.glsl. Photons were gathered, and could have come by every scattering since;
 // and the last of those was at a material that they start from.
 const uint WT_STATE_GATHERED = 1u << 27, WT_STATE_CARRIED = 1u << 28;
-const uint WT_STATE_PHASE_SHIFT = 24u;   // three bits for restir/mode.glsl
+const uint WT_STATE_PHASE_SHIFT = 24u; // three bits for restir/mode.glsl
 // For stage/signals.glsl: its first surface is still to come, and its last lobe was specular.
 const uint WT_STATE_SEEKING = 1u << 31, WT_STATE_REFLECTED = 1u << 30;
 

@@ -29,7 +29,8 @@ bool wt_shade(inout wt_path path, wt_gpu_hit hit, out vec3 emitted, out wt_shado
     vec3 source;
     if (WT_CAUSTICS != 0u) emitted += wt_shade_photons(path, vertex, numbers, source);
     if (wt_vertex_takes_light(vertex))
-        shadow = wt_fresh_light(path, vertex, wt_sobol(numbers, wt_path_set(path, WT_SET_LIGHT)), joins);
+        shadow =
+            wt_fresh_light(path, vertex, wt_sobol(numbers, wt_path_set(path, WT_SET_LIGHT)), joins);
     wt_signal_light(path, vertex.bsdf, shadow);
     wt_bsdf_sample next =
         wt_bsdf_draw(vertex.bsdf, wt_sobol(numbers, wt_path_set(path, WT_SET_BSDF)));

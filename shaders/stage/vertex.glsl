@@ -5,8 +5,8 @@
 #include "stage/path.glsl"
 
 #include "light/lights.glsl"
-#include "stage/caustics.glsl"
 #include "restir/mode.glsl"
+#include "stage/caustics.glsl"
 #include "stage/media.glsl"
 
 layout(constant_id = WT_CONSTANT_NRC) const uint WT_NRC = WT_NRC_OFF;
@@ -117,7 +117,8 @@ wt_shadow wt_vertex_shadow(wt_path path, wt_vertex vertex, wt_light_sample light
 
 // Draws a light, and returns what it adds to the path if nothing is in its way. `scattered` is
 // the BSDF's factor in that.
-vec3 wt_vertex_draw_light(wt_path path, wt_vertex vertex, vec3 u, out wt_light_sample light, out vec3 scattered) {
+vec3 wt_vertex_draw_light(wt_path path, wt_vertex vertex, vec3 u, out wt_light_sample light,
+                          out vec3 scattered) {
     light = wt_light_draw(vertex.contact.position, wt_vertex_light_normal(path, vertex), u);
     if (!(light.pdf > 0.0)) return vec3(0.0);
     wt_shade_emitter(light);
@@ -134,7 +135,8 @@ vec3 wt_vertex_draw_light(wt_path path, wt_vertex vertex, vec3 u, out wt_light_s
 
 // The same, as one of several candidates, kept in proportion to what it adds (Talbot et al. 2005).
 // They are stratified over the lights, and lie on a rank-1 lattice within a light.
-vec3 wt_vertex_resample_light(wt_path path, wt_vertex vertex, vec3 u, out wt_light_sample light, out vec3 scattered) {
+vec3 wt_vertex_resample_light(wt_path path, wt_vertex vertex, vec3 u, out wt_light_sample light,
+                              out vec3 scattered) {
     float count = float(wt_root.light_candidates), total = 0.0;
     uint bits = wt_hash(floatBitsToUint(u.x) ^ wt_hash(floatBitsToUint(u.z)));
     vec3 color = vec3(0.0);
@@ -288,7 +290,8 @@ bool wt_vertex_leave(inout wt_path path, wt_vertex vertex, wt_bsdf_sample next,
     if ((next.flags & WT_LOBE_DIFFUSE) != 0u) path.state |= WT_STATE_DIFFUSED;
     if (wt_path_segment(path) == WT_LAST_SEGMENT || !wt_survives(path, numbers)) return false;
     return wt_path_bounce(path) < wt_root.bounces ||
- (!wt_ray_has_no_share(path.pdf, wt_path_bounce(path) - 1u) && wt_may_find_light(path.origin, path.direction));
+           (!wt_ray_has_no_share(path.pdf, wt_path_bounce(path) - 1u) &&
+            wt_may_find_light(path.origin, path.direction));
 }
 
 #endif

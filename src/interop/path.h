@@ -178,7 +178,7 @@ WT_BUFFER(wt_guide_sums, wt_gpu_guide, 16);
 #define WT_LANES_SURFACE 2u
 #define WT_LANES_TEXTURE 3u
 #define WT_LANES_KINDS 4u
-#define WT_LANES_COUNTERS 63u // at least one for each kind in each stage
+#define WT_LANES_COUNTERS 95u // at least one for each kind in each stage
 
 // Counters are spread over many cache lines, and summed by the host.
 #define WT_TALLY_COUNT 251u // a prime, which any stride of threads covers

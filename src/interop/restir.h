@@ -131,17 +131,17 @@ WT_STRUCT(wt_gpu_restir) {
     wt_gpu_reservoirs current, previous;
     wt_remainders remainders;
     wt_shift_records shifts[2]; // for each kind, a plane of the picture for each tap
-    wt_starts starts;    // by slot
+    wt_starts starts;           // by slot
     wt_joins joins;
-    wt_uvec4s rays[2];   // for each kind: origin and distance, then direction and shift
-    wt_u32s ray_seeds;   // of indirect rays, in a scene with alpha
+    wt_uvec4s rays[2]; // for each kind: origin and distance, then direction and shift
+    wt_u32s ray_seeds; // of indirect rays, in a scene with alpha
     wt_prefix_jobs replays;
     wt_light_records previous_lights;
     wt_u32 previous_light_count, previous_sun_count;
     wt_u32 light_count;
-    wt_u32 flags;        // WT_REUSE_*
-    wt_u32 caps[2];      // for each kind, the most that the previous M counts for
-    wt_u32 max_age;      // frames
+    wt_u32 flags;   // WT_REUSE_*
+    wt_u32 caps[2]; // for each kind, the most that the previous M counts for
+    wt_u32 max_age; // frames
     wt_u32 candidates;
     wt_u32 taps;
     wt_u32 account_size; // slots

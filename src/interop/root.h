@@ -39,12 +39,12 @@
 #define WT_SCENE_PRIMARY_NORMAL_MAPS 4096u
 #define WT_SCENE_LIGHT_ONLY 8192u
 #define WT_SCENE_BSDF_ONLY 16384u
-#define WT_SCENE_MEDIA 32768u          // paths may be inside solids
-#define WT_SCENE_VARYING_FILTER 65536u // some filtered instance has no plain coverage
-#define WT_SCENE_RESAMPLED 0x400000u   // a light sample is chosen among several
+#define WT_SCENE_MEDIA 32768u              // paths may be inside solids
+#define WT_SCENE_VARYING_FILTER 65536u     // some filtered instance has no plain coverage
+#define WT_SCENE_RESAMPLED 0x400000u       // a light sample is chosen among several
 #define WT_SCENE_SHORT_SAMPLERS 0x4000000u // a path's numbers can be stored in one word
-#define WT_SCENE_SIGNALS 0x20000000u   // paths record their first surfaces
-#define WT_SCENE_ADAPTIVE 0x40000000u  // batches may take their blocks from a list
+#define WT_SCENE_SIGNALS 0x20000000u       // paths record their first surfaces
+#define WT_SCENE_ADAPTIVE 0x40000000u      // batches may take their blocks from a list
 
 // Which stages a kernel runs beside its own.
 #define WT_MODE_GENERATE 1u   // starts paths itself

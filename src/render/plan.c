@@ -106,14 +106,16 @@ static void plan_wavefront(wt_plan *plan, const wt_world *world, const wt_render
                  world->materials.features & (WT_FEATURE_VOLUME | WT_FEATURE_THIN_GLASS);
 }
 
-static uint32_t pool_size(const wt_plan *plan, const wt_device *device, uint32_t wanted, uint32_t shifts) {
+static uint32_t pool_size(const wt_plan *plan, const wt_device *device, uint32_t wanted,
+                          uint32_t shifts) {
     if (!wanted && wt_device_get_info(device)->type == WT_DEVICE_CPU) wanted = CPU_POOL;
     uint32_t budget =
         wt_device_get_traits(device).unified_memory ? UNIFIED_QUEUE_BUDGET : QUEUE_BUDGET;
     if (plan->restir) budget *= 2; // it has no other sample to fill a tile's idle tail with
     if (!wanted) wanted = budget / wt_queues_bytes_per_path(plan);
     wanted = WT_MIN(wanted, MAX_GROUPS * plan->group_size / plan->rounds);
-    if (plan->restir) wanted = WT_MIN(wanted, MAX_GROUPS * plan->group_size / plan->rounds / shifts);
+    if (plan->restir)
+        wanted = WT_MIN(wanted, MAX_GROUPS * plan->group_size / plan->rounds / shifts);
     return WT_MAX(wanted / WT_BLOCK_SLOTS, 1) * WT_BLOCK_SLOTS;
 }
 
@@ -123,7 +125,7 @@ wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_ca
                     .count_lanes = settings->count_lanes,
                     .variance = settings->variance,
                     .nrc = settings->nrc,
-.restir = settings->restir,
+                    .restir = settings->restir,
                     .layers = wt_layers_mode(settings),
                     .rounds = 1,
                     .group_size = 128,

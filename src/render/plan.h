@@ -18,7 +18,7 @@ typedef struct wt_plan {
     bool count_lanes;
     bool variance;
     bool nrc;
-    uint32_t caustics;  // WT_CAUSTICS_* of interop/photon.h; 0 with no photons
+    uint32_t caustics; // WT_CAUSTICS_* of interop/photon.h; 0 with no photons
     wt_restir restir;
     uint32_t layers;    // the WT_MODE_* of the layers kernel; 0 if it does not run
     uint32_t depth;     // segments that a path spends in the wavefront

@@ -62,9 +62,10 @@ static recipe recipe_of(wt_role role, const wt_plan *plan) {
     uint32_t shadow = plan->inline_shadows ? WT_MODE_SHADOW : 0;
     uint32_t persistent = plan->persistent ? WT_MODE_PERSISTENT : 0;
     uint32_t variance = plan->variance ? WT_MODE_VARIANCE : 0;
-    uint32_t slotted = plan->scene_features & WT_SCENE_SIGNALS || plan->nrc || plan->restir || plan->layers
-                           ? WT_MODE_VARIANCE
-                           : variance; // they use the slots
+    uint32_t slotted =
+        plan->scene_features & WT_SCENE_SIGNALS || plan->nrc || plan->restir || plan->layers
+            ? WT_MODE_VARIANCE
+            : variance; // they use the slots
     switch (role) {
     case WT_ROLE_GENERATE: return (recipe){"generate", false, false, 0};
     case WT_ROLE_REFILL: return (recipe){"refill", false, true, 0};

@@ -28,7 +28,8 @@ static void carve_all(carver *c, const wt_plan *plan, wt_gpu_root *root) {
                             .pool_size = plan->pool_size,
                             .depth = plan->depth,
                             .bin_map = plan->levers.bin_map};
-    root->slots = carve(c, plan->rounds * sizeof(wt_vec4) * (plan->restir >= WT_RESTIR_GI ? WT_ACCOUNT_COUNT : 1));
+    root->slots = carve(c, plan->rounds * sizeof(wt_vec4) *
+                               (plan->restir >= WT_RESTIR_GI ? WT_ACCOUNT_COUNT : 1));
     if (!plan->wavefront) return;
     w->pools[0] = carve_pool(c, plan, 1);
     w->pools[1] = carve_pool(c, plan, 1);

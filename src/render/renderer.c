@@ -38,8 +38,9 @@ bool wt_render_keeps_history(const wt_render_settings *settings) {
 
 const char *wt_stage_name(wt_stage stage) {
     static const char *const names[WT_STAGE_COUNT] = {
-        "generate", "intersect", "classify",  "shade",     "shadow",    "megakernel", "accumulate",
-        "denoise",  "scale",     "nrc_paths", "nrc_train", "nrc_query", "photons", "restir_shift", "restir_rays", "restir_merge"};
+        "generate",   "intersect",    "classify",    "shade",       "shadow",    "megakernel",
+        "accumulate", "denoise",      "scale",       "nrc_paths",   "nrc_train", "nrc_query",
+        "photons",    "restir_shift", "restir_rays", "restir_merge"};
     return (unsigned)stage < WT_STAGE_COUNT ? names[stage] : "";
 }
 

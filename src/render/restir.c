@@ -34,10 +34,11 @@ wt_status wt_restir_check(const wt_render_settings *s, wt_error *error) {
         s->noise_threshold > 0 ? "--noise-threshold, as its samples are not independent"
         : s->variance || s->aovs >> WT_AOV_VARIANCE & 1
             ? "--aov variance, as its samples are not independent"
-        : s->aovs & parts                  ? "--aov diffuse, specular or emission"
-        : s->estimator != WT_ESTIMATOR_MIS ? "--estimator light or bsdf"
-        : s->nrc && s->restir > WT_RESTIR_DI ? "--nrc, unless it is --restir=di"
-                                             : NULL;
+        : s->aovs & parts                         ? "--aov diffuse, specular or emission"
+        : s->estimator != WT_ESTIMATOR_MIS        ? "--estimator light or bsdf"
+        : s->nrc && s->restir > WT_RESTIR_DI      ? "--nrc, unless it is --restir=di"
+        : s->caustics && s->restir > WT_RESTIR_DI ? "--caustics, unless it is --restir=di"
+                                                  : NULL;
     return clash ? wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "--restir cannot go with %s", clash)
                  : WT_OK;
 }
@@ -145,9 +146,9 @@ static uint64_t hash_layout(const wt_world *world) {
 
 static uint64_t hash_meaning(const wt_renderer *r) {
     const wt_render_settings *s = &r->settings;
-    const uint32_t words[] = {r->world.generation, s->restir,           r->plan.traversal,
-                              s->merge_budget,     s->light_tree,       s->light_candidates,
-                              s->clamp_mode,       s->normal_maps,      r->root.camera.media.x,
+    const uint32_t words[] = {r->world.generation,   s->restir,      r->plan.traversal,
+                              s->merge_budget,       s->light_tree,  s->light_candidates,
+                              s->clamp_mode,         s->normal_maps, r->root.camera.media.x,
                               r->root.camera.media.y};
     uint64_t hash = wt_hash_bytes(1, words, sizeof words);
     hash = wt_hash_bytes(hash, &s->indirect_clamp, sizeof s->indirect_clamp);
@@ -161,7 +162,8 @@ static void follow_basis(wt_renderer *r) {
                              .bounces = r->settings.bounces,
                              .frame = r->history.frame,
                              .size = r->root.size,
-                             .light_count = (uint32_t)(world->lights.records.bytes / sizeof(wt_gpu_light)),
+                             .light_count =
+                                 (uint32_t)(world->lights.records.bytes / sizeof(wt_gpu_light)),
                              .sun_count = world->lights.gpu.sun_count,
                              .environment = world->lights.gpu.environment.share > 0};
     for (wt_scene_part part = 0; part < WT_PART_COUNT; part++) {
@@ -206,32 +208,34 @@ void wt_restir_begin_sample(wt_renderer *r) {
                             : !moved                               ? cap
                             : kept->layout == now->layout ? WT_MIN(cap, settings->restir_lag)
                                                           : 0;
-    r->root.restir = (wt_gpu_restir){
-        .current = records_of(s, s->side, now->size),
-        .previous = records_of(s, s->side ^ 1, kept->size),
-        .remainders = s->remainders.address,
-        .shifts = {s->shifts[WT_DIRECT].address, s->shifts[WT_INDIRECT].address},
-        .starts = s->starts.address,
-        .joins = s->joins.address,
-        .rays = {s->rays[WT_DIRECT].address, s->rays[WT_INDIRECT].address},
-        .ray_seeds = s->ray_seeds.address,
-        .replays = s->replays.address,
-        .previous_lights = s->lights.address,
-        .previous_light_count = kept->light_count,
-        .previous_sun_count = kept->sun_count,
-        .light_count = now->light_count,
-        .flags = (now->frame == kept->frame + 1 ? WT_REUSE_REPROJECTS : 0) |
-                 (moved || relit ? WT_REUSE_EDITED : 0) |
-                 (kept->environment ? WT_REUSE_ENVIRONMENT : 0),
-        .caps = {cap, indirect_cap},
-        .max_age = MAX_AGE * (settings->restir_m_cap + 1),
-        .candidates = settings->restir_candidates,
-        .taps = settings->restir_taps,
-        .account_size = wt_plan_slots(&r->plan),
-        .tune = {0.5f, 8, 3, 4},
-        .tune2 = {0, 1, 1, 0}};
+    r->root.restir =
+        (wt_gpu_restir){.current = records_of(s, s->side, now->size),
+                        .previous = records_of(s, s->side ^ 1, kept->size),
+                        .remainders = s->remainders.address,
+                        .shifts = {s->shifts[WT_DIRECT].address, s->shifts[WT_INDIRECT].address},
+                        .starts = s->starts.address,
+                        .joins = s->joins.address,
+                        .rays = {s->rays[WT_DIRECT].address, s->rays[WT_INDIRECT].address},
+                        .ray_seeds = s->ray_seeds.address,
+                        .replays = s->replays.address,
+                        .previous_lights = s->lights.address,
+                        .previous_light_count = kept->light_count,
+                        .previous_sun_count = kept->sun_count,
+                        .light_count = now->light_count,
+                        .flags = (now->frame == kept->frame + 1 ? WT_REUSE_REPROJECTS : 0) |
+                                 (moved || relit ? WT_REUSE_EDITED : 0) |
+                                 (kept->environment ? WT_REUSE_ENVIRONMENT : 0),
+                        .caps = {cap, indirect_cap},
+                        .max_age = MAX_AGE * (settings->restir_m_cap + 1),
+                        .candidates = settings->restir_candidates,
+                        .taps = settings->restir_taps,
+                        .account_size = wt_plan_slots(&r->plan),
+                        .tune = {0.5f, 8, 3, 4},
+                        .tune2 = {0, 1, 1, 0}};
     float *t = &r->root.restir.tune.x;
-    if (getenv("WT_TUNE")) sscanf(getenv("WT_TUNE"), "%f,%f,%f,%f,%f,%f,%f,%f", t, t+1, t+2, t+3, t+4, t+5, t+6, t+7);
+    if (getenv("WT_TUNE"))
+        sscanf(getenv("WT_TUNE"), "%f,%f,%f,%f,%f,%f,%f,%f", t, t + 1, t + 2, t + 3, t + 4, t + 5,
+               t + 6, t + 7);
 }
 
 void wt_restir_keep_sample(wt_renderer *r, wt_commands *commands) {

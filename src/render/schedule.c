@@ -28,7 +28,8 @@ void wt_schedule_launch(const wt_recorder *r, wt_role role, uint32_t threads) {
     time_stage(r, role);
 }
 
-void wt_schedule_drain(const wt_recorder *r, const wt_program_kernel *k, uint32_t queue, uint32_t most) {
+void wt_schedule_drain(const wt_recorder *r, const wt_program_kernel *k, uint32_t queue,
+                       uint32_t most) {
     if (k->persistent) {
         wt_program_launch(r->commands, r->plan, k, most);
         return;

@@ -31,7 +31,8 @@ void wt_schedule_mark(const wt_recorder *recorder, wt_stage stage);
 // Its last part, which adds the slots to the film.
 void wt_schedule_film(const wt_recorder *recorder, wt_gpu_batch batch);
 // Launches a kernel over a queue of at most `most` entries, whose length only the GPU knows.
-void wt_schedule_drain(const wt_recorder *recorder, const wt_program_kernel *kernel, uint32_t queue, uint32_t most);
+void wt_schedule_drain(const wt_recorder *recorder, const wt_program_kernel *kernel, uint32_t queue,
+                       uint32_t most);
 // Launches a kernel over `threads` threads.
 void wt_schedule_launch(const wt_recorder *recorder, wt_role role, uint32_t threads);
 

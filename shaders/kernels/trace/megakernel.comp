@@ -40,7 +40,8 @@ bool wt_segment() {
     wt_own_rays += shadow.distance > 0.0 ? 2u : 1u;
     if (shadow.distance > 0.0) {
         vec3 passed = wt_trace_any(wt_shadow_ray(shadow));
-        wt_own_radiance += wt_account_add(wt_shadow_account, wt_own_path.slot, shadow.radiance * passed);
+        wt_own_radiance +=
+            wt_account_add(wt_shadow_account, wt_own_path.slot, shadow.radiance * passed);
         if (seeks) wt_own_arrived = passed.g;
     }
     return alive;
