@@ -34,11 +34,7 @@ PYTHON_FILES = $(filter %.py,$(FILES))
 .NOTPARALLEL:
 
 all: configure
-<<<<<<< Updated upstream
-	@cmake --build build -j $(JOBS) --target 'wavetrace_cli' 'viewer_module' 'usd_module' 'oidn_module'
-=======
-	@cmake --build build -j $(JOBS) --target 'wavetrace_cli' 'usd_module' 'oidn_module' 'mpi_module'
->>>>>>> Stashed changes
+	@cmake --build build -j $(JOBS) --target 'wavetrace_cli' 'viewer_module' 'usd_module' 'oidn_module' 'mpi_module'
 
 demo: configure
 	@cmake --build build -j $(JOBS) --target 'wavetrace_cli' 'demo_scene'
