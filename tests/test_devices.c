@@ -10,34 +10,29 @@
 
 static const double CLOSE = 1e-5;
 
-static void render(wt_renderer *renderer, uint32_t samples) {
-    assert_ok(wt_renderer_render(renderer, samples, (wt_progress){0}, &test_error));
-}
-
 static void every_mode_and_route_gives_the_picture(void **state) {
     (void)state;
     static const char *const names[] = {"p2p", "p2p", "host memory", "a staged copy"};
     test_stage stage = test_group_stage();
     wt_renderer *one = scenery_commit(&stage);
-    render(one, 7);
+    test_group_render(one, 7);
     for (wt_split split = WT_SPLIT_TILE; split <= WT_SPLIT_SAMPLE; split++)
         for (wt_transfer route = WT_TRANSFER_AUTO; route <= WT_TRANSFER_STAGED; route++) {
             uint32_t count = route == WT_TRANSFER_AUTO ? 3 : 2;
-            test_group g =
-                test_group_open(count, (wt_group_desc){.split = split, .transfer = route});
-            test_group_commit(g.renderer, &stage);
-            render(g.renderer, 3);
-            render(g.renderer, 4);
-            test_group_compare(one, g.renderer, WT_AOV_COLOR, split == WT_SPLIT_TILE ? 0 : CLOSE);
-            assert_int_equal(wt_renderer_stats(g.renderer).rays, wt_renderer_stats(one).rays);
-            assert_int_equal(wt_renderer_stats(g.renderer).samples, 7);
+            wt_renderer *group = test_group_renderer(count, (wt_group_desc){.split = split, .transfer = route});
+            test_group_commit(group, &stage);
+            test_group_render(group, 3);
+            test_group_render(group, 4);
+            test_group_compare(one, group, WT_AOV_COLOR, split == WT_SPLIT_TILE ? 0 : CLOSE);
+            assert_int_equal(wt_renderer_stats(group).rays, wt_renderer_stats(one).rays);
+            assert_int_equal(wt_renderer_stats(group).samples, 7);
             for (uint32_t i = 1; i < count; i++) {
-                wt_share share = test_group_share(&g, i);
+                wt_share share = test_group_share(group, i);
                 assert_true(share.work > 0 && share.work < 1 && share.transfers > 0);
                 assert_int_equal(share.route, route ? route : WT_TRANSFER_P2P);
             }
             assert_non_null(strstr(test_group_log(), names[route]));
-            test_group_close(&g);
+            wt_renderer_destroy(group);
         }
     wt_renderer_destroy(one);
     test_stage_end(&stage);
@@ -50,21 +45,20 @@ static void tiles_take_their_sums_along(void **state) {
     stage.settings.pool_size = 4096;
     stage.settings.schedule = WT_SCHEDULE_WAVEFRONT;
     wt_renderer *one = scenery_commit(&stage);
-    render(one, 6);
+    test_group_render(one, 6);
     size_t bytes = wt_renderer_state_bytes(one);
     void *sums = malloc(bytes);
     assert_ok(wt_renderer_state_read(one, sums, &test_error));
-    render(one, 6);
+    test_group_render(one, 6);
     for (wt_transfer route = WT_TRANSFER_P2P; route <= WT_TRANSFER_STAGED; route++) {
-        test_group g =
-            test_group_open(2, (wt_group_desc){.split = WT_SPLIT_TILE, .transfer = route});
-        test_group_commit(g.renderer, &stage);
-        render(g.renderer, 1); // as a checkpoint does, the state replaces it
-        assert_ok(wt_renderer_state_write(g.renderer, sums, 6, &test_error));
-        for (int i = 0; i < 6; i++) render(g.renderer, 1);
-        test_group_compare(one, g.renderer, WT_AOV_COLOR, 0);
-        assert_true(test_group_share(&g, 1).transfers >= 6);
-        test_group_close(&g);
+        wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = WT_SPLIT_TILE, .transfer = route});
+        test_group_commit(group, &stage);
+        test_group_render(group, 1); // as a checkpoint does, the state replaces it
+        assert_ok(wt_renderer_state_write(group, sums, 6, &test_error));
+        for (int i = 0; i < 6; i++) test_group_render(group, 1);
+        test_group_compare(one, group, WT_AOV_COLOR, 0);
+        assert_true(test_group_share(group, 1).transfers >= 6);
+        wt_renderer_destroy(group);
     }
     free(sums);
     wt_renderer_destroy(one);
@@ -108,14 +102,14 @@ static void every_output_is_merged(void **state) {
     (void)state;
     test_stage stage = stage_with_outputs();
     wt_renderer *one = scenery_commit(&stage);
-    render(one, 6);
+    test_group_render(one, 6);
     for (wt_split split = WT_SPLIT_TILE; split <= WT_SPLIT_SAMPLE; split++) {
-        test_group g = test_group_open(2, (wt_group_desc){.split = split});
-        test_group_commit(g.renderer, &stage);
-        render(g.renderer, 6);
-        compare_outputs(one, g.renderer, split == WT_SPLIT_TILE ? 0 : CLOSE);
-        assert_true(test_group_share(&g, 1).work > 0);
-        test_group_close(&g);
+        wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = split});
+        test_group_commit(group, &stage);
+        test_group_render(group, 6);
+        compare_outputs(one, group, split == WT_SPLIT_TILE ? 0 : CLOSE);
+        assert_true(test_group_share(group, 1).work > 0);
+        wt_renderer_destroy(group);
     }
     wt_renderer_destroy(one);
     test_stage_end(&stage);
@@ -126,12 +120,12 @@ static void a_state_adds_to_a_film(void **state) {
     test_stage stage = stage_with_outputs();
     wt_renderer *one = scenery_commit(&stage), *a = scenery_commit(&stage);
     wt_renderer *b = scenery_commit(&stage);
-    render(one, 6);
-    render(a, 1);
+    test_group_render(one, 6);
+    test_group_render(a, 1);
     assert_ok(wt_renderer_skip_to(a, 4, &test_error));
-    render(a, 2);
+    test_group_render(a, 2);
     assert_ok(wt_renderer_skip_to(b, 1, &test_error));
-    render(b, 3);
+    test_group_render(b, 3);
     void *sums = malloc(wt_renderer_state_bytes(b));
     assert_ok(wt_renderer_state_read(b, sums, &test_error));
     assert_ok(wt_renderer_state_add(a, sums, 3, &test_error));
@@ -149,15 +143,15 @@ static void adaptive_sampling_stops_the_same_blocks(void **state) {
     stage.settings.noise_threshold = 0.03f;
     stage.settings.min_samples = 4;
     wt_renderer *one = scenery_commit(&stage);
-    test_group g = test_group_open(2, (wt_group_desc){.split = WT_SPLIT_TILE});
-    test_group_commit(g.renderer, &stage);
-    render(one, 20);
-    render(g.renderer, 20);
+    wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = WT_SPLIT_TILE});
+    test_group_commit(group, &stage);
+    test_group_render(one, 20);
+    test_group_render(group, 20);
     wt_render_stats stats = wt_renderer_stats(one);
     assert_true(stats.samples > 8 && stats.mean_samples < stats.samples);
-    test_group_compare(one, g.renderer, WT_AOV_SAMPLES, 0);
-    test_group_compare(one, g.renderer, WT_AOV_COLOR, 0);
-    test_group_close(&g);
+    test_group_compare(one, group, WT_AOV_SAMPLES, 0);
+    test_group_compare(one, group, WT_AOV_COLOR, 0);
+    wt_renderer_destroy(group);
     wt_renderer_destroy(one);
     test_stage_end(&stage);
 }
@@ -165,15 +159,15 @@ static void adaptive_sampling_stops_the_same_blocks(void **state) {
 static void the_shutter_poses_every_device(void **state) {
     (void)state;
     test_stage stage = test_group_stage();
-    test_group g = test_group_open(2, (wt_group_desc){.split = WT_SPLIT_SAMPLE});
-    wt_renderer *one = scenery_commit(&stage), *both[] = {one, g.renderer};
-    test_group_commit(g.renderer, &stage);
+    wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = WT_SPLIT_SAMPLE});
+    wt_renderer *one = scenery_commit(&stage), *both[] = {one, group};
+    test_group_commit(group, &stage);
     for (int i = 0; i < 2; i++)
         assert_ok(wt_renderer_expose(both[i], stage.scene, test_group_shutter(&stage), 5,
                                      (wt_progress){0}, &test_error));
-    test_group_compare(one, g.renderer, WT_AOV_COLOR, 0);
-    assert_int_equal(test_group_share(&g, 1).transfers, 5);
-    test_group_close(&g);
+    test_group_compare(one, group, WT_AOV_COLOR, 0);
+    assert_int_equal(test_group_share(group, 1).transfers, 5);
+    wt_renderer_destroy(group);
     wt_renderer_destroy(one);
     test_stage_end(&stage);
 }
@@ -206,23 +200,51 @@ static void edit_at_random(test_stage *stage, uint64_t *seed) {
 static void edits_reach_every_device(void **state) {
     (void)state;
     test_stage stage = test_group_stage();
-    test_group g = test_group_open(2, (wt_group_desc){.split = WT_SPLIT_TILE});
-    wt_renderer *one = scenery_commit(&stage), *both[] = {one, g.renderer};
-    test_group_commit(g.renderer, &stage);
+    wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = WT_SPLIT_TILE});
+    wt_renderer *one = scenery_commit(&stage), *both[] = {one, group};
+    test_group_commit(group, &stage);
     uint64_t seed = 11;
     for (int step = 0; step < 24; step++) {
         for (int i = 0; i < 2; i++)
             assert_ok((step % 3 ? wt_renderer_next_frame : wt_renderer_commit)(
                 both[i], stage.scene, &stage.camera, &stage.settings, &test_error));
         edit_at_random(&stage, &seed);
-        for (int i = 0; i < 2 && step % 4; i++) render(both[i], 1);
+        for (int i = 0; i < 2 && step % 4; i++) test_group_render(both[i], 1);
         if (step % 4 < 2) continue; // some frames have no samples, and some are not read
-        test_group_compare(one, g.renderer, WT_AOV_COLOR, CLOSE);
-        assert_true(test_group_share(&g, 1).work > 0);
+        test_group_compare(one, group, WT_AOV_COLOR, CLOSE);
+        assert_true(test_group_share(group, 1).work > 0);
     }
     test_stage_end(&stage);
-    test_group_close(&g);
+    wt_renderer_destroy(group);
     wt_renderer_destroy(one);
+}
+
+// The filters run on the primary, over what all devices have recorded of the first surfaces.
+static void temporal_filters_see_no_seams(void **state) {
+    (void)state;
+    test_stage stage = test_group_stage();
+    stage.settings.temporal_denoiser = true;
+    stage.settings.render_scale = 0.7f;
+    wt_shutter motion = test_group_shutter(&stage);
+    for (wt_split split = WT_SPLIT_TILE; split <= WT_SPLIT_SAMPLE; split++) {
+        wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = split});
+        wt_renderer *one = scenery_commit(&stage), *both[] = {one, group};
+        test_group_commit(group, &stage);
+        for (int frame = 0; frame < 4; frame++) {
+            test_look(&stage, XYZ(0.1 * frame, 0, 5), XYZ(0, 0, 0), 40);
+            assert_ok(motion.pose(motion.user, 0.1 * frame, &(wt_camera_desc){0}, &test_error));
+            for (int i = 0; i < 2; i++) {
+                assert_ok(wt_renderer_next_frame(both[i], stage.scene, &stage.camera, &stage.settings, &test_error));
+                test_group_render(both[i], split == WT_SPLIT_TILE ? 1 : 2);
+            }
+            // The albedos' means are halves, and are rounded once more when ranges are merged.
+            test_group_compare(one, group, WT_AOV_COLOR, split == WT_SPLIT_TILE ? 0 : 5e-3);
+            assert_true(test_group_share(group, 1).work > 0);
+        }
+        wt_renderer_destroy(group);
+        wt_renderer_destroy(one);
+    }
+    test_stage_end(&stage);
 }
 
 static bool stop_at_once(void *user, double fraction) {
@@ -234,17 +256,17 @@ static void a_cancelled_render_goes_on(void **state) {
     (void)state;
     test_stage stage = test_group_stage();
     wt_renderer *one = scenery_commit(&stage);
-    test_group g = test_group_open(2, (wt_group_desc){.split = WT_SPLIT_TILE});
-    test_group_commit(g.renderer, &stage);
-    assert_fails(wt_renderer_render(g.renderer, 9, (wt_progress){stop_at_once, NULL}, &test_error),
+    wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = WT_SPLIT_TILE});
+    test_group_commit(group, &stage);
+    assert_fails(wt_renderer_render(group, 9, (wt_progress){stop_at_once, NULL}, &test_error),
                  WT_ERROR_CANCELLED, "cancelled");
-    assert_int_equal(wt_renderer_stats(g.renderer).samples, 1);
+    assert_int_equal(wt_renderer_stats(group).samples, 1);
     for (uint32_t samples = 1; samples < 3; samples++) {
-        render(one, samples);
-        test_group_compare(one, g.renderer, WT_AOV_COLOR, 0);
-        render(g.renderer, 2);
+        test_group_render(one, samples);
+        test_group_compare(one, group, WT_AOV_COLOR, 0);
+        test_group_render(group, 2);
     }
-    test_group_close(&g);
+    wt_renderer_destroy(group);
     wt_renderer_destroy(one);
     test_stage_end(&stage);
 }
@@ -253,18 +275,18 @@ static void more_devices_than_tiles_or_samples(void **state) {
     (void)state;
     test_stage stage = test_group_stage();
     for (wt_split split = WT_SPLIT_AUTO; split <= WT_SPLIT_SAMPLE; split++) {
-        test_group g = test_group_open(3, (wt_group_desc){.split = split});
+        wt_renderer *group = test_group_renderer(3, (wt_group_desc){.split = split});
         for (uint32_t side = 1; side < 100; side += 64) {
             stage.settings.width = side;
             stage.settings.height = 1;
             wt_renderer *one = scenery_commit(&stage);
-            test_group_commit(g.renderer, &stage);
-            for (uint32_t samples = 1; samples < 4; samples++) render(g.renderer, samples);
-            render(one, 6);
-            test_group_compare(one, g.renderer, WT_AOV_COLOR, CLOSE);
+            test_group_commit(group, &stage);
+            for (uint32_t samples = 1; samples < 4; samples++) test_group_render(group, samples);
+            test_group_render(one, 6);
+            test_group_compare(one, group, WT_AOV_COLOR, CLOSE);
             wt_renderer_destroy(one);
         }
-        test_group_close(&g);
+        wt_renderer_destroy(group);
     }
     test_stage_end(&stage);
 }
@@ -308,6 +330,12 @@ static void lists_of_devices_are_checked(void **state) {
                  "not both");
 }
 
+static int tear_down(void **state) {
+    (void)state;
+    test_group_close();
+    return 0;
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_mode_and_route_gives_the_picture),
@@ -317,9 +345,10 @@ int main(void) {
         cmocka_unit_test(adaptive_sampling_stops_the_same_blocks),
         cmocka_unit_test(the_shutter_poses_every_device),
         cmocka_unit_test(edits_reach_every_device),
-        cmocka_unit_test(a_cancelled_render_goes_on),
+        cmocka_unit_test(temporal_filters_see_no_seams),
+cmocka_unit_test(a_cancelled_render_goes_on),
         cmocka_unit_test(more_devices_than_tiles_or_samples),
         cmocka_unit_test(the_first_half_of_the_tiles_is_a_checkerboard),
         cmocka_unit_test(lists_of_devices_are_checked)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, tear_down);
 }

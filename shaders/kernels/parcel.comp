@@ -49,6 +49,14 @@ uvec4 blend_spreads(uvec4 own, uvec4 other, vec3 gap) {
     return uvec4(floatBitsToUint(min(squares, 1e38)), push.film_samples + push.parcel_samples);
 }
 
+uvec4 blend_signals(uvec4 own, uvec4 other, uint plane) {
+    float weight = float(push.parcel_samples) / float(push.film_samples + push.parcel_samples);
+    for (int i = 0; i < 3; i++)
+        own[i] = plane == 0u ? packHalf2x16(mix(unpackHalf2x16(own[i]), unpackHalf2x16(other[i]), weight))
+                             : floatBitsToUint(mix(uintBitsToFloat(own[i]), uintBitsToFloat(other[i]), weight));
+    return uvec4(own.xyz, own.w == 0u ? other.w : own.w);
+}
+
 // In a full list, the rarest id makes room for one that is less rare.
 void blend_matte(wt_gpu_sum sum, place p, uint plane, uint record) {
     const uint ENTRIES = 2u * WT_MATTE_PLANES;
@@ -92,7 +100,9 @@ void move_pixel(place p) {
             else if (sum.kind == WT_SUM_SPREADS)
                 film_at(sum, p, plane) =
                     blend_spreads(film_at(sum, p, plane), parcel_at(p, record), gap);
-            else if (plane % WT_MATTE_PLANES == 0u)
+            else if (sum.kind == WT_SUM_SIGNALS)
+ film_at(sum, p, plane) = blend_signals(film_at(sum, p, plane), parcel_at(p, record), plane);
+            else if (sum.kind == WT_SUM_MATTES && plane % WT_MATTE_PLANES == 0u)
                 blend_matte(sum, p, plane, record);
         }
     }

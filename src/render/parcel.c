@@ -4,21 +4,24 @@
 #include "render/aov_layers.h"
 #include "render/renderer.h"
 
-static wt_gpu_parcel describe(const wt_renderer *r) {
+static wt_gpu_parcel describe(const wt_renderer *r, bool listed) {
+    bool signals = listed && wt_picture_needs_signals(&r->settings);
     uint64_t plane_bytes = (uint64_t)r->settings.width * r->settings.height * sizeof(wt_uvec4);
     uint32_t means = 1 + wt_layers_planes_before(r->plan.layers, WT_PLANE_MATTES);
     uint32_t all = 1 + wt_layers_planes_before(r->plan.layers, WT_PLANE_COUNT);
     wt_gpu_parcel push = {
         .sums = {{r->film.address, means, WT_SUM_MEANS},
                  {r->film.address + means * plane_bytes, all - means, WT_SUM_MATTES},
-                 {r->spreads.address, r->spreads.bytes > 0, WT_SUM_SPREADS}},
+                 {r->spreads.address, r->spreads.bytes > 0, WT_SUM_SPREADS},
+ {r->root.signals.albedos, signals ? 3 : 0, WT_SUM_SIGNALS},
+ {r->root.signals.places, signals, WT_SUM_FIRSTS}},
         .size = {r->settings.width, r->settings.height}};
     for (size_t i = 0; i < WT_COUNT(push.sums); i++) push.planes += push.sums[i].planes;
     return push;
 }
 
 uint64_t wt_parcel_block_bytes(const wt_renderer *r) {
-    return (uint64_t)describe(r).planes * WT_BLOCK_SLOTS * sizeof(wt_uvec4);
+    return (uint64_t)describe(r, true).planes * WT_BLOCK_SLOTS * sizeof(wt_uvec4);
 }
 
 static wt_kernel_desc kernel_desc(uint32_t mode) {
@@ -37,7 +40,7 @@ wt_status wt_parcel_record(wt_renderer *r, wt_commands *commands, wt_parcel parc
     wt_kernel_desc desc = kernel_desc(parcel.mode);
     const wt_kernel *kernel;
     WT_TRY(wt_kernels_get(r->device, &desc, 1, &kernel, error));
-    wt_gpu_parcel push = describe(r);
+    wt_gpu_parcel push = describe(r, parcel.list != 0);
     push.parcel = parcel.address;
     push.list = parcel.list;
     push.blocks = parcel.list

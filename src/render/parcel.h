@@ -19,7 +19,7 @@ uint64_t wt_parcel_block_bytes(const wt_renderer *renderer);
 wt_status wt_parcel_compile(wt_device *device, wt_error *error);
 wt_status wt_parcel_record(wt_renderer *renderer, wt_commands *commands, wt_parcel parcel,
                            wt_error *error);
-// Zeroes all that a parcel would hold.
+// Zeroes the sums that a pixel's first sample would add to.
 wt_status wt_parcel_clear_film(wt_renderer *renderer, wt_error *error);
 
 #endif

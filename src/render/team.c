@@ -56,7 +56,7 @@ bool wt_team_leads(const wt_renderer *r) {
 }
 
 bool wt_team_needs_whole_pictures(const wt_renderer *r) {
-    return r->settings.restir != WT_RESTIR_OFF;
+    return r->settings.restir != WT_RESTIR_OFF || r->settings.nrc;
 }
 
 wt_status wt_change_apply(const wt_change *c, wt_renderer *r, const wt_scene *scene,
@@ -74,6 +74,7 @@ static void announce(wt_team *team, wt_member *m, const wt_scene *scene) {
         wt_team_wait(team, INFINITY);
     if (!m->retired && !m->seat->lost) {
         wt_change_kind kind = m->has_change ? m->change.kind : WT_CHANGE_POSE;
+        if (team->change.kind != WT_CHANGE_POSE) m->out_of_step = m->has_change && team->change.kind == WT_CHANGE_NEXT_FRAME;
         m->change = team->change;
         m->change.kind = WT_MIN(kind, team->change.kind);
         m->change.camera.name = "";
@@ -114,10 +115,11 @@ wt_status wt_team_change(wt_renderer *r, wt_change_kind kind, const wt_scene *sc
                          wt_error *error) {
     wt_team *team = r->team;
     if (kind == WT_CHANGE_POSE) WT_TRY(wt_team_settle(r, error));
+    if (kind == WT_CHANGE_NEXT_FRAME && !r->committed) kind = WT_CHANGE_COMMIT;
     team->inside = true;
     team->posed = kind == WT_CHANGE_POSE;
     if (!team->posed) forget_film(team);
-    team->change = (wt_change){kind, *camera, settings ? *settings : team->change.settings};
+    team->change = (wt_change){kind, *camera, settings ? *settings : team->change.settings, r->history.frame};
     // A member that is not needed at once leaves the host's cores to the primary at first.
     WT_FOR_MEMBERS(m, team)
     if (m->seat->awaited || m->active) announce(team, m, scene);
@@ -151,8 +153,7 @@ static bool report_samples(void *user, double samples) {
 static uint32_t call_members(const run *t, bool patient) {
     wt_renderer *r = t->renderer;
     uint32_t left = t->goal - WT_MIN(r->stats.samples, t->goal);
-    // The first surfaces that the temporal filters read are recorded on the primary alone.
-    if (wt_picture_needs_signals(&r->settings)) return 0;
+    if (wt_team_needs_whole_pictures(r)) wt_roster_explain_samples(r->team);
     if (left < (wt_team_needs_whole_pictures(r) ? 2 : 1)) return 0;
     uint64_t blocks =
         r->adaptive.listed ? r->adaptive.listed : (uint64_t)r->tiles.blocks.x * r->tiles.blocks.y;

@@ -36,9 +36,13 @@ static void follow_change(wt_member *m) {
     wt_error fault;
     bool copied = wt_mirror_take(&m->mirror, &m->pending);
     m->has_change = false;
+    if (!m->renderer->committed) {
+ m->out_of_step = change.kind != WT_CHANGE_COMMIT;
+ change.kind = WT_CHANGE_COMMIT;
+}
     m->fault.status = WT_OK;
     wt_team_unlock(m->team);
-    if (!m->renderer->committed) change.kind = WT_CHANGE_COMMIT;
+    if (change.kind == WT_CHANGE_NEXT_FRAME) m->renderer->history.frame = change.frame; // which sets the jitter
     wt_status status = copied ? wt_change_apply(&change, m->renderer, &m->mirror.scene, &fault)
                               : wt_fail_memory(&fault);
     wt_mirror_end_lease(&m->mirror);

@@ -107,7 +107,9 @@ wt_status wt_orders_await(wt_renderer *r, wt_member *m, double *done_ms, wt_erro
 }
 
 static wt_status merge_next(wt_renderer *r, wt_member *m, wt_error *error) {
+    double start = wt_now_ms();
     if (!arrives(r, m, &m->carried, m->closed)) return take_back(r, m, error);
+    m->stall_ms = wt_now_ms() - start;
     const wt_order *o = wt_order_at(m, m->closed);
     double ms;
     WT_TRY(run_parcel(r, m, o, o->blends ? WT_PARCEL_BLEND : WT_PARCEL_UNPACK, &ms, error));

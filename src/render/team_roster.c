@@ -7,7 +7,7 @@ static const double LEAST_SPEED = 0.02;
 static const double ROUND_COST_MS = 0.3;
 static const double PATIENCE_MS = 1, FIRST_PROBE_PAUSE_MS = 2000;
 
-enum { TOLD_ROUTE = 1, TOLD_FAULT = 2, TOLD_LOST = 4, TOLD_SLOW = 8 };
+enum { TOLD_ROUTE = 1, TOLD_FAULT = 2, TOLD_LOST = 4, TOLD_SLOW = 8, TOLD_SAMPLES = 16 };
 
 static bool is_news(wt_member *m, unsigned news) {
     return !(atomic_fetch_or(&m->seat->told, news) & news);
@@ -52,6 +52,13 @@ void wt_roster_report(wt_team *team) {
             wt_log_write(team->log, level, "device %s (%s) %s", m->seat->select,
                          named ? m->share.name : "not open", news.message);
     }
+}
+
+void wt_roster_explain_samples(wt_team *team) {
+    if (is_news(team->members, TOLD_SAMPLES))
+        wt_log_write(team->log, team->desc.split == WT_SPLIT_TILE ? WT_LOG_WARNING : WT_LOG_NOTICE,
+                     "ReSTIR and the radiance cache need whole pictures, so the devices share "
+                     "samples and not tiles: each device needs at least one a frame");
 }
 
 void wt_roster_measure(wt_member *m, double speed) {
@@ -104,7 +111,9 @@ uint32_t wt_roster_call(wt_renderer *r, double slots, bool patient) {
                                   : m->active      ? deadline
                                                    : 0))
             continue;
-        m->active = worth && !is_out(m) && is_ready(m);
+        // Its motion vectors would lead to an older frame.
+        bool astray = m->out_of_step && wt_render_keeps_history(&r->settings);
+        m->active = worth && !is_out(m) && is_ready(m) && !astray;
         active += m->active;
     }
     wt_team_unlock(team);

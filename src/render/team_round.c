@@ -191,15 +191,15 @@ wt_status wt_round_run(wt_renderer *r, uint32_t most, wt_progress progress, wt_e
     wt_status status =
         wt_stint_launch(r, &d.own, &team->list_buffer,
                         (wt_progress){report, &(reporter){progress, d.samples}}, error);
-    if (status == WT_OK) status = wt_orders_merge(r, true, error);
     WT_TRY(wt_loop_land(r, status, error));
     double rate = wt_stint_slots(&d.own) / (wt_now_ms() - start);
+    WT_TRY(wt_orders_merge(r, true, error));
     WT_FOR_MEMBERS(m, team) {
         double done_ms = 0;
         if (m->active) WT_TRY(wt_orders_await(r, m, &done_ms, error));
         if (done_ms == 0) continue;
         wt_team_lock(team);
-        double ms = WT_MAX(done_ms - start, 1e-3) + (read_each ? m->lag_ms : 0);
+        double ms = WT_MAX(done_ms - start, 1e-3) + (read_each ? m->lag_ms : m->stall_ms);
         wt_roster_measure(m, wt_stint_slots(&d.stints[m - team->members]) / ms / rate);
         wt_team_unlock(team);
     }

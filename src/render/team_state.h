@@ -18,6 +18,7 @@ typedef struct wt_change {
     wt_change_kind kind;
     wt_camera_desc camera;
     wt_render_settings settings;
+    uint32_t frame; // the primary's before it
 } wt_change;
 
 // A member's work in one round. It travels in pieces, each while the next is rendered.
@@ -57,6 +58,7 @@ typedef struct wt_member {
     bool has_change;
     wt_change change;
     wt_mirror pending;
+    bool out_of_step; // it skips, or has skipped, the frame before the latest
     wt_error fault; // why it sits out, until the next change
     bool wants_bridge, wants_probe;
     bool bridged;  // the bridge suits the primary and the film
@@ -73,6 +75,7 @@ typedef struct wt_member {
     bool active;   // it takes part in this round
     wt_stint held; // the tiles in its film; `film_samples` counts those of its open orders too
     double slots;  // that it has added to the film
+    double stall_ms; // that the primary waited for its latest results
     double next_probe_ms, probe_pause_ms;
 } wt_member;
 
@@ -155,6 +158,8 @@ void wt_member_release(wt_member *member);
 uint32_t wt_roster_call(wt_renderer *renderer, double slots, bool patient);
 // Tells the log what it has not yet heard of the members.
 void wt_roster_report(wt_team *team);
+// Tells it, once, that the settings leave only samples to share.
+void wt_roster_explain_samples(wt_team *team);
 // Takes in a measure of the member's speed, as a multiple of the primary's. Needs the lock.
 void wt_roster_measure(wt_member *member, double speed);
 

@@ -1,6 +1,7 @@
 #include "support/group.h"
 
 #include "base/memory.h"
+#include "gpu/group.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -8,6 +9,8 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char said[8192];
+static wt_device *primary;
+enum { MEMBERS = 2 };
 
 static void note(void *user, wt_log_level level, const char *message) {
     if (level == WT_LOG_ERROR) test_device_desc().log.write(user, level, message);
@@ -20,7 +23,7 @@ const char *test_group_log(void) {
     return said;
 }
 
-test_group test_group_open(uint32_t count, wt_group_desc group) {
+wt_device *test_group_open(uint32_t count, wt_group_desc group) {
     wt_device_desc desc = test_device_desc();
     char list[256] = "";
     for (uint32_t i = 0; i < count; i++)
@@ -31,22 +34,42 @@ test_group test_group_open(uint32_t count, wt_group_desc group) {
     desc.group = group;
     desc.group.devices = list;
     desc.log.write = note;
+    wt_device *device;
+    assert_ok(wt_device_create(&desc, &device, &test_error));
+    return device;
+}
+
+wt_device *test_group_device(uint32_t index) {
+    if (!primary) primary = test_group_open(1 + MEMBERS, (wt_group_desc){0});
+    if (index == 0) return primary;
+    wt_group_member *member = &wt_device_group(primary)->members[index - 1];
+    assert_ok(wt_group_await(member, &test_error));
+    return member->device;
+}
+
+wt_renderer *test_group_renderer(uint32_t count, wt_group_desc desc) {
+    for (uint32_t i = 0; i <= MEMBERS; i++) test_group_device(i);
+    wt_group *group = wt_device_group(primary);
+    for (uint32_t i = 0; i < MEMBERS; i++) group->members[i].told = group->members[i].lost = 0;
+    desc.devices = group->desc.group.devices;
+    group->desc.group = desc;
+    group->count = count - 1;
     said[0] = '\0';
-    test_group made;
-    assert_ok(wt_device_create(&desc, &made.device, &test_error));
-    assert_ok(wt_renderer_create(made.device, &made.renderer, &test_error));
-    return made;
+    wt_renderer *renderer;
+    wt_status status = wt_renderer_create(primary, &renderer, &test_error);
+    group->count = MEMBERS;
+    assert_ok(status);
+    return renderer;
 }
 
-void test_group_close(test_group *group) {
-    wt_renderer_destroy(group->renderer);
-    wt_device_destroy(group->device);
-    test_check_validation();
+void test_group_close(void) {
+    wt_device_destroy(primary);
+    primary = NULL;
 }
 
-wt_share test_group_share(const test_group *group, uint32_t index) {
-    wt_share shares[8];
-    assert_true(index < wt_renderer_shares(group->renderer, shares, WT_COUNT(shares)));
+wt_share test_group_share(const wt_renderer *renderer, uint32_t index) {
+    wt_share shares[1 + MEMBERS];
+    assert_true(index < wt_renderer_shares(renderer, shares, WT_COUNT(shares)));
     return shares[index];
 }
 
@@ -72,6 +95,10 @@ void test_group_commit(wt_renderer *renderer, const test_stage *stage) {
         wt_renderer_commit(renderer, stage->scene, &stage->camera, &stage->settings, &test_error));
 }
 
+void test_group_render(wt_renderer *renderer, uint32_t samples) {
+    assert_ok(wt_renderer_render(renderer, samples, (wt_progress){0}, &test_error));
+}
+
 wt_image test_group_read(wt_renderer *renderer, wt_aov aov) {
     wt_image image;
     assert_ok(wt_renderer_read(renderer, aov, &image, &test_error));
@@ -84,6 +111,7 @@ void test_group_compare(wt_renderer *expected, wt_renderer *found, wt_aov aov, d
     bool agree = tolerance ? scenery_agreement(&wanted, got, tolerance) == 1
                            : scenery_identical(&wanted, got);
     wt_image_release(&wanted);
+    test_check_validation();
     if (!agree) fail_msg("output %d differs from one device's\n%s", (int)aov, said);
 }
 
