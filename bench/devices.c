@@ -276,6 +276,7 @@ int main(int argc, char **argv) {
     options.render.height = 2160;
     options.samples = 64;
     options.runs = 3;
+    setvbuf(stdout, NULL, _IOLBF, 0);
     int first = 1;
     for (char *value; first < argc && (value = strchr(argv[first], '=')); first++) {
         *value++ = '\0';
@@ -285,6 +286,5 @@ int main(int argc, char **argv) {
         require(wt_fail(&error, WT_ERROR_INVALID_ARGUMENT,
                         "usage: [OPTION=VALUE...] SCENE..., with at most %d runs", MAX_RUNS));
     (options.group.devices ? compare_group : project)(argv + first, argc - first);
-    fflush(stdout);
     _Exit(EXIT_SUCCESS); // a slow device may still be compiling
 }

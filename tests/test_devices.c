@@ -247,6 +247,54 @@ static void temporal_filters_see_no_seams(void **state) {
     test_stage_end(&stage);
 }
 
+// A sun through a glass ball. The frame is the second, whose photons' cells shrink from its start.
+static void photons_are_the_same_on_every_device(void **state) {
+    (void)state;
+    test_stage stage = test_group_stage();
+    stage.settings.bounces = 4;
+    test_add(&stage, test_ball(&stage, 8, false), test_glass(1.5f), scenery_at(0, -0.8, 0, 0.4));
+    scenery_add_light(&stage, scenery_light(WT_LIGHT_DIRECTIONAL, 3, XYZ(1, 1, 3)));
+    for (wt_split split = WT_SPLIT_AUTO; split <= WT_SPLIT_TILE; split++) {
+        wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = split});
+        wt_renderer *one = scenery_commit(&stage), *both[] = {one, group};
+        for (int i = 0; i < 4; i++) {
+            assert_ok(wt_renderer_next_frame(both[i / 2], stage.scene, &stage.camera, &stage.settings, &test_error));
+            test_group_render(both[i / 2], 2);
+        }
+        assert_true(wt_renderer_stats(group).photons > 0 && test_group_share(group, 1).work > 0);
+        test_group_compare(one, group, WT_AOV_COLOR, split == WT_SPLIT_TILE ? 0 : CLOSE);
+        wt_renderer_destroy(group);
+        wt_renderer_destroy(one);
+    }
+    test_stage_end(&stage);
+}
+
+// Each device has its own reservoirs and its own cache, so only the means can agree.
+static void reuse_takes_whole_pictures(void **state) {
+    (void)state;
+    for (int cached = 0; cached < 2; cached++) {
+        test_stage stage = test_group_stage();
+        stage.settings.width = 131;
+        stage.settings.height = 67;
+        wt_image plain = test_render(&stage, 32);
+        stage.settings.restir = cached ? WT_RESTIR_OFF : WT_RESTIR_DI;
+        stage.settings.nrc = cached;
+        wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = WT_SPLIT_TILE});
+        test_group_commit(group, &stage);
+        test_group_render(group, 1);
+        assert_true(test_group_share(group, 1).work == 0);
+        assert_non_null(strstr(test_group_log(), "share samples and not tiles"));
+        test_group_render(group, 2);
+        assert_near(test_group_share(group, 1).work, 1 / 3.0, 1e-9);
+        wt_image found = test_group_read(group, WT_AOV_COLOR);
+        assert_within(test_mean(&found, -1), test_mean(&plain, -1), 0.02);
+        wt_image_release(&found);
+        wt_image_release(&plain);
+        wt_renderer_destroy(group);
+        test_stage_end(&stage);
+    }
+}
+
 static bool stop_at_once(void *user, double fraction) {
     (void)user, (void)fraction;
     return false;
@@ -346,6 +394,8 @@ int main(void) {
         cmocka_unit_test(the_shutter_poses_every_device),
         cmocka_unit_test(edits_reach_every_device),
         cmocka_unit_test(temporal_filters_see_no_seams),
+cmocka_unit_test(photons_are_the_same_on_every_device),
+cmocka_unit_test(reuse_takes_whole_pictures),
 cmocka_unit_test(a_cancelled_render_goes_on),
         cmocka_unit_test(more_devices_than_tiles_or_samples),
         cmocka_unit_test(the_first_half_of_the_tiles_is_a_checkerboard),

@@ -122,6 +122,7 @@ static wt_status start_member(wt_group *group, const char *select, const char *o
     m->group = group;
     memcpy(m->select, select, sizeof m->select);
     m->awaited = wait == WT_WAIT_ALL || (wait == WT_WAIT_ALIKE && alike);
+    m->gpu = m->awaited && index < c->gpus ? index : WT_NO_GPU;
     m->in_background = !m->awaited && c->gpus && index >= c->gpus;
     m->has_opener = wt_thread_start(&m->opener, open_member, m);
     if (!m->has_opener) return wt_fail(error, WT_ERROR_OUT_OF_MEMORY, "cannot start a thread");
@@ -145,6 +146,7 @@ wt_status wt_group_create(wt_device *primary, const wt_device_desc *desc, wt_sel
     made->desc.cache_directory = primary->cache_directory ? primary->cache_directory : "";
     made->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     made->opened = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+    made->gpu = c.gpus ? c.own : WT_NO_GPU;
     uint32_t own = primary_entry(selects, &c);
     for (uint32_t i = 0; i < selects->count; i++)
         if (i != own) WT_TRY(start_member(made, selects->items[i], selects->items[own], &c, error));

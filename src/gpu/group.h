@@ -15,10 +15,13 @@ typedef struct wt_selects {
 // Checks all that concerns the group, and lists its devices: none for "all" or null.
 wt_status wt_group_check(const wt_device_desc *desc, wt_selects *selects, wt_error *error);
 
+#define WT_NO_GPU UINT32_MAX
+
 typedef struct wt_group_member {
     struct wt_group *group;
     char select[4];
     bool awaited;       // see wt_wait
+    uint32_t gpu; // its index, if it takes turns with the other devices that have it; else WT_NO_GPU
     bool in_background; // it shares the host's cores, and yields them
     pthread_t opener;
     bool has_opener;
@@ -33,6 +36,7 @@ typedef struct wt_group {
     wt_device_desc desc;
     pthread_mutex_t lock;
     pthread_cond_t opened;
+    uint32_t gpu; // the primary's
     uint32_t count;
     wt_group_member members[];
 } wt_group;

@@ -21,6 +21,7 @@ wt_status wt_team_create(wt_renderer *r, wt_error *error) {
     team->desc = group->desc.group;
     team->log = group->desc.log;
     team->primary = r->device;
+    team->gpu = group->gpu;
     bool started = true;
     wt_team_lock(team);
     while (started && team->count < group->count) {
@@ -57,6 +58,13 @@ bool wt_team_leads(const wt_renderer *r) {
 
 bool wt_team_needs_whole_pictures(const wt_renderer *r) {
     return r->settings.restir != WT_RESTIR_OFF || r->settings.nrc;
+}
+
+// A driver that slices one GPU's time between two devices loses a sixth of it, so they take turns.
+bool wt_team_occupies(const wt_team *team, const wt_member *end, uint32_t gpu) {
+    for (const wt_member *m = team->members; gpu != WT_NO_GPU && m < end; m++)
+        if (m->seat->gpu == gpu && m->worked < m->posted) return true;
+    return false;
 }
 
 wt_status wt_change_apply(const wt_change *c, wt_renderer *r, const wt_scene *scene,
@@ -119,7 +127,7 @@ wt_status wt_team_change(wt_renderer *r, wt_change_kind kind, const wt_scene *sc
     team->inside = true;
     team->posed = kind == WT_CHANGE_POSE;
     if (!team->posed) forget_film(team);
-    team->change = (wt_change){kind, *camera, settings ? *settings : team->change.settings, r->history.frame};
+    team->change = (wt_change){kind, *camera, settings ? *settings : team->change.settings, r->history.frame, r->history.samples + r->stats.samples};
     // A member that is not needed at once leaves the host's cores to the primary at first.
     WT_FOR_MEMBERS(m, team)
     if (m->seat->awaited || m->active) announce(team, m, scene);

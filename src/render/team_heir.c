@@ -85,6 +85,7 @@ static void regroup(wt_team *team, const wt_member *heir) {
     double scale = heir->share.speed > 0 ? 1 / heir->share.speed : 1;
     wt_team_lock(team);
     team->primary = heir->seat->device;
+    team->gpu = heir->seat->gpu;
     WT_FOR_MEMBERS(m, team) {
         if (m->renderer && m->renderer->committed && !m->seat->lost) m->fault.status = WT_OK;
         if (m != heir) m->share.speed *= scale;

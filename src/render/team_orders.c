@@ -55,6 +55,7 @@ wt_status wt_orders_post(wt_renderer *r, wt_member *m, const wt_stint *stint, wt
     m->held = order.blends ? (wt_stint){0} : *stint;
     m->held.film_samples += stint->samples;
     m->slots += wt_stint_slots(stint);
+    order.begun_ms = wt_now_ms();
     wt_team_lock(team);
     *wt_order_at(m, m->posted++) = order;
     wt_team_stir(team);
@@ -95,14 +96,14 @@ static bool arrives(wt_renderer *r, wt_member *m, const uint64_t *count, uint64_
     return arrived;
 }
 
-wt_status wt_orders_await(wt_renderer *r, wt_member *m, double *done_ms, wt_error *error) {
-    *done_ms = 0;
+wt_status wt_orders_await(wt_renderer *r, wt_member *m, double *ms, wt_error *error) {
+    *ms = 0;
     if (m->closed == m->posted) return WT_OK;
     if (!arrives(r, m, &m->worked, m->posted - 1)) return take_back(r, m, error);
     const wt_order *o = wt_order_at(m, m->posted - 1);
     r->stats.rays += o->rays;
     r->stats.invalid_samples += o->invalid;
-    *done_ms = o->rendered_ms;
+    *ms = WT_MAX(o->rendered_ms - o->begun_ms, 1e-3);
     return WT_OK;
 }
 

@@ -18,7 +18,7 @@ typedef struct wt_change {
     wt_change_kind kind;
     wt_camera_desc camera;
     wt_render_settings settings;
-    uint32_t frame; // the primary's before it
+    uint32_t frame, samples; // the primary's history before it
 } wt_change;
 
 // A member's work in one round. It travels in pieces, each while the next is rendered.
@@ -32,6 +32,7 @@ typedef struct wt_order {
     bool failed;            // or will not come
     uint32_t pieces;        // set by the worker
     uint32_t packed, sent;  // of those
+    double begun_ms; // when its turn came
     double rendered_ms;     // when the last one was
     uint64_t rays, invalid; // counted meanwhile
 } wt_order;
@@ -87,6 +88,7 @@ struct wt_team {
 
     // The lock guards these.
     wt_device *primary;
+    uint32_t gpu; // the primary's
     wt_tile_list list;
     uint64_t list_version;
 
@@ -146,6 +148,9 @@ wt_status wt_team_record_parcel(wt_renderer *renderer, wt_commands *commands,
                                 const wt_bridge *bridge, wt_side side, uint64_t offset,
                                 wt_parcel parcel, wt_error *error);
 
+// Whether a member before `end` that is on this GPU has an order to render. Needs the lock.
+bool wt_team_occupies(const wt_team *team, const wt_member *end, uint32_t gpu);
+
 // team_member.c. Stopping needs the lock not to be held, and the others need it held.
 bool wt_member_start(wt_member *member);
 void wt_member_stop(wt_member *member);
@@ -172,8 +177,8 @@ wt_status wt_orders_post(wt_renderer *renderer, wt_member *member, const wt_stin
                          wt_error *error);
 // Whether the bridge has room for an order of so many blocks beside those that are open.
 bool wt_orders_fit(const wt_renderer *renderer, wt_member *member, uint32_t blocks);
-// Waits until the member's latest order is rendered. `done_ms` is when, or 0 if it never was.
-wt_status wt_orders_await(wt_renderer *renderer, wt_member *member, double *done_ms,
+// Waits until the member's latest order is rendered. `ms` is how long that took, or 0 if it never was.
+wt_status wt_orders_await(wt_renderer *renderer, wt_member *member, double *ms,
                           wt_error *error);
 // Merges all open orders, but for the latest of each active member if `but_latest`.
 wt_status wt_orders_merge(wt_renderer *renderer, bool but_latest, wt_error *error);
