@@ -19,7 +19,8 @@ static void every_mode_and_route_gives_the_picture(void **state) {
     for (wt_split split = WT_SPLIT_TILE; split <= WT_SPLIT_SAMPLE; split++)
         for (wt_transfer route = WT_TRANSFER_AUTO; route <= WT_TRANSFER_STAGED; route++) {
             uint32_t count = route == WT_TRANSFER_AUTO ? 3 : 2;
-            wt_renderer *group = test_group_renderer(count, (wt_group_desc){.split = split, .transfer = route});
+            wt_renderer *group =
+                test_group_renderer(count, (wt_group_desc){.split = split, .transfer = route});
             test_group_commit(group, &stage);
             test_group_render(group, 3);
             test_group_render(group, 4);
@@ -51,7 +52,8 @@ static void tiles_take_their_sums_along(void **state) {
     assert_ok(wt_renderer_state_read(one, sums, &test_error));
     test_group_render(one, 6);
     for (wt_transfer route = WT_TRANSFER_P2P; route <= WT_TRANSFER_STAGED; route++) {
-        wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = WT_SPLIT_TILE, .transfer = route});
+        wt_renderer *group =
+            test_group_renderer(2, (wt_group_desc){.split = WT_SPLIT_TILE, .transfer = route});
         test_group_commit(group, &stage);
         test_group_render(group, 1); // as a checkpoint does, the state replaces it
         assert_ok(wt_renderer_state_write(group, sums, 6, &test_error));
@@ -234,7 +236,8 @@ static void temporal_filters_see_no_seams(void **state) {
             test_look(&stage, XYZ(0.1 * frame, 0, 5), XYZ(0, 0, 0), 40);
             assert_ok(motion.pose(motion.user, 0.1 * frame, &(wt_camera_desc){0}, &test_error));
             for (int i = 0; i < 2; i++) {
-                assert_ok(wt_renderer_next_frame(both[i], stage.scene, &stage.camera, &stage.settings, &test_error));
+                assert_ok(wt_renderer_next_frame(both[i], stage.scene, &stage.camera,
+                                                 &stage.settings, &test_error));
                 test_group_render(both[i], split == WT_SPLIT_TILE ? 1 : 2);
             }
             // The albedos' means are halves, and are rounded once more when ranges are merged.
@@ -258,7 +261,8 @@ static void photons_are_the_same_on_every_device(void **state) {
         wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = split});
         wt_renderer *one = scenery_commit(&stage), *both[] = {one, group};
         for (int i = 0; i < 4; i++) {
-            assert_ok(wt_renderer_next_frame(both[i / 2], stage.scene, &stage.camera, &stage.settings, &test_error));
+            assert_ok(wt_renderer_next_frame(both[i / 2], stage.scene, &stage.camera,
+                                             &stage.settings, &test_error));
             test_group_render(both[i / 2], 2);
         }
         assert_true(wt_renderer_stats(group).photons > 0 && test_group_share(group, 1).work > 0);
@@ -394,9 +398,9 @@ int main(void) {
         cmocka_unit_test(the_shutter_poses_every_device),
         cmocka_unit_test(edits_reach_every_device),
         cmocka_unit_test(temporal_filters_see_no_seams),
-cmocka_unit_test(photons_are_the_same_on_every_device),
-cmocka_unit_test(reuse_takes_whole_pictures),
-cmocka_unit_test(a_cancelled_render_goes_on),
+        cmocka_unit_test(photons_are_the_same_on_every_device),
+        cmocka_unit_test(reuse_takes_whole_pictures),
+        cmocka_unit_test(a_cancelled_render_goes_on),
         cmocka_unit_test(more_devices_than_tiles_or_samples),
         cmocka_unit_test(the_first_half_of_the_tiles_is_a_checkerboard),
         cmocka_unit_test(lists_of_devices_are_checked)};

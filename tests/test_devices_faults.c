@@ -1,5 +1,5 @@
-// Groups whose devices are lost, late or slow, and routes that fail. This program stands in for some
-// of Vulkan's functions, and passes their calls on unless a fault is due.
+// Groups whose devices are lost, late or slow, and routes that fail. This program stands in for
+// some of Vulkan's functions, and passes their calls on unless a fault is due.
 #include "gpu/context.h"
 #include "render/state.h"
 #include "render/team_state.h"
@@ -52,10 +52,12 @@ VKAPI_ATTR void VKAPI_CALL vkGetPhysicalDeviceExternalBufferProperties(
     VkExternalBufferProperties *pExternalBufferProperties) {
     VkPhysicalDeviceExternalBufferInfo info = *pExternalBufferInfo;
     DISGUISE(info.handleType);
-    REAL(vkGetPhysicalDeviceExternalBufferProperties)(physicalDevice, &info, pExternalBufferProperties);
+    REAL(vkGetPhysicalDeviceExternalBufferProperties)
+    (physicalDevice, &info, pExternalBufferProperties);
 }
 
-VKAPI_ATTR VkResult VKAPI_CALL vkCreateBuffer(VkDevice device, const VkBufferCreateInfo *pCreateInfo,
+VKAPI_ATTR VkResult VKAPI_CALL vkCreateBuffer(VkDevice device,
+                                              const VkBufferCreateInfo *pCreateInfo,
                                               const VkAllocationCallbacks *pAllocator,
                                               VkBuffer *pBuffer) {
     VkExternalMemoryBufferCreateInfo *external = (void *)pCreateInfo->pNext;
@@ -147,7 +149,8 @@ static void assert_logged(const char *text) {
     if (!strstr(test_group_log(), text)) fail_msg("\"%s\" is not in:\n%s", text, test_group_log());
 }
 
-static void check_route(wt_transfer wanted, wt_transfer taken, const char *name, const char *cause) {
+static void check_route(wt_transfer wanted, wt_transfer taken, const char *name,
+                        const char *cause) {
     wt_renderer *r = begin(2, (wt_group_desc){.split = WT_SPLIT_TILE, .transfer = wanted});
     test_group_commit(r, &stage);
     test_group_render(r, SAMPLES);
@@ -312,7 +315,8 @@ static void nothing_waits_for_a_straggler(void **state) {
     (void)state;
     memset(mocks, 0, sizeof mocks);
     opening_sticks = true;
-    wt_device *device = test_group_open(2, (wt_group_desc){.split = WT_SPLIT_TILE, .wait = WT_WAIT_NONE});
+    wt_device *device =
+        test_group_open(2, (wt_group_desc){.split = WT_SPLIT_TILE, .wait = WT_WAIT_NONE});
     wt_renderer *r;
     assert_ok(wt_renderer_create(device, &r, &test_error));
     test_stage brief = test_group_stage();
@@ -345,14 +349,15 @@ static void nothing_waits_for_a_straggler(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_route_that_fails_gives_way),
-                                       cmocka_unit_test(different_gpus_need_a_dma_buf_and_a_large_bar),
-                                       cmocka_unit_test(the_bar_is_the_largest_window),
-                                       cmocka_unit_test(a_lost_member_hands_its_work_over),
-                                       cmocka_unit_test(a_lost_primary_has_an_heir),
-                                       cmocka_unit_test(an_heir_goes_on_from_the_backup),
-                                       cmocka_unit_test(the_shutter_survives_a_loss),
-                                       cmocka_unit_test(tiles_go_to_the_faster_device),
-                                       cmocka_unit_test(nothing_waits_for_a_straggler)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_route_that_fails_gives_way),
+        cmocka_unit_test(different_gpus_need_a_dma_buf_and_a_large_bar),
+        cmocka_unit_test(the_bar_is_the_largest_window),
+        cmocka_unit_test(a_lost_member_hands_its_work_over),
+        cmocka_unit_test(a_lost_primary_has_an_heir),
+        cmocka_unit_test(an_heir_goes_on_from_the_backup),
+        cmocka_unit_test(the_shutter_survives_a_loss),
+        cmocka_unit_test(tiles_go_to_the_faster_device),
+        cmocka_unit_test(nothing_waits_for_a_straggler)};
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -52,8 +52,10 @@ uvec4 blend_spreads(uvec4 own, uvec4 other, vec3 gap) {
 uvec4 blend_signals(uvec4 own, uvec4 other, uint plane) {
     float weight = float(push.parcel_samples) / float(push.film_samples + push.parcel_samples);
     for (int i = 0; i < 3; i++)
-        own[i] = plane == 0u ? packHalf2x16(mix(unpackHalf2x16(own[i]), unpackHalf2x16(other[i]), weight))
-                             : floatBitsToUint(mix(uintBitsToFloat(own[i]), uintBitsToFloat(other[i]), weight));
+        own[i] =
+            plane == 0u
+                ? packHalf2x16(mix(unpackHalf2x16(own[i]), unpackHalf2x16(other[i]), weight))
+                : floatBitsToUint(mix(uintBitsToFloat(own[i]), uintBitsToFloat(other[i]), weight));
     return uvec4(own.xyz, own.w == 0u ? other.w : own.w);
 }
 
@@ -101,7 +103,8 @@ void move_pixel(place p) {
                 film_at(sum, p, plane) =
                     blend_spreads(film_at(sum, p, plane), parcel_at(p, record), gap);
             else if (sum.kind == WT_SUM_SIGNALS)
- film_at(sum, p, plane) = blend_signals(film_at(sum, p, plane), parcel_at(p, record), plane);
+                film_at(sum, p, plane) =
+                    blend_signals(film_at(sum, p, plane), parcel_at(p, record), plane);
             else if (sum.kind == WT_SUM_MATTES && plane % WT_MATTE_PLANES == 0u)
                 blend_matte(sum, p, plane, record);
         }

@@ -28,7 +28,7 @@ wt_path wt_generate(uint slot) {
     vec2 within = wt_sobol(numbers, WT_SET_PIXEL).xy;
     if (wt_scene_has(WT_SCENE_SIGNALS)) {
         path.state = WT_STATE_SEEKING;
-        within = numbers.index == wt_batch.first_sample - wt_batch.film_samples
+        within = numbers.index == wt_root.signals.first_sample
                      ? wt_root.signals.jitter
                      : wt_root.signals.centre + (within - 0.5) * wt_root.signals.spread;
     }

@@ -17,8 +17,8 @@ typedef struct wt_shelf {
 wt_shelf wt_shelf_make(uint32_t users);
 // As wt_bvh_build, which it is if `shelf` is null. Inputs with one `version` and the same lists of
 // instances and prototypes must be the same in all else. Thread-safe.
-wt_status wt_shelf_build(wt_shelf *shelf, uint64_t version, const wt_accel_input *input, wt_bvh *bvh,
-                         wt_error *error);
+wt_status wt_shelf_build(wt_shelf *shelf, uint64_t version, const wt_accel_input *input,
+                         wt_bvh *bvh, wt_error *error);
 void wt_shelf_release(wt_shelf *shelf);
 
 #endif

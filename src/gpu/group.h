@@ -20,8 +20,9 @@ wt_status wt_group_check(const wt_device_desc *desc, wt_selects *selects, wt_err
 typedef struct wt_group_member {
     struct wt_group *group;
     char select[4];
-    bool awaited;       // see wt_wait
-    uint32_t gpu; // its index, if it takes turns with the other devices that have it; else WT_NO_GPU
+    bool awaited; // see wt_wait
+    uint32_t
+        gpu; // its index, if it takes turns with the other devices that have it; else WT_NO_GPU
     bool in_background; // it shares the host's cores, and yields them
     pthread_t opener;
     bool has_opener;

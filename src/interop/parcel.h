@@ -17,7 +17,7 @@
 #define WT_SUM_MATTES 1u  // see WT_PLANE_MATTES
 #define WT_SUM_SPREADS 2u // wt_gpu_spread, of the first sum's first plane
 #define WT_SUM_SIGNALS 3u // the albedos, emissions and speculars of wt_gpu_signals
-#define WT_SUM_FIRSTS 4u // records of the first sample alone
+#define WT_SUM_FIRSTS 4u  // records of the first sample alone
 #define WT_MAX_SUMS 5u
 
 // Planes of 16 bytes a pixel, each row by row.

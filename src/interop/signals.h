@@ -42,7 +42,7 @@ WT_STRUCT(wt_gpu_signals) {
     wt_vec2 jitter;        // where in its pixel the first sample lies
     wt_vec2 centre;        // the others lie in a square about this point
     wt_f32 spread;         // that square's side
-    wt_u32 pad0;
+    wt_u32 first_sample;   // its index
 };
 
 #endif

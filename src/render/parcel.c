@@ -13,8 +13,8 @@ static wt_gpu_parcel describe(const wt_renderer *r, bool listed) {
         .sums = {{r->film.address, means, WT_SUM_MEANS},
                  {r->film.address + means * plane_bytes, all - means, WT_SUM_MATTES},
                  {r->spreads.address, r->spreads.bytes > 0, WT_SUM_SPREADS},
- {r->root.signals.albedos, signals ? 3 : 0, WT_SUM_SIGNALS},
- {r->root.signals.places, signals, WT_SUM_FIRSTS}},
+                 {r->root.signals.albedos, signals ? 3 : 0, WT_SUM_SIGNALS},
+                 {r->root.signals.places, signals, WT_SUM_FIRSTS}},
         .size = {r->settings.width, r->settings.height}};
     for (size_t i = 0; i < WT_COUNT(push.sums); i++) push.planes += push.sums[i].planes;
     return push;

@@ -81,6 +81,7 @@ wt_status wt_picture_prepare(wt_renderer *r, wt_error *error) {
     if (wt_picture_needs_signals(s))
         WT_TRY(wt_signals_prepare(&p->signals, r->device, &p->frame, wt_renderer_open_slots(r),
                                   wt_scaler_of(s) == WT_SCALER_TEMPORAL, &r->root, error));
+    r->root.signals.first_sample = s->sample_offset;
     WT_TRY(wt_temporal_denoiser_prepare(&p->denoiser, r->device, &p->frame, s->temporal_denoiser,
                                         error));
     return wt_scaler_prepare(&p->scaler, r->device, &p->frame, s, error);

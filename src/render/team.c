@@ -82,7 +82,8 @@ static void announce(wt_team *team, wt_member *m, const wt_scene *scene) {
         wt_team_wait(team, INFINITY);
     if (!m->retired && !m->seat->lost) {
         wt_change_kind kind = m->has_change ? m->change.kind : WT_CHANGE_POSE;
-        if (team->change.kind != WT_CHANGE_POSE) m->out_of_step = m->has_change && team->change.kind == WT_CHANGE_NEXT_FRAME;
+        if (team->change.kind != WT_CHANGE_POSE)
+            m->out_of_step = m->has_change && team->change.kind == WT_CHANGE_NEXT_FRAME;
         m->change = team->change;
         m->change.kind = WT_MIN(kind, team->change.kind);
         m->change.camera.name = "";
@@ -127,7 +128,8 @@ wt_status wt_team_change(wt_renderer *r, wt_change_kind kind, const wt_scene *sc
     team->inside = true;
     team->posed = kind == WT_CHANGE_POSE;
     if (!team->posed) forget_film(team);
-    team->change = (wt_change){kind, *camera, settings ? *settings : team->change.settings, r->history.frame, r->history.samples + r->stats.samples};
+    team->change = (wt_change){kind, *camera, settings ? *settings : team->change.settings,
+                               r->history.frame, r->history.samples + r->stats.samples};
     // A member that is not needed at once leaves the host's cores to the primary at first.
     WT_FOR_MEMBERS(m, team)
     if (m->seat->awaited || m->active) announce(team, m, scene);

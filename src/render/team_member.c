@@ -26,7 +26,8 @@ static wt_status attach(wt_member *m, wt_error *error) {
 static uint64_t bridge_bytes(const wt_member *m) {
     const wt_renderer *r = m->renderer;
     uint64_t picture = (uint64_t)r->tiles.blocks.x * r->tiles.blocks.y * wt_parcel_block_bytes(r);
-    bool samples = m->team->desc.split == WT_SPLIT_SAMPLE || r->photons.room || wt_team_needs_whole_pictures(r);
+    bool samples = m->team->desc.split == WT_SPLIT_SAMPLE || r->photons.room ||
+                   wt_team_needs_whole_pictures(r);
     uint64_t roomy = samples ? 2 * picture : m->team->count > 1 ? picture : picture + picture / 4;
     return roomy < wt_device_get_traits(m->device).largest_buffer_bytes / 2 ? roomy : picture;
 }
@@ -37,15 +38,15 @@ static void follow_change(wt_member *m) {
     bool copied = wt_mirror_take(&m->mirror, &m->pending);
     m->has_change = false;
     if (!m->renderer->committed) {
- m->out_of_step = change.kind != WT_CHANGE_COMMIT;
- change.kind = WT_CHANGE_COMMIT;
-}
+        m->out_of_step = change.kind != WT_CHANGE_COMMIT;
+        change.kind = WT_CHANGE_COMMIT;
+    }
     m->fault.status = WT_OK;
     wt_team_unlock(m->team);
     if (change.kind == WT_CHANGE_NEXT_FRAME) { // its jitter and its indices follow from these
- m->renderer->history.frame = change.frame;
- m->renderer->history.samples = change.samples;
-}
+        m->renderer->history.frame = change.frame;
+        m->renderer->history.samples = change.samples;
+    }
     wt_status status = copied ? wt_change_apply(&change, m->renderer, &m->mirror.scene, &fault)
                               : wt_fail_memory(&fault);
     wt_mirror_end_lease(&m->mirror);
@@ -180,9 +181,9 @@ static wt_status fulfil(wt_member *m, wt_order *o, wt_error *error) {
     wt_team *team = m->team;
     wt_renderer *r = m->renderer;
     while (wt_team_occupies(team, m, m->seat->gpu)) {
- wt_team_wait(team, INFINITY);
- o->begun_ms = wt_now_ms();
-}
+        wt_team_wait(team, INFINITY);
+        o->begun_ms = wt_now_ms();
+    }
     if (o->revoked || m->fault.status != WT_OK) return WT_ERROR_CANCELLED;
     wt_tile_list list = {0};
     if (m->list_version != team->list_version) {

@@ -42,7 +42,8 @@ static bool splits_samples(const wt_renderer *r, uint32_t most, uint32_t devices
     if (wt_team_needs_whole_pictures(r)) return true;
     if (most < 2 || team->desc.split == WT_SPLIT_TILE) return false;
     // With tiles, each device would trace every photon.
-    bool better = r->photons.room || team->list.count < (size_t)LEAST_TILES_EACH * WT_TILE_BLOCKS * devices;
+    bool better =
+        r->photons.room || team->list.count < (size_t)LEAST_TILES_EACH * WT_TILE_BLOCKS * devices;
     return team->desc.split == WT_SPLIT_SAMPLE || (better && most >= devices);
 }
 
@@ -188,7 +189,8 @@ wt_status wt_round_run(wt_renderer *r, uint32_t most, wt_progress progress, wt_e
     if (team->blending) team->unmerged += d.samples - d.own.samples;
 
     wt_team_lock(team);
-    while (wt_team_occupies(team, team->members + team->count, team->gpu)) wt_team_wait(team, INFINITY);
+    while (wt_team_occupies(team, team->members + team->count, team->gpu))
+        wt_team_wait(team, INFINITY);
     wt_team_unlock(team);
     double start = wt_now_ms();
     wt_status status =
@@ -202,8 +204,9 @@ wt_status wt_round_run(wt_renderer *r, uint32_t most, wt_progress progress, wt_e
         if (m->active) WT_TRY(wt_orders_await(r, m, &ms, error));
         if (ms == 0) continue;
         wt_team_lock(team);
-        bool hidden = m->seat->gpu != WT_NO_GPU && m->seat->gpu == team->gpu; // behind the primary's turn
- if (!hidden) ms += read_each ? m->lag_ms : m->stall_ms;
+        bool hidden =
+            m->seat->gpu != WT_NO_GPU && m->seat->gpu == team->gpu; // behind the primary's turn
+        if (!hidden) ms += read_each ? m->lag_ms : m->stall_ms;
         wt_roster_measure(m, wt_stint_slots(&d.stints[m - team->members]) / ms / rate);
         wt_team_unlock(team);
     }

@@ -32,7 +32,7 @@ typedef struct wt_order {
     bool failed;            // or will not come
     uint32_t pieces;        // set by the worker
     uint32_t packed, sent;  // of those
-    double begun_ms; // when its turn came
+    double begun_ms;        // when its turn came
     double rendered_ms;     // when the last one was
     uint64_t rays, invalid; // counted meanwhile
 } wt_order;
@@ -60,7 +60,7 @@ typedef struct wt_member {
     wt_change change;
     wt_mirror pending;
     bool out_of_step; // it skips, or has skipped, the frame before the latest
-    wt_error fault; // why it sits out, until the next change
+    wt_error fault;   // why it sits out, until the next change
     bool wants_bridge, wants_probe;
     bool bridged;  // the bridge suits the primary and the film
     bool stranded; // there is no route to this primary
@@ -73,9 +73,9 @@ typedef struct wt_member {
     wt_share share;
 
     // The leader's own.
-    bool active;   // it takes part in this round
-    wt_stint held; // the tiles in its film; `film_samples` counts those of its open orders too
-    double slots;  // that it has added to the film
+    bool active;     // it takes part in this round
+    wt_stint held;   // the tiles in its film; `film_samples` counts those of its open orders too
+    double slots;    // that it has added to the film
     double stall_ms; // that the primary waited for its latest results
     double next_probe_ms, probe_pause_ms;
 } wt_member;
@@ -177,9 +177,9 @@ wt_status wt_orders_post(wt_renderer *renderer, wt_member *member, const wt_stin
                          wt_error *error);
 // Whether the bridge has room for an order of so many blocks beside those that are open.
 bool wt_orders_fit(const wt_renderer *renderer, wt_member *member, uint32_t blocks);
-// Waits until the member's latest order is rendered. `ms` is how long that took, or 0 if it never was.
-wt_status wt_orders_await(wt_renderer *renderer, wt_member *member, double *ms,
-                          wt_error *error);
+// Waits until the member's latest order is rendered. `ms` is how long that took, or 0 if it never
+// was.
+wt_status wt_orders_await(wt_renderer *renderer, wt_member *member, double *ms, wt_error *error);
 // Merges all open orders, but for the latest of each active member if `but_latest`.
 wt_status wt_orders_merge(wt_renderer *renderer, bool but_latest, wt_error *error);
 // Needs the lock.
