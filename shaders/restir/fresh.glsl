@@ -87,6 +87,12 @@ bool wt_fresh_arrive(wt_path before, inout wt_path path, wt_gpu_hit hit, wt_vert
     return joins;
 }
 
+// A replay gathers no photons, so only those beyond a reconnection vertex are reused.
+vec3 wt_fresh_photons(wt_path path, vec3 gathered) {
+    bool reused = wt_path_phase(path) == WT_PHASE_SUFFIX;
+    return wt_account_add(reused ? WT_ACCOUNT_SCATTERED : WT_ACCOUNT_PLAIN, path.slot, gathered);
+}
+
 // wt_shade_light, for any mode.
 wt_shadow wt_fresh_light(wt_path path, wt_vertex vertex, vec3 u, bool joins) {
     if (WT_RESTIR != 0u && wt_resamples_light(path, vertex)) return WT_NO_SHADOW;

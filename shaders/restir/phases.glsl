@@ -22,7 +22,8 @@ bool wt_resamples_light(wt_path path, wt_vertex vertex) {
 bool wt_vertex_is_plain(wt_path path, wt_vertex vertex) {
     return wt_vertex_takes_light(vertex) && !vertex.bsdf.transmits &&
            !wt_bsdf_is_solid(vertex.bsdf) && (path.state & WT_STATE_SPECTRAL) == 0u &&
-           wt_media_material(path.media) == WT_NONE;
+           wt_media_material(path.media) == WT_NONE &&
+           !(WT_CAUSTICS != 0u && wt_bsdf_is_sharp(vertex.bsdf));
 }
 
 bool wt_pdf_is_rough(float pdf) {

@@ -40,7 +40,8 @@ void wt_note_scattering(inout wt_path path, uint material, wt_bsdf bsdf, wt_bsdf
 
 // What the photon's wavelength, if it has one, makes of its colour.
 vec3 wt_photon_tint(wt_path path, wt_sampler numbers, uint photon, float bands) {
-    float own = wt_sobol_1d(wt_photon_sampler(photon, numbers.index), WT_SET_WAVELENGTH);
+    uint index = wt_slot_sampler(path.slot).index;
+    float own = wt_sobol_1d(wt_photon_sampler(photon, index), WT_SET_WAVELENGTH);
     if ((path.state & WT_STATE_SPECTRAL) == 0u) return wt_wavelength_weight(own);
     // The path has the weight of a wavelength already, and the two must agree.
     return vec3(floor(own * bands) == floor(wt_sobol_1d(numbers, WT_SET_WAVELENGTH) * bands) ? bands
@@ -52,7 +53,7 @@ vec3 wt_photons_gather(wt_path path, wt_contact contact, wt_bsdf bsdf, wt_sample
                        out vec3 source) {
     vec3 normal = source = contact.point.geometric_normal;
     if (WT_CAUSTICS == 0u || !bsdf.has_smooth_part || wt_photons_pass(path, bsdf)) return vec3(0.0);
-    uint map = numbers.index - wt_batch.first_sample;
+    uint map = wt_slot_sampler(path.slot).index - wt_batch.first_sample;
     uint grid = (path.state & WT_STATE_DIFFUSED) != 0u ? WT_GRID_COARSE : WT_GRID_FINE;
     wt_cell cell = wt_cell_at(map, grid, contact.position);
     uvec4 entry = wt_map_find(map, cell.key);

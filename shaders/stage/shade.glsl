@@ -27,7 +27,8 @@ bool wt_shade(inout wt_path path, wt_gpu_hit hit, out vec3 emitted, out wt_shado
     wt_signal_lobes(path, vertex.bsdf);
     if (wt_nrc_meet(path, vertex.contact, vertex.bsdf)) return false;
     vec3 source;
-    if (WT_CAUSTICS != 0u) emitted += wt_shade_photons(path, vertex, numbers, source);
+    if (WT_CAUSTICS != 0u)
+        emitted += wt_fresh_photons(path, wt_shade_photons(path, vertex, numbers, source));
     if (wt_vertex_takes_light(vertex))
         shadow =
             wt_fresh_light(path, vertex, wt_sobol(numbers, wt_path_set(path, WT_SET_LIGHT)), joins);

@@ -30,15 +30,15 @@ wt_status wt_restir_check(const wt_render_settings *s, wt_error *error) {
             return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "%s is %u, but must be from %u to %u",
                            counts[i].field, counts[i].value, counts[i].least, counts[i].most);
     const uint32_t parts = 1u << WT_AOV_DIFFUSE | 1u << WT_AOV_SPECULAR | 1u << WT_AOV_EMISSION;
-    const char *clash =
-        s->noise_threshold > 0 ? "--noise-threshold, as its samples are not independent"
-        : s->variance || s->aovs >> WT_AOV_VARIANCE & 1
-            ? "--aov variance, as its samples are not independent"
-        : s->aovs & parts                         ? "--aov diffuse, specular or emission"
-        : s->estimator != WT_ESTIMATOR_MIS        ? "--estimator light or bsdf"
-        : s->nrc && s->restir > WT_RESTIR_DI      ? "--nrc, unless it is --restir=di"
-        : s->caustics && s->restir > WT_RESTIR_DI ? "--caustics, unless it is --restir=di"
-                                                  : NULL;
+    const char *clash = s->noise_threshold > 0
+                            ? "--noise-threshold, as its samples are not independent"
+                        : s->variance || s->aovs >> WT_AOV_VARIANCE & 1
+                            ? "--aov variance, as its samples are not independent"
+                        : s->aovs & parts                    ? "--aov diffuse, specular or emission"
+                        : s->estimator != WT_ESTIMATOR_MIS   ? "--estimator light or bsdf"
+                        : s->nrc && s->restir > WT_RESTIR_DI ? "--nrc, unless it is --restir=di"
+
+                                                             : NULL;
     return clash ? wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "--restir cannot go with %s", clash)
                  : WT_OK;
 }
@@ -77,6 +77,7 @@ static wt_status get_kernels(wt_renderer *r, wt_error *error) {
         desc->constants[WT_CONSTANT_SCENE_FEATURES] &= ~(WT_SCENE_CULLED | WT_SCENE_ADAPTIVE);
         if (k < WT_RESTIR_MERGE)
             desc->constants[WT_CONSTANT_SCENE_FEATURES] &= ~WT_SCENE_SHORT_SAMPLERS;
+        if (k > WT_RESTIR_RESOLVE) desc->constants[WT_CONSTANT_CAUSTICS] = r->plan.caustics;
         if (k != WT_RESTIR_MERGE && k != WT_RESTIR_RESOLVE) continue;
         desc->constants[WT_CONSTANT_RESTIR] = WT_MIN(s->restir, WT_RESTIR_GI);
         desc->constants[WT_CONSTANT_SCENE_FEATURES] &= WT_SCENE_SIGNALS;
