@@ -12,10 +12,8 @@ layout(local_size_x = WT_NRC_ROWS) in;
 
 const float WT_TARGET_SHARE = 0.5;
 
-void main() {
-    uint path = gl_GlobalInvocationID.x;
-    wt_gpu_nrc_survey survey = wt_gpu_nrc_survey(0.0, 0.0, 0.0, 0.0);
-    float vertices = 0.0;
+wt_gpu_nrc_survey wt_walk_back(uint path) {
+    wt_gpu_nrc_survey survey = WT_NO_SURVEY;
     // What leaves the next vertex: in all, as the path found it, and from the last vertex's answer.
     vec3 onward = vec3(0.0), found = vec3(0.0), tail = vec3(0.0);
     for (uint vertex = wt_nrc.depth + 1u; vertex-- > 0u;) {
@@ -23,7 +21,7 @@ void main() {
         wt_gpu_nrc_query query = wt_nrc_query_at(index);
         if (query.slot == WT_NONE) continue;
         vec3 reflectance = wt_unpack_halves(query.weight).rgb;
-        vec3 output_ = wt_nrc.radiance.at[index].rgb, answer = output_ * reflectance;
+        vec3 learnt = wt_nrc.radiance.at[index].rgb, answer = learnt * reflectance;
         if (vertex == wt_nrc.depth) {
             onward = tail = answer;
             continue;
@@ -41,10 +39,23 @@ void main() {
         tail *= link.carry;
         survey.found += wt_nrc_brightness(found);
         survey.expected += wt_nrc_brightness(answer - tail);
-        survey.answered += wt_nrc_brightness(output_);
-        survey.view = link.view;
-        vertices += 1.0;
+        survey.answered += wt_nrc_brightness(learnt);
+        survey.octaves += log2(max(link.view, 1e-30));
+        survey.vertices += 1.0;
     }
-    survey.answered /= max(vertices, 1.0);
-    wt_nrc.surveys.at[path] = survey;
+    return wt_is_finite(vec3(survey.found, survey.expected, survey.answered + survey.octaves))
+               ? survey
+               : WT_NO_SURVEY;
+}
+
+shared wt_gpu_nrc_survey wt_surveys[WT_NRC_ROWS];
+
+void main() {
+    uint thread = gl_LocalInvocationIndex;
+    wt_gpu_nrc_survey survey = wt_surveys[thread] = wt_walk_back(gl_GlobalInvocationID.x);
+    barrier();
+    if (thread >= WT_NRC_VOTERS) return;
+    for (uint i = thread + WT_NRC_VOTERS; i < WT_NRC_ROWS; i += WT_NRC_VOTERS)
+        survey = wt_survey_sum(survey, wt_surveys[i]);
+    wt_nrc.surveys.at[gl_WorkGroupID.x * WT_NRC_VOTERS + thread] = survey;
 }

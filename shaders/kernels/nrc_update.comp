@@ -65,15 +65,25 @@ void wt_update_weights() {
     wt_update(quad, sum, WT_WEIGHT_RATE);
 }
 
-// Entries that no sample has read are left alone (Mueller et al. 2022).
+// Adam leaves alone an entry that no sample has read (Mueller et al. 2022), but its average goes
+// on.
 void wt_update_entry(uint entry) {
+    uint index = WT_NRC_WEIGHT_QUADS + entry;
     uvec4 sums = wt_chunk_at(wt_nrc.grid_sums, entry);
-    if (sums == uvec4(0u) && (wt_nrc.flags & WT_NRC_COLD) == 0u) return;
-    wt_chunk_at(wt_nrc.grid_sums, entry) = uvec4(0u);
-    wt_update(WT_NRC_WEIGHT_QUADS + entry, vec4(ivec4(sums)) / WT_NRC_FIXED_ONE, WT_GRID_RATE);
+    bool lags = wt_nrc.trained.at[index] != wt_nrc.averaged.at[index];
+    if (sums != uvec4(0u) || (wt_nrc.flags & WT_NRC_COLD) != 0u) {
+        wt_chunk_at(wt_nrc.grid_sums, entry) = uvec4(0u);
+        wt_update(index, vec4(ivec4(sums)) / WT_NRC_FIXED_ONE, WT_GRID_RATE);
+    } else if (lags) {
+        vec4 average =
+            mix(wt_nrc.quads.at[index].average, wt_nrc.quads.at[index].value, wt_nrc.blend);
+        wt_nrc.quads.at[index].average = average;
+        wt_nrc.averaged.at[index] = wt_pack_halves(average);
+    }
 }
 
 void main() {
+    if (wt_nrc.scales.at[0].jumped != 0u) return;
     const uint weight_groups = WT_NRC_WEIGHT_QUADS / WT_NRC_UPDATE_QUADS;
     if (gl_WorkGroupID.x < weight_groups)
         wt_update_weights();

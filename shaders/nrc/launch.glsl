@@ -31,6 +31,13 @@ float wt_nrc_brightness(vec3 color) {
     return (color.r + color.g + color.b) * (1.0 / 3.0);
 }
 
+const wt_gpu_nrc_survey WT_NO_SURVEY = wt_gpu_nrc_survey(0.0, 0.0, 0.0, 0.0, 0.0);
+
+wt_gpu_nrc_survey wt_survey_sum(wt_gpu_nrc_survey a, wt_gpu_nrc_survey b) {
+    return wt_gpu_nrc_survey(a.found + b.found, a.expected + b.expected, a.answered + b.answered,
+                             a.octaves + b.octaves, a.vertices + b.vertices);
+}
+
 wt_gpu_nrc_query wt_nrc_query_at(uint index) {
     uvec4 a = wt_chunk_read(wt_nrc.queries, 2u * index);
     uvec4 b = wt_chunk_read(wt_nrc.queries, 2u * index + 1u);

@@ -90,18 +90,21 @@ WT_STRUCT(wt_gpu_nrc_scales) {
     wt_f32 unit;   // the radiance for which the network puts out 0
     wt_f32 level;  // the mean answer, in units
     wt_f32 octave; // log2 of the finest cell in metres; a whole number
-    wt_u32 pad0;
+    wt_u32 jumped; // 1 if the unit has just changed, so that the round's targets do not fit it
 };
 WT_BUFFER(wt_nrc_scales, wt_gpu_nrc_scales, 16);
 
-// Sums over one training path's vertices, from which the scales are set.
+// Sums over some training paths' vertices, from which the scales are set. A workgroup's paths are
+// dealt out to so many voters.
+#define WT_NRC_VOTERS 4u
 WT_STRUCT(wt_gpu_nrc_survey) {
-    wt_f32 found;    // the light that the path found by itself
+    wt_f32 found;    // the light that the paths found by themselves
     wt_f32 expected; // what the cache implies for that
-    wt_f32 answered; // the mean of the network's outputs
-    wt_f32 view;     // as its first link's; 0 if it has no vertex
+    wt_f32 answered; // the network's outputs
+    wt_f32 octaves;  // log2 of the links' `view`
+    wt_f32 vertices;
 };
-WT_BUFFER(wt_nrc_surveys, wt_gpu_nrc_survey, 16);
+WT_BUFFER(wt_nrc_surveys, wt_gpu_nrc_survey, 4);
 
 // The push constants of the kernels that run or train the network.
 WT_STRUCT(wt_gpu_nrc_launch) {

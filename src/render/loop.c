@@ -50,6 +50,7 @@ static void begin_pass(wt_renderer *r, uint32_t samples_left, uint64_t room) {
     const wt_render_settings *s = &r->settings;
     uint64_t pixels = (uint64_t)r->tiles.blocks.x * r->tiles.blocks.y * WT_BLOCK_SLOTS;
     uint32_t slots = wt_plan_slots(&r->plan);
+    if (r->plan.nrc) room = slots; // it trains once a pass, so no clock may size those
     uint32_t most = WT_MIN(WT_MIN(samples_left, MAX_BATCH_SAMPLES), slots / WT_BLOCK_SLOTS);
     if (r->photons.room) most = WT_MIN(most, r->photons.most);
     if (r->plan.restir) most = 1; // each sample reuses the one before

@@ -42,10 +42,9 @@ static wt_status resize(wt_device *device, uint64_t bytes, wt_buffer *buffer, wt
 static wt_status make_queues(wt_nrc *nrc, wt_device *device, uint64_t slots, wt_error *error) {
     wt_gpu_nrc *gpu = &nrc->gpu;
     uint64_t vertices = (uint64_t)gpu->paths * (gpu->depth + 1);
-    uint64_t survey_bytes = gpu->paths * sizeof(wt_gpu_nrc_survey);
+    uint64_t survey_bytes = sizeof(wt_gpu_nrc_survey) * WT_NRC_VOTERS * gpu->paths / WT_NRC_ROWS;
     const uint64_t vertex_bytes =
         sizeof(wt_gpu_nrc_query) + sizeof(wt_gpu_nrc_link) + sizeof(wt_vec4);
-    nrc->surveyed &= nrc->surveys.bytes == survey_bytes;
     WT_TRY(
         resize(device, slots * (sizeof(wt_gpu_nrc_query) + sizeof(float)), &nrc->queries, error));
     WT_TRY(resize(device, vertices * vertex_bytes, &nrc->training, error));
@@ -105,12 +104,8 @@ static wt_gpu_nrc_launch training_launch(const wt_nrc *nrc, uint32_t count) {
                                .steps = STEPS};
 }
 
-// Fills the training queue. Meanwhile the scales follow the round before.
-static void record_paths(wt_nrc *nrc, const wt_recorder *r) {
-    wt_gpu_nrc_launch launch = training_launch(nrc, nrc->gpu.paths);
-    launch.flags = nrc->rounds == 1 ? WT_NRC_COLD : 0;
-    if (nrc->rounds > 0 && nrc->surveyed)
-        wt_nrc_network_launch(&nrc->network, r->commands, WT_NRC_SCALES, launch);
+// Fills the training queue.
+static void record_paths(const wt_nrc *nrc, const wt_recorder *r) {
     wt_gpu_batch batch = nrc->picture;
     batch.first_sample = LAST_SAMPLE - (nrc->rounds + 1) * batch.samples + 1;
     wt_commands_push(r->commands, &batch, sizeof batch);
@@ -125,11 +120,14 @@ static void record_training(wt_nrc *nrc, const wt_recorder *r, float rate) {
     wt_commands_barrier(r->commands);
     wt_nrc_network_launch(&nrc->network, r->commands, WT_NRC_TARGETS, training_launch(nrc, paths));
     wt_commands_barrier(r->commands);
-    wt_gpu_nrc_launch launch = training_launch(nrc, samples);
+    wt_gpu_nrc_launch launch = training_launch(nrc, paths);
+    launch.flags = nrc->rounds == 0 ? WT_NRC_COLD : 0;
+    wt_nrc_network_launch(&nrc->network, r->commands, WT_NRC_SCALES, launch);
+    wt_commands_barrier(r->commands);
+    launch = training_launch(nrc, samples);
     launch.rate = rate;
     if (nrc->rounds > 0) wt_nrc_network_train(&nrc->network, r->commands, launch);
     wt_schedule_mark(r, WT_STAGE_NRC_TRAIN);
-    nrc->surveyed = true;
     // After 2^32 rounds it goes on from a number that is no start.
     nrc->rounds = nrc->rounds == UINT32_MAX ? UINT32_MAX / 2 : nrc->rounds + 1;
 }

@@ -18,7 +18,6 @@ typedef struct wt_nrc {
     float clamp;
     uint32_t warm_up_rounds;
     uint32_t rounds; // of training; with 0 it has forgotten everything
-    bool surveyed;   // `surveys` holds the last round's
     bool due;        // the next batch trains it
 } wt_nrc;
 

@@ -27,6 +27,7 @@ vec3 wt_loss_slope(vec3 logarithm, vec3 target) {
 }
 
 void main() {
+    if (wt_nrc.scales.at[0].jumped != 0u) return;
     uint index = gl_GlobalInvocationID.x * wt_nrc.steps + wt_nrc.step;
     wt_gpu_nrc_query query = wt_nrc_query_at(index);
     vec3 slope =
