@@ -1,4 +1,5 @@
 // Texture slots: their encodings, channels, transforms and mip levels, and what the host keeps.
+#include "gpu/bindings.h"
 #include "support/bsdf.h"
 
 #include <string.h>
@@ -202,17 +203,17 @@ static void an_edit_of_factors_keeps_the_textures(void **state) {
     materials[0].textures[WT_TEXTURE_BASE_COLOR].image =
         add_image(1, 1, WT_PIXEL_U8, (uint8_t[4]){0});
     wt_material_set set = {0};
-    assert_ok(wt_material_set_update(&set, test_device(), scene, materials, NULL, 2, &test_error));
-    const void *sources = set.plan.sources.items;
+    bsdf_upload(&set, scene, materials, 2);
+    uint64_t serial = set.bindings->last_serial;
     assert_int_equal(set.archetypes_used, 1 << WT_ARCHETYPE_DIFFUSE | 1 << WT_ARCHETYPE_CONDUCTOR);
     assert_int_equal(set.archetype_features[WT_ARCHETYPE_DIFFUSE], 0);
     assert_int_equal(set.archetype_slots[WT_ARCHETYPE_CONDUCTOR], 0);
     materials[1].clearcoat = 1;
-    assert_ok(wt_material_set_update(&set, test_device(), scene, materials, NULL, 2, &test_error));
-    assert_ptr_equal(set.plan.sources.items, sources);
+    bsdf_upload(&set, scene, materials, 2);
+    assert_int_equal(set.bindings->last_serial, serial);
     assert_int_equal(set.features, WT_FEATURE_SPECULAR | WT_FEATURE_CLEARCOAT);
-    assert_ok(wt_material_set_update(&set, test_device(), scene, materials, NULL, 0, &test_error));
-    assert_int_equal(set.plan.sources.count, 0);
+    bsdf_upload(&set, scene, materials, 0);
+    assert_int_equal(set.features | set.texture_slots | set.archetypes_used, 0);
     wt_material_set_release(&set);
 }
 

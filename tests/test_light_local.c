@@ -99,11 +99,11 @@ static wt_vec3 random_point(light_rig *rig, const wt_mesh_desc *mesh, uint32_t t
 // leaving out the far side of a sphere.
 static light_probe *spread_points(light_rig *rig, uint32_t *count) {
     uint32_t emitters = 0, made = 0;
-    for (uint32_t i = 0; i < rig->placements.count; i++) emitters += rig->first_light[i] != WT_NONE;
+    for (uint32_t i = 0; i < rig->placements.count; i++) emitters += rig->placements.items[i].first_light != WT_NONE;
     uint32_t share = *count / WT_MAX(emitters, 1);
     light_probe *points = wt_allocate_zeroed(*count, sizeof *points);
     for (uint32_t i = 0; i < rig->placements.count; i++) {
-        if (rig->first_light[i] == WT_NONE) continue;
+        if (rig->placements.items[i].first_light == WT_NONE) continue;
         const wt_mesh_desc *mesh = &rig->placements.items[i].mesh->desc;
         const wt_instance_desc *instance = &rig->scene->instances.items[i];
         const wt_material_desc *material = wt_scene_get_material(rig->scene, instance->material);
@@ -118,7 +118,7 @@ static light_probe *spread_points(light_rig *rig, uint32_t *count) {
         for (uint32_t k = 0; k < each * lights; k++) {
             light_probe *p = &points[made++];
             wt_vec3 point = random_point(rig, mesh, k / each, &area);
-            p->light = rig->first_light[i] + k / each;
+            p->light = rig->placements.items[i].first_light + k / each;
             p->target = wt_transform_apply(&instance->transform, point, 1);
             wt_vec3 to = wt_vec3_sub(p->target, rig->position);
             p->direction = wt_vec3_normalize(to);
@@ -336,7 +336,7 @@ static void a_textured_emitter_names_its_point(void **state) {
     place(rig, &SQUARE, wt_material_defaults(), IDENTITY);
     place(rig, &SQUARE, material, MIRRORED);
     check_receivers(rig, WT_SWITCH_ON);
-    assert_int_equal(rig->first_light[0], WT_NONE);
+    assert_int_equal(rig->placements.items[0].first_light, WT_NONE);
     for (int far = 0; far < 2; far++) {
         rig->position = wt_vec3_make(0, 0, far ? 8 : 1);
         light_probe *drawn = light_rig_draw(rig, 2000);

@@ -223,14 +223,14 @@ static void moving_loose_instances_skips_the_still_ones(void **state) {
         for (int frame = 0; frame < 7; frame++) {
             uint32_t actor = dark_actor(&p), other = dark_actor(&p);
             EDIT(&p, instance, actor, desc.transform = random_pose(&p, 0.6f));
-            // Each of these needs the full update, which must still see the move before it.
+            // No other kind of edit needs a full update either.
             if (frame == 1) EDIT(&p, instance, p.first_actor, desc.transform.m[0][3] += 0.5);
             if (frame == 2) EDIT(&p, instance, 1, (void)desc);
             if (frame == 3) EDIT(&p, instance, other, desc.visible = false);
             if (frame == 4) EDIT(&p, instance, other, desc.material = p.materials[3]);
             if (frame == 5) add_actor(&p, p.meshes[0], 0, random_pose(&p, 0.3f));
             if (frame == 6) EDIT(&p, mesh, p.meshes[0].index, (void)desc);
-            commit_and_check(&p, frame == 0);
+            commit_and_check(&p, true);
             for (int edit = 0; edit < 6; edit++) {
                 actor = dark_actor(&p);
                 EDIT(&p, instance, actor, desc.transform = random_pose(&p, 0.4f));

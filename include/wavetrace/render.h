@@ -90,6 +90,15 @@ typedef enum wt_scaler {
     WT_SCALER_TEMPORAL, // from jittered frames
 } wt_scaler;
 
+// How a renderer follows the edits of a scene; docs/library.md has the details.
+typedef enum wt_edits {
+    // Edits are as quick as can be. Until the renderer has caught up in the background, a picture
+    // may round differently from that of a fresh renderer, or have other noise.
+    WT_EDITS_LIVE,
+    WT_EDITS_PREPARED, // the same, but the first commit waits until no edit can need the compiler
+    WT_EDITS_EXACT,    // an edit waits for all that it needs, so no picture depends on timing
+} wt_edits;
+
 // docs/outputs.md gives each one's space, unit and background.
 typedef enum wt_aov {
     WT_AOV_COLOR, // 3 channels: radiance
@@ -172,6 +181,8 @@ typedef struct wt_render_settings {
     uint32_t restir_taps;       // nearby pixels that it reuses
     uint32_t restir_lag;        // frames that indirect light may lag an edit by; biased unless 0
 
+    wt_edits edits;
+
     // These change only speed and memory.
     wt_traversal traversal; // auto is the device's
     wt_schedule schedule;
@@ -253,6 +264,9 @@ typedef struct wt_render_stats {
     uint64_t invalid_samples;        // overflowed single precision, and were counted as black
     double build_ms;                 // host time for trees, lights and uploads
     uint64_t baked_triangles;        // made into the GPU's records and uploaded
+    uint64_t uploaded_bytes; // by the commit
+    bool built_trees; // it built, refitted or cut an acceleration structure
+    bool standing_in; // the specialised kernels are still being compiled
     double top_level_ms;             // GPU time for the tree over instances that move
     double refit_ms;                 // GPU time for the trees of meshes that deform
     double compile_ms;               // host time for pipelines

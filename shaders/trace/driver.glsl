@@ -15,12 +15,12 @@ wt_gpu_hit wt_driver_hit(uint custom_index, uint geometry, uint primitive) {
 }
 
 bool wt_driver_culled(wt_gpu_hit hit, bool back) {
-    return back && (wt_instance_at(hit.instance).flags & WT_INSTANCE_CULLED) != 0u;
+    return back && (wt_instance_style(hit.instance).flags & WT_INSTANCE_CULLED) != 0u;
 }
 
 bool wt_driver_filtered(wt_gpu_hit hit) {
     return wt_scene_has(WT_SCENE_FILTERED) &&
-           (wt_instance_at(hit.instance).flags & WT_INSTANCE_FILTERED) != 0u;
+           (wt_instance_style(hit.instance).flags & WT_INSTANCE_FILTERED) != 0u;
 }
 
 // Whether a candidate ends a closest-hit ray.
@@ -37,6 +37,7 @@ bool wt_driver_blocks(wt_gpu_hit hit, wt_ray ray, inout vec3 transmittance) {
 }
 
 uint wt_driver_flags() {
+    if (wt_scene_has(WT_SCENE_RESTYLED) && wt_root.geometry.newly_filtered != 0u) return gl_RayFlagsNoOpaqueEXT;
     return wt_scene_has(WT_SCENE_FILTERED) ? 0u : gl_RayFlagsOpaqueEXT;
 }
 

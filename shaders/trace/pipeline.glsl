@@ -13,6 +13,7 @@ void wt_pipeline_trace(wt_ray ray, uint flags) {
 
 wt_gpu_hit wt_driver_closest(wt_ray ray, uint flags, out bool back) {
     wt_result.triangle = ray.seed;
+    if (wt_scene_has(WT_SCENE_RESTYLED)) wt_result.instance = uint(ray.culls);
     wt_pipeline_trace(ray, flags);
     back = false;
     if (wt_result.instance == WT_NONE) return WT_MISS;

@@ -24,6 +24,10 @@ uint wt_walk_depth;
 // Inside an instance: its index, its WT_LEAF_* flags and the stack's depth at its root.
 uint wt_walk_instance, wt_walk_flags, wt_walk_floor;
 
+// A triangle that was opaque when the tree was built may be in several leaves along one ray. A shadow
+// ray remembers the last of those that have dimmed it, so that none does twice.
+uvec4 wt_walk_passed[2];
+
 #define wt_group_pending(group) ((group).y > 0xffu)
 #define wt_walk_busy() ((wt_walk_nodes.y | wt_walk_leaves.y) > 0xffu)
 
@@ -61,6 +65,7 @@ void wt_walk_begin(wt_ray ray) {
     wt_walk_hit = WT_MISS;
     wt_walk_transmittance = vec3(1.0);
     wt_walk_nodes = uvec2(0u, 0x101u);
+    if (wt_scene_has(WT_SCENE_RESTYLED)) wt_walk_passed[0] = wt_walk_passed[1] = uvec4(0u);
     if (wt_scene_has(WT_SCENE_PLACED) && wt_root.geometry.loose_root != 0u)
         wt_walk_stack[wt_walk_depth++] = uvec2(wt_root.geometry.loose_root, 0x101u);
 }
@@ -83,10 +88,24 @@ void wt_walk_node(bool shadow) {
     wt_walk_nodes = uvec2(links.first_node, hits << 8 | links.node_mask);
 }
 
+bool wt_walk_passes_again(wt_gpu_hit hit) {
+    uint key = (wt_hash(hit.instance) ^ hit.triangle) | 0x80000000u;
+    if (any(equal(wt_walk_passed[0], uvec4(key))) || any(equal(wt_walk_passed[1], uvec4(key)))) return true;
+    wt_walk_passed[1] = uvec4(wt_walk_passed[0].w, wt_walk_passed[1].xyz);
+    wt_walk_passed[0] = uvec4(key, wt_walk_passed[0].xyz);
+    return false;
+}
+
 // Offers the walk a surface at `distance`. Of two at one distance the lower id wins, so the
 // tree's shape cannot matter.
 void wt_walk_offer(bool shadow, wt_gpu_hit hit, float distance, bool back, uint flags) {
     if (!(distance > 0.0 && distance <= wt_walk_ray.distance)) return;
+    if (wt_scene_has(WT_SCENE_RESTYLED)) {
+        uint style = wt_instance_style(hit.instance).flags;
+        bool passes = (style & WT_INSTANCE_FILTERED) != 0u;
+        if (shadow && passes && (flags & WT_LEAF_FILTERED) == 0u && wt_walk_passes_again(hit)) return;
+        flags = (passes ? WT_LEAF_FILTERED : 0u) | ((style & WT_INSTANCE_CULLED) != 0u ? WT_LEAF_CULLED : 0u);
+    }
     bool filtered = wt_scene_has(WT_SCENE_FILTERED) && (flags & WT_LEAF_FILTERED) != 0u;
     // Without instances the two rays are one, and only one stays in registers.
     vec3 origin = wt_scene_has(WT_SCENE_PLACED) ? wt_walk_ray.origin : wt_walk_origin;

@@ -55,7 +55,7 @@ static void add_geometry(wt_driver_job *job, VkGeometryTypeKHR type,
         VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_KHR, NULL, type, data, flags};
 }
 
-static void add_triangles(wt_driver_job *job, const wt_buffer *triangles, uint32_t first,
+static void add_triangles(wt_driver_job *job, const wt_accel_input *input, const wt_buffer *triangles, uint32_t first,
                           uint32_t count, bool filtered) {
     VkAccelerationStructureGeometryDataKHR data = {
         .triangles = {.sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_TRIANGLES_DATA_KHR,
@@ -66,8 +66,7 @@ static void add_triangles(wt_driver_job *job, const wt_buffer *triangles, uint32
                       .maxVertex = count ? 3 * count - 1 : 0,
                       .indexType = VK_INDEX_TYPE_NONE_KHR}};
     add_geometry(job, VK_GEOMETRY_TYPE_TRIANGLES_KHR, data, count,
-                 filtered ? VK_GEOMETRY_NO_DUPLICATE_ANY_HIT_INVOCATION_BIT_KHR
-                          : VK_GEOMETRY_OPAQUE_BIT_KHR);
+                 (filtered || input->may_restyle ? VK_GEOMETRY_NO_DUPLICATE_ANY_HIT_INVOCATION_BIT_KHR : 0) | (filtered ? 0 : VK_GEOMETRY_OPAQUE_BIT_KHR));
 }
 
 static wt_status add_shape_box(wt_device *device, wt_driver_job *job, wt_buffer *box,
@@ -111,9 +110,9 @@ static wt_status build_merged(wt_driver_accel *accel, wt_commands *commands,
     wt_driver_job *job = &accel->bottoms.items[WORLD_JOB];
     *job = (wt_driver_job){0};
     if (!input->opaque_count && !input->filtered_count) return WT_OK;
-    add_triangles(job, triangles, 0, input->opaque_count, false);
+    add_triangles(job, input, triangles, 0, input->opaque_count, false);
     if (input->filtered_count)
-        add_triangles(job, triangles, input->opaque_count, input->filtered_count, true);
+        add_triangles(job, input, triangles, input->opaque_count, input->filtered_count, true);
     return wt_driver_jobs_build(accel->device, &accel->merged, job, 1, error);
 }
 
@@ -124,7 +123,7 @@ static wt_driver_job *describe_prototype(wt_driver_accel *accel, const wt_accel_
     job->geometry_count = 0;
     job->refittable = prototype->deforming_indices != NULL;
     if (prototype->triangle_count)
-        add_triangles(job, triangles, prototype->first_triangle, prototype->triangle_count,
+        add_triangles(job, input, triangles, prototype->first_triangle, prototype->triangle_count,
                       prototype->filtered);
     return job;
 }
@@ -230,7 +229,7 @@ typedef struct passes {
 
 static wt_status refit_and_build_top(wt_driver_accel *accel, wt_commands *commands,
                                      const wt_accel_input *input, const wt_buffer *triangles,
-                                     passes p, wt_accel_times *times, wt_error *error) {
+                                     passes p, wt_error *error) {
     if (!p.infos || !p.ranges || !p.range_lists) return wt_fail_memory(error);
     wt_device *device = accel->device;
     uint32_t refits = input->motion.refit_count;
@@ -267,12 +266,12 @@ static wt_status refit_and_build_top(wt_driver_accel *accel, wt_commands *comman
     wt_commands_timestamp(commands);
     device->vkCmdBuildAccelerationStructuresKHR(handle, 1, p.infos + refits,
                                                 p.range_lists + refits);
-    return wt_accel_run_timed(commands, times, error);
+    return wt_accel_submit_timed(commands, error);
 }
 
 wt_status wt_driver_accel_update(wt_driver_accel *accel, wt_device *device, wt_commands *commands,
                                  const wt_accel_input *input, const wt_buffer *triangles,
-                                 wt_accel_times *times, wt_error *error) {
+                                 wt_error *error) {
     WT_TRY(check_limits(device, input, error));
     accel->device = device;
     while (accel->bottoms.count < (size_t)FIRST_PROTOTYPE_JOB + input->prototype_count)
@@ -283,11 +282,12 @@ wt_status wt_driver_accel_update(wt_driver_accel *accel, wt_device *device, wt_c
     size_t count = (size_t)input->motion.refit_count + 1;
     passes p = {wt_allocate(count, sizeof *p.infos), wt_allocate_zeroed(count, sizeof *p.ranges),
                 wt_allocate(count, sizeof(void *))};
-    wt_status status = refit_and_build_top(accel, commands, input, triangles, p, times, error);
+    wt_status status = refit_and_build_top(accel, commands, input, triangles, p, error);
     free(p.infos);
     free(p.ranges);
     free(p.range_lists);
-    if (!input->motion.loose_count) {
+    if (status == WT_OK && !input->motion.loose_count) {
+        WT_TRY(wt_commands_wait(commands, error));
         wt_buffer_release(&accel->scratch);
         wt_buffer_release(&accel->records);
     }

@@ -5,7 +5,8 @@
 //                   the filtered one, and the primitive counts from the start of its range
 //   prototype       custom index = instance; the primitive counts from `first_triangle`
 //   sphere or disk  custom index = instance; the box [-1, 1]^3, in hit group 1
-// Only filtered geometry is non-opaque, and it is offered to a ray at most once. A triangle's front
+// Only filtered geometry is non-opaque. It is offered to a ray at most once, and so is the rest
+// with `may_restyle`. A triangle's front
 // is its counter-clockwise side in object space, as in glTF. Ray flags cull no faces.
 #ifndef WT_ACCEL_DRIVER_H
 #define WT_ACCEL_DRIVER_H
@@ -45,11 +46,11 @@ typedef struct wt_driver_accel {
 } wt_driver_accel;
 
 // Builds what the input's motion does not know, refits what it lists, and builds the top level.
-// `triangles` holds all the triangles, and loses those that are evicted. Returns when the GPU is
-// done. After a failure, release the structure.
+// `triangles` holds all the triangles, and loses those that are evicted. Leaves timed commands
+// running. After a failure, release the structure.
 wt_status wt_driver_accel_update(wt_driver_accel *accel, wt_device *device, wt_commands *commands,
                                  const wt_accel_input *input, const wt_buffer *triangles,
-                                 wt_accel_times *times, wt_error *error);
+                                 wt_error *error);
 // No submitted work may still use it. Zeroes the struct, and accepts a zeroed one.
 void wt_driver_accel_release(wt_driver_accel *accel);
 

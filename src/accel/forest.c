@@ -58,7 +58,7 @@ static wt_status list_refits(wt_forest *forest, wt_device *device, const wt_acce
 
 wt_status wt_forest_update(wt_forest *forest, wt_device *device, wt_commands *commands,
                            const wt_accel_input *input, const wt_bvh *bvh,
-                           wt_forest_sources sources, wt_accel_times *times, wt_error *error) {
+                           wt_forest_sources sources, bool *submitted, wt_error *error) {
     const wt_accel_motion *motion = &input->motion;
     WT_TRY(append(forest, device, input, bvh, error));
     wt_top_build top;
@@ -89,7 +89,8 @@ wt_status wt_forest_update(wt_forest *forest, wt_device *device, wt_commands *co
     }
     wt_commands_timestamp(commands);
     wt_top_record(&top, commands);
-    return wt_accel_run_timed(commands, times, error);
+    *submitted = true;
+    return wt_accel_submit_timed(commands, error);
 }
 
 void wt_forest_release(wt_forest *forest) {

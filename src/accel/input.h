@@ -47,6 +47,7 @@ typedef struct wt_accel_input {
     const wt_accel_instance *placed; // but for the loose ones
     uint32_t placed_count;
     wt_accel_motion motion;
+    bool may_restyle; // rays may later inspect what is opaque now
 } wt_accel_input;
 
 #endif

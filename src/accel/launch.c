@@ -18,11 +18,14 @@ void wt_tree_launch(wt_commands *commands, const wt_kernel *kernel, const void *
     wt_commands_barrier(commands);
 }
 
-wt_status wt_accel_run_timed(wt_commands *commands, wt_accel_times *times, wt_error *error) {
-    double ms[3];
+wt_status wt_accel_submit_timed(wt_commands *commands, wt_error *error) {
     wt_commands_timestamp(commands);
-    WT_TRY(wt_commands_run(commands, error));
-    WT_TRY(wt_commands_times(commands, 3, ms, error));
-    *times = (wt_accel_times){ms[1], ms[2] - ms[1]};
-    return WT_OK;
+    return wt_commands_submit(commands, error);
+}
+
+wt_accel_times wt_accel_read_times(wt_commands *commands) {
+    double ms[3];
+    if (wt_commands_wait(commands, NULL) != WT_OK || wt_commands_times(commands, 3, ms, NULL) != WT_OK)
+        return (wt_accel_times){0};
+    return (wt_accel_times){ms[1], ms[2] - ms[1]};
 }

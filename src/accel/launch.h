@@ -16,7 +16,9 @@ wt_status wt_tree_kernel(wt_device *device, const char *name, const wt_kernel **
 // follows.
 void wt_tree_launch(wt_commands *commands, const wt_kernel *kernel, const void *push,
                     size_t push_bytes, uint32_t threads);
-// Runs commands that have a timestamp before their refits and one before their top level.
-wt_status wt_accel_run_timed(wt_commands *commands, wt_accel_times *times, wt_error *error);
+// Submits commands that have a timestamp before their refits and one before their top level.
+wt_status wt_accel_submit_timed(wt_commands *commands, wt_error *error);
+// Waits for those. Zero if the device has failed, which its next use reports.
+wt_accel_times wt_accel_read_times(wt_commands *commands);
 
 #endif

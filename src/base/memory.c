@@ -50,3 +50,12 @@ bool wt_array_grow(void *items, size_t *capacity, size_t needed, size_t size) {
     *capacity = grown;
     return true;
 }
+
+static int compare_indices(const void *a, const void *b) {
+    uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
+    return (x > y) - (x < y);
+}
+
+void wt_sort_indices(uint32_t *indices, size_t count) {
+    if (count > 1) qsort(indices, count, sizeof *indices, compare_indices);
+}

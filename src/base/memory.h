@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 #define WT_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -17,6 +18,9 @@ void *wt_duplicate(const void *items, size_t count, size_t size);
 // Gives the whole pages of a range back to the system, which free does not do for small blocks. The
 // range stays allocated, and its contents are lost.
 void wt_discard(void *bytes, size_t size);
+
+// Sorts into rising order.
+void wt_sort_indices(uint32_t *indices, size_t count);
 
 // A growable array. Start it zeroed and end it with free(array.items).
 #define WT_ARRAY(type)                                                                             \

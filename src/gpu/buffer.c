@@ -116,6 +116,13 @@ wt_status wt_buffer_write(const wt_buffer *buffer, uint64_t offset, const void *
     return WT_OK;
 }
 
+wt_status wt_buffer_clear(const wt_buffer *buffer, uint64_t bytes, wt_error *error) {
+    wt_commands *commands;
+    WT_TRY(wt_upload_commands(buffer->device, &commands, error));
+    wt_commands_fill(commands, buffer, 0, bytes, 0);
+    return WT_OK;
+}
+
 static wt_status copy_start(const wt_buffer *from, const wt_buffer *to, uint64_t bytes,
                             wt_error *error) {
     wt_commands *commands;

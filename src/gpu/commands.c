@@ -155,6 +155,7 @@ wt_status wt_commands_submit_between(wt_commands *commands, const VkSemaphoreSub
     wt_device_unlock_queue(device);
     WT_VK_TRY(result, "submit work");
     commands->in_flight = true;
+    device->submissions++;
     return WT_OK;
 }
 

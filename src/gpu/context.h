@@ -50,6 +50,7 @@ struct wt_device {
 #undef WT_DECLARE_FUNCTION
     VmaAllocator allocator;
     wt_uploader uploader;
+    uint64_t submissions; // through this handle
 
     VkShaderStageFlags shader_stages; // every stage that a kernel may have here
     VkDescriptorSetLayout set_layout;
@@ -60,6 +61,7 @@ struct wt_device {
     WT_ARRAY(wt_kernel *) kernels;
     struct wt_compilation *compiling;
     pthread_cond_t compiled;
+    WT_ARRAY(wt_kernel_desc) requested; // of gpu/background.h
 
     double timeout_seconds;
     // A wait has timed out. Whatever the work may still be using is leaked rather than destroyed.

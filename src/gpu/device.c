@@ -1,4 +1,5 @@
 // Opening and closing a device.
+#include "gpu/background.h"
 #include "gpu/cache.h"
 #include "gpu/context.h"
 #include "gpu/group.h"
@@ -251,6 +252,7 @@ void wt_device_destroy(wt_device *device) {
         free(device);
         return;
     }
+    wt_kernels_settle(device);
     if (device->stalled) return; // closing the device would wait for ever
     for (size_t i = 0; i < device->kernels.count; i++) wt_kernel_destroy(device->kernels.items[i]);
     if (device->handle) {
@@ -264,6 +266,7 @@ void wt_device_destroy(wt_device *device) {
     pthread_mutex_destroy(&device->kernel_lock);
     pthread_mutex_destroy(&device->queue_lock);
     free(device->kernels.items);
+    free(device->requested.items);
     free(device->cache_directory);
     free(device);
 }

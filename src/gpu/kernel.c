@@ -28,7 +28,7 @@ static wt_kernel_desc canonical(const wt_kernel_desc *desc) {
     return result;
 }
 
-static bool same_kernel(const wt_kernel_desc *a, const wt_kernel_desc *b) {
+bool wt_kernel_descs_match(const wt_kernel_desc *a, const wt_kernel_desc *b) {
     for (int i = 0; i < WT_KERNEL_SHADERS; i++)
         if (wt_kernel_shader(a, i) != wt_kernel_shader(b, i)) return false;
     return a->selectable == b->selectable &&
@@ -38,7 +38,7 @@ static bool same_kernel(const wt_kernel_desc *a, const wt_kernel_desc *b) {
 // The caller holds the lock.
 static const wt_kernel *search_kernels(const wt_device *device, const wt_kernel_desc *desc) {
     for (size_t i = 0; i < device->kernels.count; i++)
-        if (same_kernel(&device->kernels.items[i]->desc, desc)) return device->kernels.items[i];
+        if (wt_kernel_descs_match(&device->kernels.items[i]->desc, desc)) return device->kernels.items[i];
     return NULL;
 }
 
@@ -47,6 +47,11 @@ static const wt_kernel *find_kernel(wt_device *device, const wt_kernel_desc *des
     const wt_kernel *found = search_kernels(device, desc);
     pthread_mutex_unlock(&device->kernel_lock);
     return found;
+}
+
+const wt_kernel *wt_kernel_find(wt_device *device, const wt_kernel_desc *desc) {
+    wt_kernel_desc wanted = canonical(desc);
+    return find_kernel(device->owner, &wanted);
 }
 
 // Lives on the stack of the thread that compiles.
@@ -58,7 +63,7 @@ typedef struct wt_compilation {
 // The link to the kernel's compilation, or the list's end. The caller holds the lock.
 static wt_compilation **find_compilation(wt_device *device, const wt_kernel_desc *desc) {
     wt_compilation **link = &device->compiling;
-    while (*link && !same_kernel((*link)->desc, desc)) link = &(*link)->next;
+    while (*link && !wt_kernel_descs_match((*link)->desc, desc)) link = &(*link)->next;
     return link;
 }
 
@@ -104,7 +109,7 @@ static wt_status note_if_missing(compile_job *job, const wt_kernel_desc *desc, w
     wt_kernel_desc wanted = canonical(desc);
     if (find_kernel(job->device, &wanted)) return WT_OK;
     for (size_t i = 0; i < job->missing.count; i++)
-        if (same_kernel(&job->missing.items[i], &wanted)) return WT_OK;
+        if (wt_kernel_descs_match(&job->missing.items[i], &wanted)) return WT_OK;
     return wt_array_push(&job->missing, wanted) ? WT_OK : wt_fail_memory(error);
 }
 
@@ -119,9 +124,6 @@ wt_status wt_kernels_get(wt_device *device, const wt_kernel_desc *descs, uint32_
         status = wt_parallel_tasks(job.missing.count, compile_missing, &job, error);
     free(job.missing.items);
     if (job.stored) wt_cache_trim(device->cache_directory, WT_CACHE_BYTES);
-    for (uint32_t i = 0; i < count && status == WT_OK; i++) {
-        wt_kernel_desc wanted = canonical(&descs[i]);
-        kernels[i] = find_kernel(device, &wanted);
-    }
+    for (uint32_t i = 0; i < count && status == WT_OK; i++) kernels[i] = wt_kernel_find(device, &descs[i]);
     return status;
 }

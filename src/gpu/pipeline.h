@@ -24,6 +24,10 @@ static inline const wt_shader *wt_kernel_shader(const wt_kernel_desc *desc, int 
     return shaders[index];
 }
 
+bool wt_kernel_descs_match(const wt_kernel_desc *a, const wt_kernel_desc *b);
+// Null if the device does not have it yet.
+const wt_kernel *wt_kernel_find(wt_device *device, const wt_kernel_desc *desc);
+
 // Compiles through the disk cache. Safe on any thread.
 wt_status wt_kernel_create(wt_device *device, const wt_kernel_desc *desc, wt_kernel **kernel,
                            wt_error *error);

@@ -87,6 +87,11 @@ static wt_status create_image(wt_device *device, const wt_texture_source *source
                               .usage = VK_IMAGE_USAGE_SAMPLED_BIT |
                                        VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
                                        VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+    if (image->handle && image->format == info.format && image->levels == info.mipLevels &&
+        image->width == info.extent.width && image->height == info.extent.height)
+        return WT_OK;
+    wt_sampled_image_release(device, image);
+    *image = (wt_sampled_image){.format = info.format, .width = info.extent.width, .height = info.extent.height, .levels = info.mipLevels};
     VmaAllocationCreateInfo where = {.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
     VkResult result =
         vmaCreateImage(device->allocator, &info, &where, &image->handle, &image->allocation, NULL);
@@ -175,6 +180,7 @@ wt_status wt_sampled_image_upload(wt_device *device, const wt_texture_source *so
 }
 
 void wt_sampled_image_release(wt_device *device, wt_sampled_image *image) {
+    if (!image->handle) return;
     wt_upload_settle(device);
     if (!device->stalled) {
         vkDestroyImageView(device->handle, image->view, NULL);

@@ -6,7 +6,9 @@
 #include <string.h>
 
 // The alignment suits the largest texel.
-enum { SLOT_BYTES = 4 << 20, ALIGNMENT = 16, COPY_GRAIN = 512 << 10 };
+enum { SLOT_BYTES = 4 << 20, ALIGNMENT = 16, COPY_GRAIN = 256 << 10 };
+// Other work takes up this much, so that a slot's commands cannot grow for ever.
+enum { LEAST_ROOM = 4096 };
 
 static wt_status open_slot(wt_device *device, struct wt_upload_slot *slot, wt_error *error) {
     if (!slot->buffer.handle)
@@ -30,7 +32,25 @@ wt_status wt_upload_reserve(wt_device *device, uint64_t item_bytes, uint64_t cou
                             .bytes = WT_MIN(count, fitting) * item_bytes,
                             .mapped = (char *)slot->buffer.mapped + ring->used_bytes};
     ring->used_bytes += wt_divide_up(staging->bytes, ALIGNMENT) * ALIGNMENT;
+    ring->total_bytes += staging->bytes;
     return WT_OK;
+}
+
+wt_status wt_upload_commands(wt_device *device, wt_commands **commands, wt_error *error) {
+    wt_staging staging;
+    WT_TRY(wt_upload_reserve(device, LEAST_ROOM, 1, &staging, error));
+    device->uploader.total_bytes -= staging.bytes;
+    *commands = staging.commands;
+    return WT_OK;
+}
+
+void wt_upload_order(wt_device *device) {
+    wt_uploader *ring = &device->uploader;
+    if (ring->used_bytes) wt_commands_barrier(ring->slots[ring->current].commands);
+}
+
+uint64_t wt_upload_total_bytes(const wt_device *device) {
+    return device->uploader.total_bytes;
 }
 
 typedef struct copy_job {

@@ -12,6 +12,7 @@ typedef struct wt_uploader {
     } slots[2];
     uint32_t current;
     uint64_t used_bytes; // of the current slot, which is being recorded if this is not 0
+    uint64_t total_bytes;
     wt_error loss; // of uploads that wt_upload_settle could not submit; the next flush reports it
 } wt_uploader;
 
@@ -26,6 +27,12 @@ typedef struct wt_staging {
 // Reserves room for at least one and at most `count` items. An item is at most 1 MiB.
 wt_status wt_upload_reserve(wt_device *device, uint64_t item_bytes, uint64_t count,
                             wt_staging *staging, wt_error *error);
+// The commands of the uploads, to record other work among them. Valid until the next upload.
+wt_status wt_upload_commands(wt_device *device, wt_commands **commands, wt_error *error);
+// Lets later uploads overlap those that have not been submitted yet.
+void wt_upload_order(wt_device *device);
+// All that has been staged through this handle.
+uint64_t wt_upload_total_bytes(const wt_device *device);
 // Fills the room from `data`, on all cores.
 void wt_staging_copy(const wt_staging *staging, const void *data);
 // Submits what has been recorded. Every other submission does this first.

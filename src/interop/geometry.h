@@ -41,6 +41,15 @@ WT_READ_BUFFER(wt_shadings, wt_gpu_shading, 16);
 #define WT_INSTANCE_FILTERED 32u // some rays pass through it: alpha, or thin glass
 #define WT_INSTANCE_LOOSE 64u // in the part of the top level that is rebuilt when something moves
 
+#define WT_STYLE_ALPHA 128u // vertex colours make its coverage vary
+
+// What a material gives its instances.
+WT_STRUCT(wt_gpu_style) {
+    wt_u32 flags; // WT_INSTANCE_CULLED, WT_INSTANCE_FILTERED and WT_STYLE_ALPHA
+    wt_f32 coverage;
+};
+WT_READ_BUFFER(wt_styles, wt_gpu_style, 8);
+
 WT_STRUCT(wt_gpu_instance) {
     wt_u32 material;
     wt_u32 flags;          // WT_INSTANCE_*

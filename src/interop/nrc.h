@@ -15,7 +15,7 @@
 
 // Training paths keep the features of the scene and the camera. They take no clamp, and none of the
 // later features, which give a slot further records.
-#define WT_NRC_SCENE_FEATURES ((2u * WT_SCENE_VARYING_FILTER - 1u) & ~WT_SCENE_CLAMP)
+#define WT_NRC_SCENE_FEATURES ((2u * WT_SCENE_RESTYLED - 1u) & ~WT_SCENE_CLAMP)
 
 // Bounce limits up to this are learnt. A higher one counts as none.
 #define WT_NRC_MAX_BOUNCES 8u

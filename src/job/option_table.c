@@ -358,6 +358,7 @@ wt_options wt_options_defaults(wt_command command) {
         .runs = 9,
         .warm_up_seconds = NAN,
     };
+    options.render.edits = command == WT_COMMAND_VIEW ? WT_EDITS_LIVE : WT_EDITS_EXACT;
     options.render.ground_height = NAN;
     options.render.width = options.render.height = 0;
     if (command == WT_COMMAND_BENCH) { // the standard frame

@@ -233,8 +233,8 @@ static bool may_bury_light(const wt_scene *scene, const wt_world *world, bool al
         const wt_placement *p = &world->placements.items[i];
         if (!p->mesh || !wt_material_is_solid(&scene->materials.items[p->material])) continue;
         wt_box box = wt_transform_box(&p->to_world, p->mesh->bounds);
-        for (uint32_t k = 0; all_lights && k < world->glow_count; k++)
-            if (overlap(box, world->glow[k])) return true;
+        for (uint32_t k = 0; all_lights && k < world->emitters.box_count; k++)
+            if (overlap(box, world->emitters.boxes[k])) return true;
         for (size_t k = 0; k < scene->lights.count; k++) {
             const wt_light_desc *light = &scene->lights.items[k];
             if (++tests > MOST_BURIAL_TESTS) return true;

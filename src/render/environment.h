@@ -8,8 +8,7 @@
 
 typedef struct wt_environment_map {
     wt_buffer texels, sums, guides;
-    uint64_t stamp; // of the images that it was built from; 0 if there is no map
-    uint32_t image;
+    uint64_t stamp; // of the image that it was built from; 0 if there is no map
     uint32_t guide_size;
     double drawn_radiance; // the mean over the sphere of the part that light sampling covers
 } wt_environment_map;

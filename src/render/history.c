@@ -100,8 +100,10 @@ static wt_status follow_placements(wt_history *h, wt_device *device, const wt_sc
     gpu->shifts = h->deformation.shifts.address;
     bool moved = false;
     if (h->known && world->sparse)
-        for (size_t i = 0; i < world->layout.loose.count; i++)
-            moved |= follow_placement(h, scene, world, world->layout.loose.items[i].instance, true);
+        for (size_t i = 0; i < placements->edits.count; i++) {
+            uint32_t index = placements->edits.items[i].index;
+            moved |= follow_placement(h, scene, world, index, index < known);
+        }
     else
         for (uint32_t i = 0; i < placements->count; i++)
             moved |= follow_placement(h, scene, world, i, i < known);

@@ -4,49 +4,14 @@
 #include "base/parallel.h"
 #include "base/transform.h"
 #include "interop/root.h"
-#include "render/materials.h"
 
 #include <string.h>
-
-enum { MAX_SOLID_MATERIAL = 0xfffe, BLOCK = 256 };
-
-static float coverage_of(const wt_instance_set *set, const wt_placements *placements,
-                         const wt_placement *p) {
-    if (p->mesh->desc.colors && placements->materials[p->material].alpha_mode != WT_ALPHA_OPAQUE)
-        return -1;
-    return set->coverages.items[p->material];
-}
-
-wt_status wt_instance_set_classify(wt_instance_set *set, const wt_scene *scene,
-                                   const wt_placements *placements, wt_error *error) {
-    for (uint32_t i = MAX_SOLID_MATERIAL + 1; i < placements->material_count; i++)
-        if (placements->materials[i].volume)
-            return wt_fail(error, WT_ERROR_LIMIT,
-                           "material \"%s\": only the first %u materials may have a volume",
-                           placements->materials[i].name, MAX_SOLID_MATERIAL + 1);
-    while (set->memo.count < scene->images.count)
-        if (!wt_array_push(&set->memo, WT_IMAGE_UNSEEN)) return wt_fail_memory(error);
-    if (!wt_array_reserve(&set->coverages, placements->material_count) ||
-        !wt_array_reserve(&set->flags, placements->count))
-        return wt_fail_memory(error);
-    for (uint32_t i = 0; i < placements->material_count; i++)
-        set->coverages.items[i] =
-            wt_plain_coverage(scene, &placements->materials[i], set->memo.items);
-    for (uint32_t i = 0; i < placements->count; i++) {
-        const wt_placement *p = &placements->items[i];
-        bool culled = p->mesh && wt_material_is_culled(&placements->materials[p->material]);
-        bool filtered = p->mesh && coverage_of(set, placements, p) < 1;
-        set->flags.items[i] =
-            (culled ? WT_INSTANCE_CULLED : 0) | (filtered ? WT_INSTANCE_FILTERED : 0);
-    }
-    return WT_OK;
-}
 
 typedef struct description {
     wt_instance_set *set;
     const wt_placements *placements;
+    const wt_style_set *styles;
     const wt_layout *layout;
-    size_t known; // records
 } description;
 
 static wt_gpu_instance make_record(const description *d, size_t index) {
@@ -55,12 +20,12 @@ static wt_gpu_instance make_record(const description *d, size_t index) {
     wt_gpu_instance record = {
         .material = p->material,
         .flags = seat->flags,
-        .first_light = index < d->known ? d->set->records.items[index].first_light : WT_NONE,
+        .first_light = p->first_light,
         .first_uvs = {WT_NONE, WT_NONE, WT_NONE},
         .first_color = WT_NONE};
     if (!p->mesh) return record;
     const wt_mesh_desc *mesh = &p->mesh->desc;
-    record.plain_coverage = coverage_of(d->set, d->placements, p);
+    record.plain_coverage = wt_style_set_of(d->styles, p).coverage;
     record.first_triangle = seat->place.triangles;
     for (uint32_t set = 1, taken = 0; set < WT_MAX_UV_SETS; set++)
         if (mesh->uvs[set])
@@ -80,22 +45,6 @@ static wt_gpu_instance make_record(const description *d, size_t index) {
     return record;
 }
 
-// Returns whether the record has changed.
-static bool describe_one(const description *d, size_t index) {
-    wt_gpu_instance record = make_record(d, index), *kept = &d->set->records.items[index];
-    const void *now = &record, *before = kept; // compared as the bytes that the GPU gets
-    bool stale = index >= d->known || memcmp(now, before, sizeof record) != 0;
-    *kept = record;
-    return stale;
-}
-
-static void describe_block(void *context, size_t begin, size_t end) {
-    const description *d = context;
-    bool stale = false;
-    for (size_t i = begin; i < end; i++) stale |= describe_one(d, i);
-    d->set->stale.items[begin / BLOCK] = stale;
-}
-
 static uint32_t features_of(const wt_gpu_instance *record, const wt_mesh_desc *mesh) {
     wt_streams size = wt_streams_of(mesh);
     return (record->flags & WT_INSTANCE_MERGED ? 0 : WT_SCENE_PLACED) |
@@ -107,65 +56,84 @@ static uint32_t features_of(const wt_gpu_instance *record, const wt_mesh_desc *m
            (mesh->normals ? WT_SCENE_SMOOTH : 0);
 }
 
-wt_status wt_instance_set_describe(wt_instance_set *set, const wt_placements *placements,
-                                   const wt_layout *layout, wt_error *error) {
-    description d = {set, placements, layout, set->records.count};
-    size_t blocks = wt_divide_up(placements->count, BLOCK);
-    if (!wt_array_reserve(&set->records, placements->count) ||
-        !wt_array_reserve(&set->stale, blocks))
-        return wt_fail_memory(error);
-    set->records.count = placements->count;
-    set->stale.count = blocks;
-    wt_parallel_for(placements->count, BLOCK, describe_block, &d);
-    set->features = 0;
-    set->triangles = 0;
-    for (uint32_t i = 0; i < placements->count; i++) {
+static void describe_one(const description *d, uint32_t index, wt_item_range *stale) {
+    wt_gpu_instance record = make_record(d, index), *kept = &d->set->records.items[index];
+    const void *now = &record, *before = kept; // compared as the bytes that the GPU gets
+    if (index < d->set->patches.known && memcmp(now, before, sizeof record) == 0) return;
+    *kept = record;
+    *stale = (wt_item_range){WT_MIN(stale->begin, index), index + 1};
+}
+
+// `edit` is null to describe all its placements.
+static void describe_block(const description *d, uint32_t index, const wt_block_edit *edit) {
+    const wt_placements *placements = d->placements;
+    uint32_t first = index * WT_BLOCK_PLACEMENTS;
+    uint32_t end = WT_MIN(first + WT_BLOCK_PLACEMENTS, placements->count);
+    wt_instance_block block = {.stale = {end, 0}};
+    for (uint32_t i = 0; i < (edit ? edit->edit_count : end - first); i++)
+        describe_one(d, edit ? placements->edits.items[edit->first_edit + i].index : first + i,
+                     &block.stale);
+    for (uint32_t i = first; i < end; i++) {
         const wt_mesh *mesh = placements->items[i].mesh;
         if (!mesh) continue;
-        set->features |= features_of(&set->records.items[i], &mesh->desc);
-        set->triangles += mesh->desc.triangle_count;
+        block.features |= features_of(&d->set->records.items[i], &mesh->desc);
+        block.triangles += mesh->desc.triangle_count;
+    }
+    d->set->blocks.items[index] = block;
+}
+
+static const wt_block_edit *edit_at(const description *d, size_t position) {
+    return d->layout->whole ? NULL : &d->placements->edited_blocks.items[position];
+}
+
+static void describe_blocks(void *context, size_t begin, size_t end) {
+    const description *d = context;
+    for (size_t i = begin; i < end; i++) {
+        const wt_block_edit *edit = edit_at(d, i);
+        describe_block(d, edit ? edit->index : (uint32_t)i, edit);
+    }
+}
+
+wt_status wt_instance_set_describe(wt_instance_set *set, const wt_placements *placements,
+                                   const wt_style_set *styles, const wt_layout *layout,
+                                   wt_error *error) {
+    description d = {set, placements, styles, layout};
+    size_t visited = layout->whole ? placements->blocks.count : placements->edited_blocks.count;
+    if (!visited) return WT_OK;
+    if (!wt_array_reserve(&set->records, placements->count) ||
+        !wt_array_reserve(&set->blocks, placements->blocks.count))
+        return wt_fail_memory(error);
+    set->records.count = placements->count;
+    set->blocks.count = placements->blocks.count;
+    wt_parallel_for(visited, layout->whole || placements->edits.count >= 1024 ? 2 : visited, describe_blocks, &d);
+    for (size_t i = 0; i < visited; i++) {
+        const wt_block_edit *edit = edit_at(&d, i);
+        wt_patches_note(&set->patches, set->blocks.items[edit ? edit->index : i].stale);
+    }
+    set->features = 0;
+    set->triangles = 0;
+    for (size_t i = 0; i < set->blocks.count; i++) {
+        set->features |= set->blocks.items[i].features;
+        set->triangles += set->blocks.items[i].triangles;
     }
     return WT_OK;
 }
 
-void wt_instance_set_move(wt_instance_set *set, const wt_placements *placements,
-                          const wt_layout *layout) {
-    description d = {set, placements, layout, set->records.count};
-    for (size_t block = 0; block < set->stale.count; block++) set->stale.items[block] = false;
-    for (size_t i = 0; i < layout->loose.count; i++) {
-        uint32_t index = layout->loose.items[i].instance;
-        set->stale.items[index / BLOCK] |= describe_one(&d, index);
-    }
-}
-
-void wt_instance_set_light(wt_instance_set *set, const uint32_t *first_lights) {
-    for (size_t i = 0; i < set->records.count; i++) {
-        set->stale.items[i / BLOCK] |= set->records.items[i].first_light != first_lights[i];
-        set->records.items[i].first_light = first_lights[i];
-    }
+void wt_instance_set_light(wt_instance_set *set, uint32_t index, uint32_t first_light) {
+    wt_gpu_instance record = set->records.items[index];
+    record.first_light = first_light;
+    wt_patches_put(&set->patches, set->records.items, index, &record, sizeof record);
 }
 
 wt_status wt_instance_set_upload(wt_instance_set *set, wt_device *device, wt_error *error) {
-    const size_t size = sizeof(wt_gpu_instance);
-    bool all = set->records.count * size > set->buffer.bytes;
-    WT_TRY(
-        wt_buffer_reserve(device, set->records.count * size, 0, "instances", &set->buffer, error));
-    for (size_t block = 0; block < set->stale.count; block++) {
-        size_t first = block * BLOCK;
-        while (block < set->stale.count && (all || set->stale.items[block])) block++;
-        size_t count = WT_MIN(block * BLOCK, set->records.count) - first;
-        WT_TRY(wt_buffer_write(&set->buffer, first * size, set->records.items + first, count * size,
-                               error));
-    }
-    return WT_OK;
+    return wt_patches_upload(&set->patches, device, set->records.items, set->records.count,
+                             sizeof *set->records.items, "instances", &set->buffer, error);
 }
 
 void wt_instance_set_release(wt_instance_set *set) {
     wt_buffer_release(&set->buffer);
     free(set->records.items);
-    free(set->flags.items);
-    free(set->coverages.items);
-    free(set->memo.items);
-    free(set->stale.items);
+    free(set->patches.stale.items);
+    free(set->blocks.items);
     *set = (wt_instance_set){0};
 }

@@ -15,7 +15,7 @@ typedef struct builder {
     wt_layout *layout;
     const wt_scene *scene;
     const wt_placements *placements;
-    const uint8_t *flags;
+    wt_style_set *styles;
     uint32_t *twins; // when starting afresh: for each of the scene's meshes
     WT_ARRAY(wt_mesh_copy_plan) refitted;
 } builder;
@@ -32,6 +32,12 @@ static wt_streams take(wt_streams *used, const wt_mesh_desc *mesh) {
     *used = (wt_streams){place.triangles + size.triangles, place.uvs + size.uvs,
                          place.colors + size.colors};
     return place;
+}
+
+// The WT_INSTANCE_* that a placement's material gives.
+static uint32_t flags_of(const builder *b, uint32_t index) {
+    const wt_placement *p = &b->placements->items[index];
+    return p->mesh ? wt_style_set_of(b->styles, p).flags : 0;
 }
 
 // Indexes the layout's `meshes`.
@@ -59,7 +65,7 @@ static wt_status provide_prototype(builder *b, uint32_t index, wt_mesh_state *st
                                    wt_error *error) {
     wt_layout *layout = b->layout;
     const wt_mesh *mesh = b->placements->items[index].mesh;
-    bool filtered = b->flags[index] & WT_INSTANCE_FILTERED;
+    bool filtered = flags_of(b, index) & WT_INSTANCE_FILTERED;
     if (state->prototype != WT_NONE) {
         wt_prototype *prototype = &layout->prototypes.items[state->prototype];
         if (state->prototype >= layout->known_prototypes) {
@@ -85,40 +91,62 @@ static wt_status provide_prototype(builder *b, uint32_t index, wt_mesh_state *st
     return noted ? WT_OK : wt_fail_memory(error);
 }
 
-// Lists a placement if it is visible and not merged. A fixed one keeps the prototype that it has.
+// Lists a placement if it is visible and not merged.
 static wt_status list_one(builder *b, uint32_t i, wt_error *error) {
     wt_layout *layout = b->layout;
     const wt_placement *p = &b->placements->items[i];
     wt_seat *seat = &layout->seats.items[i];
     if (!p->mesh || seat->flags & WT_INSTANCE_MERGED) return WT_OK;
     bool loose = seat->flags & WT_INSTANCE_LOOSE;
-    if (p->mesh->desc.shape != WT_SHAPE_TRIANGLES) {
-        *seat = (wt_seat){.flags = seat->flags, .prototype = WT_NONE};
-    } else if (loose || layout->fresh) {
+    if (p->mesh->desc.shape == WT_SHAPE_TRIANGLES) {
         wt_mesh_state *state = &layout->meshes.items[mesh_slot(b, i)];
         WT_TRY(provide_prototype(b, i, state, error));
-        *seat = (wt_seat){seat->flags, state->place, 0, state->prototype};
+        seat->place = state->place;
+        seat->prototype = state->prototype;
     }
-    if (!wt_array_push(loose ? &layout->loose : &layout->fixed,
-                       (wt_accel_instance){i, seat->prototype}))
-        return wt_fail_memory(error);
-    if (loose)
-        layout->loose_centers =
-            wt_box_grow(layout->loose_centers,
-                        wt_transform_apply(&p->to_world, wt_box_center(p->mesh->bounds), 1));
+    wt_accel_list *list = loose ? &layout->loose : &layout->fixed;
+    if (!wt_array_push(list, (wt_accel_instance){i, seat->prototype})) return wt_fail_memory(error);
+    seat->listed = (uint32_t)list->count;
     return WT_OK;
 }
 
-static wt_status list_placed(builder *b, wt_error *error) {
-    b->layout->fixed.count = 0;
-    for (uint32_t i = 0; i < b->placements->count; i++) WT_TRY(list_one(b, i, error));
-    return WT_OK;
+static void unlist(wt_layout *layout, const wt_seat *seat) {
+    if (!seat->listed) return;
+    wt_accel_list *list = seat->flags & WT_INSTANCE_LOOSE ? &layout->loose : &layout->fixed;
+    wt_accel_instance last = list->items[seat->listed - 1] = list->items[list->count - 1];
+    list->count--;
+    layout->seats.items[last.instance].listed = seat->listed;
+}
+
+static void find_loose_centers(const builder *b) {
+    wt_layout *layout = b->layout;
+    layout->loose_centers = wt_box_empty();
+    layout->loose_edits = 0;
+    for (size_t i = 0; i < layout->loose.count; i++) {
+        const wt_placement *p = &b->placements->items[layout->loose.items[i].instance];
+        layout->loose_centers = wt_box_grow(layout->loose_centers, wt_box_center(p->box));
+    }
+}
+
+// `moved` of the edited placements are loose ones that have only moved.
+static void follow_loose_centers(const builder *b, size_t moved) {
+    wt_layout *layout = b->layout;
+    const wt_placements *placements = b->placements;
+    bool all = moved == layout->loose.count;
+    layout->loose_edits = all ? 0 : layout->loose_edits + placements->edits.count;
+    if (placements->whole || layout->loose_edits >= layout->loose.count) {
+        find_loose_centers(b);
+        return;
+    }
+    if (all) layout->loose_centers = wt_box_empty();
+    for (size_t i = 0; i < placements->edited_blocks.count; i++)
+        layout->loose_centers = wt_box_join(layout->loose_centers, placements->edited_blocks.items[i].centers);
 }
 
 static void begin(builder *b, bool fresh) {
     wt_layout *layout = b->layout;
     if (fresh) {
-        layout->prototypes.count = 0;
+        layout->prototypes.count = layout->fixed.count = layout->loose.count = 0;
         layout->size = (wt_streams){0};
         for (size_t i = 0; i < layout->meshes.count; i++) {
             layout->meshes.items[i].prototype = WT_NONE;
@@ -126,36 +154,54 @@ static void begin(builder *b, bool fresh) {
         }
     }
     layout->fresh = layout->moved = fresh;
+    layout->whole = fresh || b->placements->whole;
     layout->known = layout->size;
     layout->known_prototypes = (uint32_t)layout->prototypes.count;
     layout->packed = (wt_streams){0};
-    layout->loose_centers = wt_box_empty();
-    layout->loose.count = layout->copies.count = 0;
+    layout->copies.count = 0;
     layout->refits.count = layout->evicted.count = b->refitted.count = 0;
 }
 
-// Makes loose what no longer suits its seat. Ends with a negative allowance if that will not do.
-static wt_status follow_edits(builder *b, size_t seated, wt_error *error) {
+// Makes a placement loose if it no longer suits its seat.
+static wt_status reseat(builder *b, wt_placement_edit edit, wt_error *error) {
     wt_layout *layout = b->layout;
+    const wt_placement *p = &b->placements->items[edit.index];
+    wt_seat *seat = &layout->seats.items[edit.index];
+    uint32_t flags = flags_of(b, edit.index);
+    bool loose = seat->flags & WT_INSTANCE_LOOSE, merged = seat->flags & WT_INSTANCE_MERGED;
+    if (!edit.changed && (seat->flags & ~SEATING) == flags &&
+        (p->baked ? merged : loose || !p->moves) &&
+        (!merged || seat->merged_triangles == p->mesh->desc.triangle_count))
+        return WT_OK;
+    layout->moved = true;
+    if (p->baked) layout->allowance = -1;
+    if (!loose) layout->allowance -= 1 + (int64_t)seat->merged_triangles;
+    if (layout->allowance < 0) return WT_OK;
+    if (!loose && edit.index < b->placements->known &&
+        !wt_array_push(&layout->evicted, (wt_uvec2){seat->place.triangles, seat->merged_triangles}))
+        return wt_fail_memory(error);
+    unlist(layout, seat);
+    *seat = (wt_seat){.flags = flags | WT_INSTANCE_LOOSE, .prototype = WT_NONE};
+    return list_one(b, edit.index, error);
+}
+
+// Ends with a negative allowance if the layout must start afresh.
+static wt_status follow_edits(builder *b, bool restyled, wt_error *error) {
+    wt_layout *layout = b->layout;
+    const wt_placements *placements = b->placements;
+    size_t moved = 0;
     begin(b, false);
-    for (uint32_t i = 0; i < b->placements->count && layout->allowance >= 0; i++) {
-        const wt_placement *p = &b->placements->items[i];
-        wt_seat *seat = &layout->seats.items[i];
-        bool loose = seat->flags & WT_INSTANCE_LOOSE, merged = seat->flags & WT_INSTANCE_MERGED;
-        bool suits = !p->changed && (seat->flags & ~SEATING) == b->flags[i] &&
-                     (p->baked ? merged : loose || !p->moves) &&
-                     (!merged || seat->merged_triangles == p->mesh->desc.triangle_count);
-        if (suits) continue;
-        layout->moved = true;
-        if (p->baked) layout->allowance = -1;
-        if (!loose) layout->allowance -= 1 + (int64_t)seat->merged_triangles;
-        if (!loose && i < seated &&
-            !wt_array_push(&layout->evicted,
-                           (wt_uvec2){seat->place.triangles, seat->merged_triangles}))
-            return wt_fail_memory(error);
-        *seat = (wt_seat){.flags = b->flags[i] | WT_INSTANCE_LOOSE, .prototype = WT_NONE};
+    for (size_t i = 0; i < placements->edits.count && layout->allowance >= 0; i++) {
+        wt_placement_edit edit = placements->edits.items[i];
+        if (edit.only_moved && !restyled && !placements->whole &&
+            layout->seats.items[edit.index].flags & WT_INSTANCE_LOOSE)
+            moved++;
+        else
+            WT_TRY(reseat(b, edit, error));
     }
-    return layout->allowance >= 0 ? list_placed(b, error) : WT_OK;
+    layout->moved |= moved > 0;
+    if (layout->moved && layout->allowance >= 0) follow_loose_centers(b, moved);
+    return WT_OK;
 }
 
 // Leaves in `uses` more than 1 for each mesh whose still placements share a prototype.
@@ -198,7 +244,7 @@ static wt_status seat_all(builder *b, uint32_t repeat_budget, wt_error *error) {
         bool single = p->mesh && p->mesh->desc.triangle_count && uses[mesh_slot(b, i)] < 2;
         uint32_t seating = p->moves ? WT_INSTANCE_LOOSE : single ? WT_INSTANCE_MERGED : 0;
         b->layout->seats.items[i] = (wt_seat){
-            .flags = b->flags[i] | (p->baked ? WT_INSTANCE_MERGED : seating), .prototype = WT_NONE};
+            .flags = flags_of(b, i) | (p->baked ? WT_INSTANCE_MERGED : seating), .prototype = WT_NONE};
     }
     free(uses);
     return WT_OK;
@@ -209,6 +255,7 @@ static wt_status start_afresh(builder *b, uint32_t repeat_budget, wt_error *erro
     wt_mesh_state *states = layout->meshes.items + 1;
     uint32_t mesh_count = (uint32_t)b->scene->meshes.count;
     begin(b, true);
+    wt_style_set_bake(b->styles);
     b->twins = wt_allocate(mesh_count, sizeof *b->twins);
     if (!b->twins) return wt_fail_memory(error);
     for (uint32_t i = 0; i < mesh_count; i++) b->twins[i] = states[i].deforms ? WT_NONE : i;
@@ -218,7 +265,8 @@ static wt_status start_afresh(builder *b, uint32_t repeat_budget, wt_error *erro
     layout->opaque_count = layout->size.triangles;
     WT_TRY(add_merged(b, WT_INSTANCE_FILTERED, error));
     layout->filtered_count = layout->size.triangles - layout->opaque_count;
-    WT_TRY(list_placed(b, error));
+    for (uint32_t i = 0; i < b->placements->count; i++) WT_TRY(list_one(b, i, error));
+    find_loose_centers(b);
     for (uint32_t i = 0; i < mesh_count; i++) {
         states[i].prototype = states[b->twins[i]].prototype;
         states[i].place = states[b->twins[i]].place;
@@ -230,16 +278,22 @@ static wt_status start_afresh(builder *b, uint32_t repeat_budget, wt_error *erro
 
 // A mesh that has been edited once is expected to be edited again.
 static bool follow_meshes(wt_layout *layout, const wt_scene *scene) {
-    for (size_t slot = 0; slot <= scene->meshes.count; slot++) {
-        const wt_mesh *mesh = slot ? &scene->meshes.items[slot - 1] : &(wt_mesh){0};
-        if (slot == layout->meshes.count &&
-            !wt_array_push(&layout->meshes,
-                           (wt_mesh_state){.stamp = mesh->stamp, .prototype = WT_NONE}))
-            return false;
-        wt_mesh_state *state = &layout->meshes.items[slot];
-        state->deforms |= mesh->desc.deforms || state->stamp != mesh->stamp;
+    while (layout->meshes.count <= scene->meshes.count)
+        if (!wt_array_push(&layout->meshes, (wt_mesh_state){.prototype = WT_NONE})) return false;
+    const wt_slots *slots = &scene->slots[WT_PART_MESHES];
+    WT_FOR_EDITED(i, slots, layout->mesh_stamp) {
+        const wt_mesh *mesh = &scene->meshes.items[i];
+        wt_mesh_state *state = &layout->meshes.items[1 + i];
+        uint32_t generation = slots->all.items[i].generation;
+        bool same = generation && generation == state->generation;
+        if (!same) {
+            wt_decay_release(&state->decay);
+            *state = (wt_mesh_state){.generation = generation, .prototype = WT_NONE};
+        }
+        state->deforms = same || mesh->desc.deforms;
         state->stamp = mesh->stamp;
     }
+    layout->mesh_stamp = scene->stamps[WT_PART_MESHES];
     return true;
 }
 
@@ -250,8 +304,8 @@ static wt_status update(builder *b, uint32_t repeat_budget, bool afresh, wt_erro
         return wt_fail_memory(error);
     for (size_t i = seated; i < count; i++) layout->seats.items[i] = (wt_seat){0};
     layout->seats.count = count;
-    if (afresh || count < seated) return start_afresh(b, repeat_budget, error);
-    WT_TRY(follow_edits(b, seated, error));
+    if (afresh) return start_afresh(b, repeat_budget, error);
+    WT_TRY(follow_edits(b, b->styles->rebaked, error));
     if (layout->allowance < 0) return start_afresh(b, repeat_budget, error);
     for (size_t i = 0; i < b->refitted.count; i++) {
         wt_mesh_copy_plan copy = b->refitted.items[i];
@@ -262,25 +316,11 @@ static wt_status update(builder *b, uint32_t repeat_budget, bool afresh, wt_erro
 }
 
 wt_status wt_layout_update(wt_layout *layout, const wt_scene *scene,
-                           const wt_placements *placements, const uint8_t *flags,
+                           const wt_placements *placements, wt_style_set *styles,
                            uint32_t repeat_budget, bool afresh, wt_error *error) {
-    builder b = {.layout = layout, .scene = scene, .placements = placements, .flags = flags};
+    builder b = {.layout = layout, .scene = scene, .placements = placements, .styles = styles};
     wt_status status = update(&b, repeat_budget, afresh, error);
     free(b.twins);
-    free(b.refitted.items);
-    return status;
-}
-
-// No mesh or material has changed, so every prototype is there already.
-wt_status wt_layout_move(wt_layout *layout, const wt_scene *scene, const wt_placements *placements,
-                         const uint8_t *flags, bool moved, wt_error *error) {
-    builder b = {.layout = layout, .scene = scene, .placements = placements, .flags = flags};
-    size_t count = layout->loose.count;
-    begin(&b, false);
-    layout->moved = moved;
-    wt_status status = WT_OK;
-    for (size_t i = 0; i < count && status == WT_OK; i++)
-        status = list_one(&b, layout->loose.items[i].instance, error);
     free(b.refitted.items);
     return status;
 }

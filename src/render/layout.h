@@ -8,7 +8,7 @@
 
 #include "accel/input.h"
 #include "render/decay.h"
-#include "render/placement.h"
+#include "render/styles.h"
 
 // A place in, or the size of, the arrays of triangles and of the side streams' corners.
 typedef struct wt_streams {
@@ -28,29 +28,36 @@ typedef struct wt_seat {
     wt_streams place;
     uint32_t merged_triangles;
     uint32_t prototype; // WT_NONE if it has none
+    uint32_t listed;    // its position in `fixed` or `loose`, plus 1; 0 if it is in neither
 } wt_seat;
 
 typedef struct wt_mesh_state {
     uint64_t stamp, baked_stamp; // of the mesh when last seen, and of its prototype's triangles
+    uint32_t generation;         // of its id
     bool deforms;
     uint32_t prototype; // WT_NONE if it has none
     wt_streams place;
     wt_decay decay;
 } wt_mesh_state;
 
+typedef WT_ARRAY(wt_accel_instance) wt_accel_list;
+
 // Starts zeroed.
 typedef struct wt_layout {
     WT_ARRAY(wt_seat) seats;        // one for each placement
     WT_ARRAY(wt_mesh_state) meshes; // the lights' square, then the scene's
     WT_ARRAY(wt_prototype) prototypes;
-    WT_ARRAY(wt_accel_instance) fixed, loose;
-    wt_box loose_centers;
+    wt_accel_list fixed, loose;
+    wt_box loose_centers; // may be too large, until `loose_edits` reaches their number
+    size_t loose_edits;
+    uint64_t mesh_stamp;
     uint32_t opaque_count, filtered_count;
     wt_streams size;
     int64_t allowance; // triangles and instances that edits may still add or abandon
 
     // What the last update asks for.
     bool fresh; // nothing on the GPU is kept
+    bool whole; // every seat may have changed, and not only those of the edited placements
     bool moved; // the trees must change
     wt_streams known;
     uint32_t known_prototypes;
@@ -60,15 +67,12 @@ typedef struct wt_layout {
     WT_ARRAY(wt_uvec2) evicted;
 } wt_layout;
 
-// `flags` gives the WT_INSTANCE_* of each placement's material. A still mesh that is used once is
-// merged. Repeated ones are merged too if that adds at most `repeat_budget` triangles in all, since
-// one tree is faster than two levels. After a failure, release the layout.
+// A still mesh that is used once is merged. Repeated ones are merged too if that adds at most
+// `repeat_budget` triangles in all, since one tree is faster than two levels. Starting afresh bakes
+// the styles. After a failure, release the layout.
 wt_status wt_layout_update(wt_layout *layout, const wt_scene *scene,
-                           const wt_placements *placements, const uint8_t *flags,
+                           const wt_placements *placements, wt_style_set *styles,
                            uint32_t repeat_budget, bool afresh, wt_error *error);
-// Takes its place after wt_placements_move, and visits only the loose placements.
-wt_status wt_layout_move(wt_layout *layout, const wt_scene *scene, const wt_placements *placements,
-                         const uint8_t *flags, bool moved, wt_error *error);
 void wt_layout_release(wt_layout *layout);
 
 // What a copy of a mesh takes. Its further UV sets follow each other.

@@ -57,13 +57,12 @@ void wt_levers_narrow(const wt_levers *levers, const wt_world *world, uint32_t b
     }
 }
 
-void wt_levers_place_grid(const wt_levers *levers, const wt_scene *scene, const wt_world *world,
-                          wt_gpu_wavefront *wavefront) {
+void wt_levers_place_grid(const wt_levers *levers, const wt_world *world, wt_gpu_wavefront *wavefront) {
     if (!wt_levers_sort(levers)) return;
-    wt_scene_extent extent = wt_scene_measure(scene);
-    for (int axis = 0; axis < 3; axis++) {
-        double size = extent.upper[axis] - extent.lower[axis];
-        wavefront->grid_corner.at[axis] = (float)(extent.lower[axis] - world->origin[axis]);
+    wt_box bounds = world->placements.bounds;
+    for (int axis = 0; axis < 3 && bounds.lower.x <= bounds.upper.x; axis++) {
+        double size = (double)bounds.upper.at[axis] - bounds.lower.at[axis];
+        wavefront->grid_corner.at[axis] = bounds.lower.at[axis];
         wavefront->cells_per_metre.at[axis] = (float)(WT_GRID_SIDE / WT_MAX(size, 1e-18));
     }
 }

@@ -20,7 +20,8 @@ typedef struct emitter {
     const wt_image *image; // its emissive texture, or null
     wt_gpu_light common;
     wt_gpu_light *records;
-    float *powers;
+    double *areas;
+    float *means;
     uint32_t texture_points; // the most that may be read for each triangle
 } emitter;
 
@@ -44,7 +45,7 @@ static float power_of(const wt_gpu_light *light, double area) {
     return area > 1e-30 && area < 1e30 ? (float)WT_MIN(power, FLT_MAX) : 0;
 }
 
-// Sets the normal, area and lift from the edges, and returns the power. `fill` is the shape's
+// Sets the normal, area and lift from the edges, and returns the area. `fill` is the shape's
 // share of the parallelogram that they span.
 static float finish_flat(wt_gpu_light *light, float fill, bool flip, wt_vec3 reach) {
     wt_vec3 across = wt_vec3_cross(light->x, light->y);
@@ -55,7 +56,7 @@ static float finish_flat(wt_gpu_light *light, float fill, bool flip, wt_vec3 rea
     // A sliver's plane is known less well.
     float tilt = fminf(size * size / span, 1e4f) / 4;
     light->lift = LIFT * (wt_vec3_dot(magnitudes(light->z), reach) + size * (1 + tilt));
-    return power_of(light, light->area);
+    return light->area;
 }
 
 static wt_vec3 corner_of(const wt_mesh_desc *mesh, size_t triangle, int corner) {
@@ -81,7 +82,7 @@ static void make_polygon(const emitter *e, size_t triangle, int first, uint32_t 
     light->x = wt_vec3_sub(p[(first + 1) % 3], p[first]);
     light->y = wt_vec3_sub(p[(first + 2) % 3], p[first]);
     wt_vec3 extent = magnitudes(corner_of(&e->placement->mesh->desc, triangle, first));
-    e->powers[triangle] =
+    e->areas[triangle] =
         finish_flat(light, flags ? 1 : 0.5f, wt_transform_determinant(to_world) < 0,
                     reach_of(to_world, extent));
 }
@@ -108,7 +109,7 @@ static bool make_parallelogram(const emitter *e, size_t triangle) {
         if (!(wt_vec3_length(miss) < 1e-4f * width && warp < 4 * light->lift)) return false;
         light->lift += warp;
         light[1] = *light;
-        e->powers[triangle + 1] = 0;
+        e->areas[triangle + 1] = 0;
         return true;
     }
     return false;
@@ -125,35 +126,26 @@ static void make_polygons(void *context, size_t begin, size_t end) {
     }
 }
 
-typedef struct texture_job {
-    const emitter *e;
-    float *means;
-} texture_job;
-
 static void measure_texture(void *context, size_t begin, size_t end) {
-    const texture_job *job = context;
-    const emitter *e = job->e;
+    const emitter *e = context;
     for (size_t k = begin; k < end; k++)
-        job->means[k] = wt_emissive_mean(e->image, &e->material->textures[WT_TEXTURE_EMISSIVE],
-                                         &e->placement->mesh->desc, (uint32_t)k, e->texture_points);
+        e->means[k] = wt_emissive_mean(e->image, &e->material->textures[WT_TEXTURE_EMISSIVE],
+                                       &e->placement->mesh->desc, (uint32_t)k, e->texture_points);
 }
 
-// Weighs each triangle by its texture. The estimate may miss a small bright spot, so a triangle
-// that looks black keeps a little.
-static wt_status apply_texture(const emitter *e, uint32_t count, wt_error *error) {
-    texture_job job = {e, wt_allocate(count, sizeof(float))};
-    if (!job.means) return wt_fail_memory(error);
-    wt_parallel_for(count, 256, measure_texture, &job);
+// Sets the powers of one emitter's lights. A texture's estimate may miss a small bright spot, so a
+// triangle that looks black keeps a little.
+static void weigh(wt_light_list *list, uint32_t first, uint32_t end) {
+    for (uint32_t k = first; k < end; k++) list->powers[k] = power_of(&list->records[k], list->areas[k]);
+    if (list->means[first] < 0) return;
     double lit = 0, all = DBL_MIN;
-    for (uint32_t k = 0; k < count; k++) {
-        lit += (double)e->powers[k] * job.means[k];
-        all += e->powers[k];
+    for (uint32_t k = first; k < end; k++) {
+        lit += (double)list->powers[k] * list->means[k];
+        all += list->powers[k];
     }
     double least = WT_MAX(0.02 * lit / all, 1e-5);
-    for (uint32_t k = 0; k < count; k++)
-        e->powers[k] = (float)WT_MIN(e->powers[k] * (job.means[k] + least), FLT_MAX);
-    free(job.means);
-    return WT_OK;
+    for (uint32_t k = first; k < end; k++)
+        list->powers[k] = (float)WT_MIN(list->powers[k] * (list->means[k] + least), FLT_MAX);
 }
 
 static void make_shape(const emitter *e) {
@@ -165,7 +157,7 @@ static void make_shape(const emitter *e) {
     light->y = wt_transform_column(t, 1);
     if (e->placement->mesh->desc.shape == WT_SHAPE_DISK) {
         light->flags |= WT_LIGHTS_DISKS;
-        *e->powers = finish_flat(light, (float)WT_PI, wt_transform_determinant(t) >= 0,
+        *e->areas = finish_flat(light, (float)WT_PI, wt_transform_determinant(t) >= 0,
                                  reach_of(t, wt_vec3_make(1, 1, 0)));
         return;
     }
@@ -176,58 +168,45 @@ static void make_shape(const emitter *e) {
     wt_vec3 faces = wt_vec3_make(wt_vec3_length(wt_vec3_cross(light->x, light->y)),
                                  wt_vec3_length(wt_vec3_cross(light->y, light->z)),
                                  wt_vec3_length(wt_vec3_cross(light->z, light->x)));
-    *e->powers = power_of(light, 4 * WT_PI * wt_vec3_length(faces) / sqrt(3));
+    *e->areas = 4 * WT_PI * wt_vec3_length(faces) / sqrt(3);
 }
 
-static uint32_t light_count_of(const wt_placements *placements, uint32_t index) {
+uint32_t wt_emitter_flags(const wt_placements *placements, uint32_t index) {
+    const wt_material_desc *material = wt_placements_material(placements, index);
+    const wt_gpu_shaping *shaping = wt_placements_shaping(placements, index);
+    bool textured = material->textures[WT_TEXTURE_EMISSIVE].image.generation ||
+                    material->alpha_mode != WT_ALPHA_OPAQUE || material->clearcoat > 0 ||
+                    (shaping && wt_shaping_is_set(shaping));
+    return (textured ? WT_LIGHTS_TEXTURED : 0) | (material->double_sided ? WT_EMITTER_TWO_SIDED : 0);
+}
+
+void wt_light_list_put_emitter(wt_light_list *list, const wt_scene *scene,
+                               const wt_placements *placements, uint32_t index) {
     const wt_placement *placement = &placements->items[index];
-    if (!placement->mesh) return 0;
-    const wt_material_desc *material = &placements->materials[placement->material];
-    if (material->model == WT_MATERIAL_UNLIT ||
-        !(wt_vec3_largest(wt_vec3_load(material->emission)) > 0))
-        return 0;
-    const wt_mesh_desc *mesh = &placement->mesh->desc;
-    return mesh->shape == WT_SHAPE_TRIANGLES ? mesh->triangle_count : 1;
-}
-
-typedef struct gathering {
-    const wt_scene *scene;
-    const wt_placements *placements;
-    const uint32_t *first_light;
-    const uint32_t *emitters; // the placements that emit
-    wt_light_list *list;
-} gathering;
-
-static wt_status make_emitter(void *context, size_t task, wt_error *error) {
-    const gathering *g = context;
-    uint32_t index = g->emitters[task], first = g->first_light[index];
-    const wt_placement *placement = &g->placements->items[index];
-    const wt_material_desc *material = &g->placements->materials[placement->material];
-    const wt_image *image =
-        wt_scene_get_image(g->scene, material->textures[WT_TEXTURE_EMISSIVE].image);
-    bool textured = image || material->alpha_mode != WT_ALPHA_OPAQUE || material->clearcoat > 0 ||
-                    wt_shaping_is_set(&g->placements->shapings[placement->material]);
+    const wt_material_desc *material = wt_placements_material(placements, placement->material);
+    uint32_t first = placement->first_light, count = wt_emitter_light_count(placement);
     emitter e = {placement,
                  material,
-                 image,
-                 {.flags = (textured ? WT_LIGHTS_TEXTURED : 0) |
-                           (material->double_sided ? WT_EMITTER_TWO_SIDED : 0),
+                 wt_scene_get_image(scene, material->textures[WT_TEXTURE_EMISSIVE].image),
+                 {.flags = wt_emitter_flags(placements, placement->material),
                   .instance = index,
                   .emission = wt_vec3_load(material->emission),
                   .place = WT_NONE},
-                 g->list->records + first,
-                 g->list->powers + first,
-                 TEXTURE_POINTS / g->list->count};
-    const wt_mesh_desc *mesh = &placement->mesh->desc;
-    if (mesh->shape != WT_SHAPE_TRIANGLES) {
+                 list->records + first,
+                 list->areas + first,
+                 list->means + first,
+                 TEXTURE_POINTS / list->count};
+    *e.means = -1;
+    if (placement->mesh->desc.shape != WT_SHAPE_TRIANGLES) {
         make_shape(&e);
-        return WT_OK;
+    } else {
+        wt_parallel_for(count, 2048, make_polygons, &e);
+        if (e.image) wt_parallel_for(count, 256, measure_texture, &e);
     }
-    wt_parallel_for(mesh->triangle_count, 2048, make_polygons, &e);
-    return image ? apply_texture(&e, mesh->triangle_count, error) : WT_OK;
+    weigh(list, first, first + count);
 }
 
-static bool is_punctual(const wt_light_desc *desc) {
+bool wt_light_is_punctual(const wt_light_desc *desc) {
     return desc->visible && (desc->type == WT_LIGHT_POINT || desc->type == WT_LIGHT_SPOT);
 }
 
@@ -257,31 +236,45 @@ static float make_punctual(const wt_light_desc *desc, const double origin[3], wt
     return (float)WT_MIN(wt_strength(light->emission) * solid_angle / WT_PI, FLT_MAX);
 }
 
-static wt_status make_emitters(gathering *g, wt_error *error) {
-    uint32_t *emitters = wt_allocate(g->placements->count, sizeof *emitters), count = 0;
-    if (!emitters) return wt_fail_memory(error);
-    for (uint32_t i = 0; i < g->placements->count; i++) {
-        if (g->first_light[i] == WT_NONE) continue;
-        emitters[count++] = i;
-        g->list->has_lamp |= g->placements->materials[g->placements->items[i].material].lamp;
+void wt_light_list_put_punctual(wt_light_list *list, uint32_t index, const wt_scene *scene, uint32_t light, const double origin[3]) {
+    list->powers[index] = make_punctual(&scene->lights.items[light], origin, &list->records[index]);
+    list->records[index].scene_light = light;
+}
+
+typedef struct gathering {
+    const wt_scene *scene;
+    const wt_placements *placements;
+    const uint32_t *glowing;
+    wt_light_list *list;
+} gathering;
+
+static void put_emitters(void *context, size_t begin, size_t end) {
+    const gathering *g = context;
+    for (size_t i = begin; i < end; i++)
+        if (g->placements->items[g->glowing[i]].first_light != WT_NONE)
+            wt_light_list_put_emitter(g->list, g->scene, g->placements, g->glowing[i]);
+}
+
+static void add_up(wt_light_list *list) {
+    list->features = list->drawn_count = 0;
+    list->total_power = 0;
+    for (uint32_t i = 0; i < list->count; i++) {
+        list->records[i].index = i;
+        list->records[i].place = WT_NONE;
+        // A light beyond single precision lights nothing, and would spoil the tree's means.
+        if (!(wt_vec3_length(list->records[i].position) < 1e18f)) list->powers[i] = 0;
+        if (!(list->powers[i] > 0)) continue;
+        list->features |= list->records[i].flags & (WT_LIGHTS_LOCAL | WT_LIGHTS_TEXTURED);
+        list->drawn_count++;
+        list->total_power += list->powers[i];
     }
-    g->emitters = emitters;
-    wt_status status = wt_parallel_tasks(count, make_emitter, g, error);
-    free(emitters);
-    return status;
 }
 
 wt_status wt_light_list_build(const wt_scene *scene, const wt_placements *placements,
-                              wt_light_list *list, uint32_t *first_light, wt_error *error) {
+                              const wt_emitters *emitters, wt_light_list *list, wt_error *error) {
     *list = (wt_light_list){0};
-    uint64_t count = 0;
-    for (uint32_t i = 0; i < placements->count; i++) {
-        uint32_t own = light_count_of(placements, i);
-        first_light[i] = own ? (uint32_t)count : WT_NONE;
-        count += own;
-    }
-    uint64_t next = count;
-    for (size_t i = 0; i < scene->lights.count; i++) count += is_punctual(&scene->lights.items[i]);
+    uint64_t count = emitters->light_count;
+    for (size_t i = 0; i < scene->lights.count; i++) count += wt_light_is_punctual(&scene->lights.items[i]);
     // Shaders address a buffer with 32 bits.
     if (count > UINT32_MAX / sizeof *list->records)
         return wt_fail(error, WT_ERROR_LIMIT,
@@ -291,30 +284,43 @@ wt_status wt_light_list_build(const wt_scene *scene, const wt_placements *placem
     list->count = (uint32_t)count;
     list->records = wt_allocate(count, sizeof *list->records);
     list->powers = wt_allocate(count, sizeof *list->powers);
-    if (!list->records || !list->powers) return wt_fail_memory(error);
+    list->emitter_count = (uint32_t)emitters->light_count;
+    list->areas = wt_allocate(list->emitter_count, sizeof *list->areas);
+    list->means = wt_allocate(list->emitter_count, sizeof *list->means);
+    if (!list->records || !list->powers || !list->areas || !list->means) return wt_fail_memory(error);
 
-    WT_TRY(make_emitters(&(gathering){scene, placements, first_light, NULL, list}, error));
-    for (size_t i = 0; i < scene->lights.count; i++) {
-        const wt_light_desc *desc = &scene->lights.items[i];
-        if (!is_punctual(desc)) continue;
-        list->powers[next] = make_punctual(desc, placements->origin, &list->records[next]);
-        list->records[next].scene_light = (uint32_t)i;
+    size_t glowing = emitters->glowing.count;
+    wt_parallel_for(glowing, count < 256 ? glowing : 1 + glowing / 256, put_emitters,
+                    &(gathering){scene, placements, emitters->glowing.items, list});
+    for (size_t i = 0; i < glowing; i++) {
+        const wt_placement *p = &placements->items[emitters->glowing.items[i]];
+        list->has_lamp |= p->first_light != WT_NONE && wt_placements_material(placements, p->material)->lamp;
+    }
+    for (uint32_t i = 0, next = list->emitter_count; i < scene->lights.count; i++) {
+        if (!wt_light_is_punctual(&scene->lights.items[i])) continue;
+        wt_light_list_put_punctual(list, next, scene, i, placements->origin);
         list->has_lamp |= list->powers[next++] > 0;
     }
-    for (uint32_t i = 0; i < list->count; i++) {
-        list->records[i].index = i;
-        // A light beyond single precision lights nothing, and would spoil the tree's means.
-        if (!(wt_vec3_length(list->records[i].position) < 1e18f)) list->powers[i] = 0;
-        if (!(list->powers[i] > 0)) continue;
-        list->features |= list->records[i].flags & (WT_LIGHTS_LOCAL | WT_LIGHTS_TEXTURED);
-        list->drawn_count++;
-        list->total_power += list->powers[i];
-    }
+    add_up(list);
     return WT_OK;
+}
+
+void wt_light_list_reweigh(wt_light_list *list, const wt_placements *placements,
+                           const wt_gpu_material *materials) {
+    for (uint32_t first = 0, end = 0; first < list->emitter_count; first = end) {
+        uint32_t instance = list->records[first].instance;
+        wt_vec3 emission = materials[placements->items[instance].material].emission;
+        for (; end < list->emitter_count && list->records[end].instance == instance; end++)
+            list->records[end].emission = emission;
+        weigh(list, first, end);
+    }
+    add_up(list);
 }
 
 void wt_light_list_release(wt_light_list *list) {
     free(list->records);
     free(list->powers);
+    free(list->areas);
+    free(list->means);
     *list = (wt_light_list){0};
 }

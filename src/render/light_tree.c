@@ -272,6 +272,21 @@ wt_status wt_light_tree_build(wt_light_list *list, wt_light_tree *tree, wt_error
     return WT_OK;
 }
 
+void wt_light_tree_loosen(wt_light_tree *tree, uint32_t place, wt_vec3 center, wt_patches *changed) {
+    *(place < WT_LIGHT_ROOTS ? &tree->roots[place].center : &tree->children[place].center) = center;
+    for (; place >= WT_LIGHT_ROOTS; place = tree->parents[place / 4]) {
+        wt_gpu_light_child *child = &tree->children[place];
+        child->axis = 0;
+        child->extent_z_depth &= 0xffff;
+        child->weight_spread = (child->weight_spread & 0xffff) | to_bfloat(1) << 16;
+        wt_patches_note(changed, (wt_item_range){place, place + 1});
+    }
+    wt_gpu_light_cluster *root = &tree->roots[place];
+    root->axis = wt_vec3_make(0, 0, 0);
+    root->depth = 0;
+    root->spread = 1;
+}
+
 void wt_light_tree_release(wt_light_tree *tree) {
     free(tree->children);
     free(tree->parents);

@@ -126,10 +126,11 @@ static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_err
         if (slots + batch.slot_count > room) break;
     }
     wt_commands_barrier(commands);
-    r->film_is_stale = r->picture.current = false;
+    r->film_is_stale = r->picture.current = r->readback.current = false;
     if (r->picture.processed && !r->in_stint && r->stats.samples >= goal)
         wt_picture_record(r, &recorder);
     wt_commands_timestamp(commands);
+    if (!r->team && r->stats.samples >= goal) wt_readback_anticipate(r, commands);
     wt_commands_copy(commands, &r->tallies, 0, &flight->tallies, 0, r->tallies.bytes);
     WT_TRY(wt_commands_submit(commands, error));
     flight->slots = slots;
@@ -146,6 +147,10 @@ static double position(const wt_renderer *r) {
 static wt_status advance(wt_renderer *r, uint32_t goal, wt_error *error) {
     uint32_t turn = r->turn;
     r->turn ^= 1;
+    if (r->next_tile == 0 && wt_live_can_specialise(r)) {
+        WT_TRY(land(r, &r->flights[turn ^ 1], error));
+        WT_TRY(wt_renderer_specialise(r, error));
+    }
     WT_TRY(launch(r, &r->flights[turn], wt_adaptive_goal(&r->adaptive, goal), error));
     WT_TRY(land(r, &r->flights[turn ^ 1], error));
     if (!r->adaptive.next_check || r->stats.samples != r->adaptive.next_check) return WT_OK;
@@ -155,6 +160,11 @@ static wt_status advance(wt_renderer *r, uint32_t goal, wt_error *error) {
 
 wt_status wt_loop_launch(wt_renderer *r, uint32_t samples, wt_progress progress, wt_error *error) {
     uint32_t first = r->stats.samples;
+    uint64_t paths = (uint64_t)r->settings.width * r->settings.height * WT_MIN(samples, 1u << 24);
+    if (wt_light_set_should_refine(&r->world.lights, paths)) {
+        WT_TRY(wt_loop_land(r, WT_OK, error));
+        WT_TRY(wt_renderer_refine_lights(r, error));
+    }
     while (!r->stats.converged && r->stats.samples < first + samples) {
         double done = position(r) - first; // once the earlier submission has landed
         WT_TRY(advance(r, first + samples, error));

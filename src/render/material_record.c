@@ -228,6 +228,10 @@ bool wt_material_is_culled(const wt_material_desc *desc) {
                                                           WT_FEATURE_DIFFUSE_TRANSMISSION);
 }
 
+bool wt_material_glows(const wt_material_desc *desc) {
+    return desc->model == WT_MATERIAL_UNLIT || !is_black(desc->emission);
+}
+
 wt_vec3 wt_material_emission(const wt_material_desc *desc) {
     return desc->model == WT_MATERIAL_UNLIT ? wt_vec3_make(0, 0, 0) : wt_vec3_load(desc->emission);
 }

@@ -26,6 +26,8 @@ bool wt_material_is_thin_glass(const wt_material_desc *desc);
 bool wt_material_is_solid(const wt_material_desc *desc);
 // Camera rays skip its back faces: it is single-sided and does not transmit.
 bool wt_material_is_culled(const wt_material_desc *desc);
+// It emits, or is unlit.
+bool wt_material_glows(const wt_material_desc *desc);
 // The radiance that light sampling should expect, before its texture.
 wt_vec3 wt_material_emission(const wt_material_desc *desc);
 

@@ -12,9 +12,7 @@ static wt_status clear(wt_renderer *r, wt_buffer *buffer, size_t pixel_bytes, co
     if (!bytes) return WT_OK;
     if (!buffer->handle)
         WT_TRY(wt_buffer_create(r->device, bytes, WT_MEMORY_DEVICE, purpose, buffer, error));
-    WT_TRY(wt_commands_begin(r->commands, error));
-    wt_commands_fill(r->commands, buffer, 0, bytes, 0);
-    return wt_commands_run(r->commands, error);
+    return wt_buffer_clear(buffer, bytes, error);
 }
 
 wt_status wt_noise_reset(wt_renderer *r, wt_error *error) {

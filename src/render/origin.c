@@ -11,7 +11,7 @@ static wt_moments weigh(const wt_placement *p, bool first, double base[3]) {
     double size = wt_placement_size(p);
     if (!(size > 0 && isfinite(size))) return (wt_moments){0};
     wt_vec3 center = wt_box_center(p->mesh->bounds);
-    double weight = (p->mesh->desc.triangle_count + 1.0) / size;
+    double weight = (p->triangles + 1.0) / size;
     wt_moments part = {.weight = weight, .size = weight * size};
     for (int i = 0; i < 3; i++) {
         const double *row = p->to_world.m[i];
@@ -23,13 +23,9 @@ static wt_moments weigh(const wt_placement *p, bool first, double base[3]) {
     return part;
 }
 
-static void add(wt_moments *sum, wt_moments part) {
-    sum->weight += part.weight;
-    sum->size += part.size;
-    for (int i = 0; i < 3; i++) {
-        sum->first[i] += part.first[i];
-        sum->second[i] += part.second[i];
-    }
+void wt_origin_weigh(const wt_placement *placement, wt_moments *sum) {
+    wt_moments part = weigh(placement, false, (double[3]){0});
+    wt_moments_add(sum, &part);
 }
 
 typedef struct cloud {
@@ -59,19 +55,10 @@ static bool origin_suits(const wt_placements *placements, const cloud *c, double
            placements->detail <= tolerance * c->detail;
 }
 
-bool wt_origin_surely_stays(const wt_placements *placements) {
-    const wt_still_summary *still = &placements->still;
-    if (!still->weighed) return false;
-    double base[3];
-    for (int i = 0; i < 3; i++) base[i] = still->base[i] - placements->origin[i];
-    wt_moments sum = still->moments;
-    for (size_t i = 0; i < placements->movers.count; i++)
-        add(&sum, weigh(&placements->items[placements->movers.items[i]], false, base));
-    if (!(sum.weight > 0)) return false;
-    cloud c = cloud_of(&sum, still->base);
-    // About a distant base, the spread is lost in rounding.
-    return distance_to(&c, still->base) <= 1024 * c.spread &&
-           origin_suits(placements, &c, TOLERANCE - 1);
+bool wt_origin_surely_stays(const wt_placements *placements, const wt_moments *moments) {
+    if (!(moments->weight > 0)) return false;
+    cloud c = cloud_of(moments, placements->origin);
+    return origin_suits(placements, &c, TOLERANCE - 1);
 }
 
 static double power_of_two_above(double value) {
@@ -79,17 +66,14 @@ static double power_of_two_above(double value) {
 }
 
 bool wt_origin_choose(wt_placements *placements) {
-    wt_still_summary *still = &placements->still;
-    wt_moments sum = still->moments = (wt_moments){0};
-    for (const wt_placement *p = placements->items; p < placements->items + placements->count;
-         p++) {
-        wt_moments part = weigh(p, sum.weight == 0, still->base);
-        add(&sum, part);
-        if (!p->moves) add(&still->moments, part);
+    wt_moments sum = {0};
+    double base[3] = {0};
+    for (uint32_t i = 0; i < placements->count; i++) {
+        wt_moments part = weigh(&placements->items[i], sum.weight == 0, base);
+        wt_moments_add(&sum, &part);
     }
-    still->weighed = sum.weight > 0;
-    if (!still->weighed) return false;
-    cloud c = cloud_of(&sum, still->base);
+    if (!(sum.weight > 0)) return false;
+    cloud c = cloud_of(&sum, base);
     if (origin_suits(placements, &c, TOLERANCE)) return false;
 
     // In an animation they are rounded, so that most frames get the same ones from any start.

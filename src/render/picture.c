@@ -91,7 +91,7 @@ static const wt_buffer *traced_picture(const wt_renderer *r) {
     return r->picture.denoiser.on ? &r->picture.denoiser.result : &r->film;
 }
 
-static const wt_buffer *finished_picture(const wt_renderer *r) {
+const wt_buffer *wt_picture_buffer(const wt_renderer *r) {
     const wt_picture *p = &r->picture;
     return p->scaler.kind ? wt_scaler_result(&p->scaler, &p->frame) : traced_picture(r);
 }
@@ -99,6 +99,7 @@ static const wt_buffer *finished_picture(const wt_renderer *r) {
 void wt_picture_record(wt_renderer *r, const wt_recorder *recorder) {
     wt_picture *p = &r->picture;
     p->current = true;
+    r->readback.current = false;
     p->recorded = wt_picture_needs_signals(&r->settings);
     p->frame.samples = r->stats.samples;
     if (p->denoiser.on) wt_temporal_denoiser_record(&p->denoiser, recorder, &p->frame, &p->signals);
@@ -113,7 +114,7 @@ wt_status wt_picture_finish(wt_renderer *r, wt_picture_view *view, wt_error *err
     wt_picture *p = &r->picture;
     if (!r->film.address)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "there is no picture before a commit");
-    *view = p->processed ? (wt_picture_view){finished_picture(r), p->size}
+    *view = p->processed ? (wt_picture_view){wt_picture_buffer(r), p->size}
                          : (wt_picture_view){&r->film, {r->settings.width, r->settings.height}};
     if (p->processed ? p->current : !r->film_is_stale) return WT_OK;
     WT_TRY(wt_renderer_require_commit(r, error));

@@ -39,6 +39,8 @@ typedef struct wt_picture_view {
     wt_uvec2 size;
 } wt_picture_view;
 
+// Where it will be once its commands have run.
+const wt_buffer *wt_picture_buffer(const wt_renderer *renderer);
 // Whoever shows or saves the picture gets it here. It costs nothing after a completed render.
 wt_status wt_picture_finish(wt_renderer *renderer, wt_picture_view *view, wt_error *error);
 void wt_picture_release(wt_picture *picture);

@@ -4,21 +4,10 @@
 #include "base/hash.h"
 #include "base/parallel.h"
 #include "base/transform.h"
+#include "render/material_record.h"
 #include "render/origin.h"
+#include "render/placement_marks.h"
 #include "render/refine.h"
-
-static const float square_positions[] = {-1, -1, 0, -1, 1, 0, 1, 1, 0, 1, -1, 0};
-static const uint32_t square_indices[] = {0, 1, 2, 0, 2, 3};
-static const wt_mesh square = {{.name = "",
-                                .vertex_count = 4,
-                                .triangle_count = 2,
-                                .positions = square_positions,
-                                .indices = square_indices},
-                               {{{-1, -1, 0}}, {{1, 1, 0}}},
-                               0};
-static const wt_mesh sphere = {
-    {.name = "", .shape = WT_SHAPE_SPHERE}, {{{-1, -1, -1}}, {{1, 1, 1}}}, 0};
-static const wt_mesh disk = {{.name = "", .shape = WT_SHAPE_DISK}, {{{-1, -1, 0}}, {{1, 1, 0}}}, 0};
 
 // Traversal multiplies three lengths in single precision, so lengths stay between these.
 static const double LONGEST = 1e12, SHORTEST = 1e-12;
@@ -74,112 +63,55 @@ static void settle(wt_placement *placement) {
                         reach_of(mesh->bounds) > LONGEST);
 }
 
-static wt_box bounds_of(const wt_placement *p) {
-    return wt_transform_box(&p->to_world, p->mesh->bounds);
-}
-
-// Finds the bounds and the movers, and refuses what is out of reach.
-static wt_status survey(const wt_scene *scene, wt_placements *placements, wt_error *error) {
-    // The furthest is named, since it may have drawn the origin away from the others.
-    double furthest = 0;
-    uint32_t index = 0;
-    placements->bounds = placements->still.bounds = wt_box_empty();
-    placements->movers.count = 0;
-    for (uint32_t i = 0; i < placements->count; i++) {
-        const wt_placement *p = &placements->items[i];
-        if (!p->mesh) continue;
-        wt_box box = bounds_of(p);
-        placements->bounds = wt_box_join(placements->bounds, box);
-        if (!p->moves)
-            placements->still.bounds = wt_box_join(placements->still.bounds, box);
-        else if (!wt_array_push(&placements->movers, i))
-            return wt_fail_memory(error);
-        double reach = reach_of(box);
-        if (reach > furthest) index = i;
-        furthest = WT_MAX(furthest, reach);
+// What the scene asks for in a place.
+static wt_placement wanted_at(const wt_placements *placements, const wt_scene *scene,
+                              uint32_t index) {
+    if (index < placements->instance_count) {
+        const wt_instance_desc *instance = &scene->instances.items[index];
+        return (wt_placement){.mesh = instance->visible ? &scene->meshes.items[instance->mesh.index] : NULL,
+                              .material = instance->material.index,
+                              .to_world = instance->transform,
+                              .animated = instance->moves};
     }
-    if (furthest <= LONGEST) return WT_OK;
-    bool light = index >= scene->instances.count;
-    return wt_fail(error, WT_ERROR_LIMIT,
-                   "%s \"%s\" reaches %.3g m from the scene's centre, but the most is %g",
-                   light ? "light" : "instance",
-                   light ? placements->materials[placements->items[index].material].name
-                         : scene->instances.items[index].name,
-                   furthest, LONGEST);
+    index -= placements->instance_count;
+    if (index >= placements->lights.count) return (wt_placement){0};
+    const wt_area_light *light = &placements->lights.items[index];
+    return (wt_placement){.mesh = light->mesh,
+                          .material = placements->scene_materials + index,
+                          .to_world = light->to_world,
+                          .animated = scene->lights.items[light->light].moves};
 }
 
-// Replaces placement `index`, which holds its earlier state if `known`.
-static void place(wt_placements *placements, size_t index, bool known, wt_placement now) {
-    wt_placement *before = &placements->items[index];
+static uint64_t sign(wt_placement *p) {
+    if (!p->mesh) return 0;
+    p->animated |= p->mesh->desc.deforms;
+    p->mesh_stamp = wt_hash_word(p->mesh->stamp, 0) + p->mesh->desc.shape + 1;
+    return p->signature = wt_hash_bytes(p->mesh_stamp, &p->to_world, sizeof p->to_world);
+}
+
+// Notes how `now` differs from the placement, which may already have been visited in this update.
+static void compare(const wt_placements *placements, wt_placement *now, wt_placement_edit *edit) {
+    const wt_placement *before = &placements->items[edit->index];
+    bool known = edit->index < placements->known;
+    now->changed_in = !known || now->signature != before->signature ? placements->update : before->changed_in;
+    now->recast_in = now->material != before->material ? placements->update : before->recast_in;
+    now->first_light = before->first_light;
+    now->listed = before->listed;
+    bool recast = now->recast_in == placements->update;
+    edit->changed = now->changed_in == placements->update;
+    edit->only_moved = edit->changed && !recast && now->mesh && before->mesh && now->mesh_stamp == before->mesh_stamp;
+    edit->relit = (edit->changed || recast) && (now->listed || wt_placement_glows(placements, now));
+    now->moves = now->animated || (known && (before->moves || edit->changed));
+}
+
+// Leaves it in the scene's own coordinates.
+static void place(wt_placements *placements, wt_placement now, wt_placement_edit *edit) {
     if (now.mesh) {
-        now.animated |= now.mesh->desc.deforms;
-        now.signature = wt_hash_bytes(wt_hash_word(now.mesh->stamp, 0) + now.mesh->desc.shape,
-                                      &now.to_world, sizeof now.to_world);
+        now.triangles = now.mesh->desc.triangle_count;
         settle(&now);
     }
-    now.changed = !known || now.signature != before->signature;
-    now.moves = now.animated || (known && (before->moves || now.changed));
-    *before = now;
-}
-
-typedef struct placing {
-    wt_placements *placements;
-    const wt_scene *scene;
-} placing;
-
-static void place_instances(void *context, size_t begin, size_t end) {
-    const placing *job = context;
-    for (size_t i = begin; i < end; i++) {
-        const wt_instance_desc *instance = &job->scene->instances.items[i];
-        const wt_mesh *mesh = &job->scene->meshes.items[instance->mesh.index];
-        place(job->placements, i, i < job->placements->instance_count,
-              (wt_placement){.mesh = instance->visible ? mesh : NULL,
-                             .material = instance->material.index,
-                             .to_world = instance->transform,
-                             .animated = instance->moves});
-    }
-}
-
-static wt_gpu_shaping shaping_of(const wt_light_desc *light) {
-    const wt_light_shaping *s = &light->shaping;
-    bool flat = light->type != WT_LIGHT_SPHERE;
-    float fade = s->cone_radians * s->cone_softness;
-    if (s->focus == 0 && s->cone_radians - fade >= (float)(flat ? WT_PI / 2 : WT_PI))
-        return (wt_gpu_shaping){0};
-    // A flat light's axis is its normal, which a shear or a Z scale of 0 parts from its Z.
-    wt_transform frame = flat ? wt_transform_cofactors(&light->transform) : light->transform;
-    frame = wt_transform_rigid(&frame);
-    bool mirrored = flat && wt_transform_determinant(&light->transform) < 0;
-    return (wt_gpu_shaping){.axis =
-                                wt_vec3_scale(wt_transform_column(&frame, 2), mirrored ? 1 : -1),
-                            .focus = s->focus,
-                            .focus_tint = wt_vec3_load(s->focus_tint),
-                            .cone_radians = s->cone_radians,
-                            .fade_radians = fade};
-}
-
-static void add_area_light(wt_placements *placements, const wt_light_desc *light, bool known) {
-    wt_material_desc *material = &placements->materials[placements->material_count];
-    *material = wt_material_defaults();
-    placements->shapings[placements->material_count] = shaping_of(light);
-    material->name = light->name;
-    material->metallic = material->specular = 0;
-    for (int i = 0; i < 3; i++) {
-        material->base_color[i] = 0;
-        material->emission[i] = light->color[i] * light->intensity;
-    }
-    bool rectangle = light->type == WT_LIGHT_RECTANGLE;
-    wt_transform size = wt_transform_identity();
-    size.m[0][0] = rectangle ? light->width / 2 : light->radius;
-    size.m[1][1] = rectangle ? light->height / 2 : light->radius;
-    size.m[2][2] = light->radius;
-    const wt_mesh *mesh = rectangle ? &square : light->type == WT_LIGHT_SPHERE ? &sphere : &disk;
-    if (rectangle) size.m[2][2] = 1;
-    place(placements, placements->count++, known,
-          (wt_placement){.mesh = light->visible ? mesh : NULL,
-                         .material = placements->material_count++,
-                         .to_world = wt_transform_multiply(&light->transform, &size),
-                         .animated = light->moves});
+    compare(placements, &now, edit);
+    placements->items[edit->index] = now;
 }
 
 double wt_placement_size(const wt_placement *placement) {
@@ -193,9 +125,7 @@ double wt_placement_size(const wt_placement *placement) {
 }
 
 bool wt_placement_glows(const wt_placements *placements, const wt_placement *placement) {
-    const wt_material_desc *material = &placements->materials[placement->material];
-    return placement->mesh && (material->model == WT_MATERIAL_UNLIT ||
-                               wt_vec3_largest(wt_vec3_load(material->emission)) > 0);
+    return placement->mesh && wt_material_glows(wt_placements_material(placements, placement->material));
 }
 
 static double longest_side(const wt_placements *placements) {
@@ -209,6 +139,7 @@ static bool is_vast(const wt_placements *placements, const wt_placement *p) {
 
 static void subtract_origin(const wt_placements *placements, wt_placement *p) {
     for (int i = 0; i < 3; i++) p->to_world.m[i][3] -= placements->origin[i];
+    if (p->mesh) p->box = wt_transform_box(&p->to_world, p->mesh->bounds);
 }
 
 // Keeps the offset of rays near the origin to about a thousandth of the size of the detail. What is
@@ -239,95 +170,151 @@ static void release_refined(wt_placements *placements) {
     }
 }
 
-static wt_status update(wt_placements *placements, const wt_scene *scene, bool hold_origin,
-                        wt_error *error) {
-    size_t area_lights = 0;
-    for (size_t i = 0; i < scene->lights.count; i++)
-        area_lights += scene->lights.items[i].type >= WT_LIGHT_SPHERE;
-    release_refined(placements);
-    wt_placement *items =
-        reallocarray(placements->items, scene->instances.count + area_lights + 1, sizeof *items);
-    if (!items) return wt_fail_memory(error);
-    // Added instances push the lights along, which are then taken as new.
-    uint32_t known = placements->instance_count == scene->instances.count ? placements->count : 0;
-    placements->items = items;
-    placements->count = placements->material_count = 0;
-    free(placements->materials);
-    placements->materials =
-        wt_allocate(scene->materials.count + area_lights, sizeof(wt_material_desc));
-    free(placements->shapings);
-    placements->shapings =
-        wt_allocate_zeroed(scene->materials.count + area_lights, sizeof(wt_gpu_shaping));
-    if (!placements->materials || !placements->shapings) return wt_fail_memory(error);
-    for (size_t i = 0; i < scene->materials.count; i++)
-        placements->materials[placements->material_count++] = scene->materials.items[i];
-    wt_parallel_for(scene->instances.count, 2048, place_instances, &(placing){placements, scene});
-    placements->count = placements->instance_count = (uint32_t)scene->instances.count;
-    for (size_t i = 0; i < scene->lights.count; i++)
-        if (scene->lights.items[i].type >= WT_LIGHT_SPHERE)
-            add_area_light(placements, &scene->lights.items[i], placements->count < known);
+static void sum_up_block(wt_placements *placements, uint32_t index) {
+    wt_placement_block block = {.bounds = wt_box_empty()};
+    uint32_t first = index * WT_BLOCK_PLACEMENTS;
+    for (uint32_t i = first; i < WT_MIN(first + WT_BLOCK_PLACEMENTS, placements->count); i++) {
+        const wt_placement *p = &placements->items[i];
+        if (!p->mesh) continue;
+        block.bounds = wt_box_join(block.bounds, p->box);
+        wt_origin_weigh(p, &block.moments);
+    }
+    placements->blocks.items[index] = block;
+}
 
-    placements->stamp = scene->stamps[WT_PART_INSTANCES];
-    placements->still.weighed = false;
+// Sets the bounds, and returns the moments.
+static wt_moments sum_up(wt_placements *placements) {
+    wt_moments sum = {0};
+    wt_box bounds = wt_box_empty();
+    for (size_t i = 0; i < placements->blocks.count; i++) {
+        bounds = wt_box_join(bounds, placements->blocks.items[i].bounds);
+        wt_moments_add(&sum, &placements->blocks.items[i].moments);
+    }
+    placements->bounds = bounds;
+    return sum;
+}
+
+typedef struct placing {
+    wt_placements *placements;
+    const wt_scene *scene;
+} placing;
+
+// False if it needs a full update.
+static bool place_edited(const placing *job, wt_placement_edit *edit) {
+    wt_placements *placements = job->placements;
+    wt_placement *p = &placements->items[edit->index];
+    wt_placement now = wanted_at(placements, job->scene, edit->index);
+    if (sign(&now) == p->signature && now.animated == p->animated && edit->index < placements->known) {
+        uint32_t material = now.material;
+        now = *p;
+        now.material = material;
+        compare(placements, &now, edit);
+        *p = now;
+        return true;
+    }
+    if (p->baked) return false;
+    place(placements, now, edit);
+    subtract_origin(placements, p);
+    return !p->baked && !is_vast(placements, p);
+}
+
+static void place_edited_blocks(void *context, size_t begin, size_t end) {
+    const placing *job = context;
+    wt_placements *placements = job->placements;
+    for (size_t i = begin; i < end; i++) {
+        wt_block_edit block = placements->edited_blocks.items[i];
+        bool changed = false;
+        for (uint32_t k = 0; k < block.edit_count && !block.awkward; k++) {
+            wt_placement_edit *edit = &placements->edits.items[block.first_edit + k];
+            const wt_placement *p = &placements->items[edit->index];
+            block.awkward = !place_edited(job, edit);
+            changed |= edit->changed;
+            if (p->mesh) block.centers = wt_box_grow(block.centers, wt_box_center(p->box));
+        }
+        if (changed && !block.awkward) sum_up_block(placements, block.index);
+        placements->edited_blocks.items[i] = block;
+    }
+}
+
+// False if a full update must follow.
+static bool follow_edits(wt_placements *placements, const wt_scene *scene, bool hold_origin) {
+    wt_parallel_for(placements->edited_blocks.count, placements->edits.count < 1024 ? SIZE_MAX / 2 : 2,
+                    place_edited_blocks, &(placing){placements, scene});
+    for (size_t i = 0; i < placements->edited_blocks.count; i++)
+        if (placements->edited_blocks.items[i].awkward) return false;
+    bool changed = false;
+    for (size_t i = 0; i < placements->edits.count && !changed; i++)
+        changed = placements->edits.items[i].changed;
+    if (!changed) return true;
+    wt_moments moments = sum_up(placements);
+    return reach_of(placements->bounds) <= LONGEST &&
+           (hold_origin || wt_origin_surely_stays(placements, &moments));
+}
+
+static void place_range(void *context, size_t begin, size_t end) {
+    const placing *job = context;
+    for (size_t i = begin; i < end; i++) {
+        wt_placement now = wanted_at(job->placements, job->scene, (uint32_t)i);
+        sign(&now);
+        place(job->placements, now, &job->placements->edits.items[i]);
+    }
+}
+
+static void move_blocks_to_origin(void *context, size_t begin, size_t end) {
+    wt_placements *placements = context;
+    for (size_t i = begin * WT_BLOCK_PLACEMENTS; i < WT_MIN(end * WT_BLOCK_PLACEMENTS, placements->count); i++)
+        subtract_origin(placements, &placements->items[i]);
+    for (size_t i = begin; i < end; i++) sum_up_block(placements, (uint32_t)i);
+}
+
+// The furthest is named, since it may have drawn the origin away from the others.
+static wt_status refuse_furthest(const wt_placements *placements, const wt_scene *scene, wt_error *error) {
+    double furthest = 0;
+    uint32_t index = 0;
+    for (uint32_t i = 0; i < placements->count; i++) {
+        double reach = placements->items[i].mesh ? reach_of(placements->items[i].box) : 0;
+        if (reach > furthest) index = i;
+        furthest = WT_MAX(furthest, reach);
+    }
+    bool light = index >= scene->instances.count;
+    return wt_fail(error, WT_ERROR_LIMIT,
+                   "%s \"%s\" reaches %.3g m from the scene's centre, but the most is %g",
+                   light ? "light" : "instance",
+                   light ? wt_placements_material(placements, placements->items[index].material)->name
+                         : scene->instances.items[index].name,
+                   furthest, LONGEST);
+}
+
+static wt_status follow_all(wt_placements *placements, const wt_scene *scene, bool hold_origin,
+                            wt_error *error) {
+    release_refined(placements);
+    wt_parallel_for(placements->count, 2048, place_range, &(placing){placements, scene});
     placements->origin_moved = !hold_origin && wt_origin_choose(placements);
-    for (wt_placement *p = items; p < items + placements->count; p++)
-        subtract_origin(placements, p);
-    WT_TRY(survey(scene, placements, error));
+    wt_parallel_for(placements->blocks.count, 8, move_blocks_to_origin, placements);
+    sum_up(placements);
+    if (reach_of(placements->bounds) > LONGEST) return refuse_furthest(placements, scene, error);
     return refine_vast_meshes(placements, error);
 }
 
-wt_status wt_placements_update(wt_placements *placements, const wt_scene *scene, bool hold_origin,
+wt_status wt_placements_finish(wt_placements *placements, const wt_scene *scene, bool hold_origin,
                                wt_error *error) {
-    wt_status status = update(placements, scene, hold_origin, error);
-    if (status != WT_OK) wt_placements_release(placements);
-    return status;
-}
-
-static void place_again(wt_placements *placements, const wt_scene *scene, uint32_t index) {
-    place_instances(&(placing){placements, scene}, index, index + 1);
-    subtract_origin(placements, &placements->items[index]);
-}
-
-// Keeps the old signature, so that a full update would still see the change.
-static bool try_move(wt_placements *placements, const wt_scene *scene, uint32_t index) {
-    wt_placement *p = &placements->items[index], before = *p;
-    if (!p->moves || p->baked || is_vast(placements, p) || wt_placement_glows(placements, p))
-        return false;
-    place_again(placements, scene, index);
-    p->signature = before.signature;
-    return p->mesh == before.mesh && p->material == before.material && !p->baked &&
-           !is_vast(placements, p);
-}
-
-bool wt_placements_move(wt_placements *placements, const wt_scene *scene, bool hold_origin,
-                        bool *moved) {
-    const wt_slots *slots = &scene->slots[WT_PART_INSTANCES];
-    if (scene->instances.count != placements->instance_count) return false;
-    WT_FOR_EDITED (index, slots, placements->stamp)
-        if (!try_move(placements, scene, index)) return false;
-    placements->bounds = placements->still.bounds;
-    for (size_t i = 0; i < placements->movers.count; i++) {
-        const wt_placement *p = &placements->items[placements->movers.items[i]];
-        if (p->refined) return false; // the origin is chosen by the mesh that it was cut from
-        placements->bounds = wt_box_join(placements->bounds, bounds_of(p));
+    WT_TRY(wt_placements_list_marked(placements, error));
+    if (!placements->whole) {
+        if (follow_edits(placements, scene, hold_origin)) return WT_OK;
+        wt_placements_mark_all(placements);
+        WT_TRY(wt_placements_list_marked(placements, error));
     }
-    if (!(reach_of(placements->bounds) <= LONGEST)) return false;
-    if (!hold_origin && !wt_origin_surely_stays(placements)) return false;
-
-    placements->origin_moved = *moved = false;
-    WT_FOR_EDITED (index, slots, placements->stamp) {
-        place_again(placements, scene, index);
-        *moved |= placements->items[index].changed;
-    }
-    placements->stamp = scene->stamps[WT_PART_INSTANCES];
-    return true;
+    return follow_all(placements, scene, hold_origin, error);
 }
 
 void wt_placements_release(wt_placements *placements) {
     release_refined(placements);
     free(placements->items);
-    free(placements->movers.items);
-    free(placements->materials);
-    free(placements->shapings);
+    free(placements->lights.items);
+    free(placements->blocks.items);
+    free(placements->edited_lights.items);
+    free(placements->edits.items);
+    free(placements->edited_blocks.items);
+    free(placements->marks.items);
     *placements = (wt_placements){0};
 }

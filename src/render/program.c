@@ -1,6 +1,7 @@
 #include "render/program.h"
 
 #include "base/error.h"
+#include "gpu/background.h"
 
 #include <stdio.h>
 
@@ -176,6 +177,17 @@ wt_status wt_program_compile(wt_program *program, uint32_t roles, wt_device *dev
     for (wt_role role = WT_ROLE_COUNT; role-- > 0;)
         if (roles >> role & 1) program->roles[role].kernel = kernels[--count];
     return WT_OK;
+}
+
+bool wt_program_is_ready(uint32_t roles, wt_device *device, const wt_plan *plan, const wt_world *world) {
+    wt_kernel_desc descs[WT_ROLE_COUNT];
+    uint32_t count = 0;
+    for (wt_role role = 0; role < WT_ROLE_COUNT; role++) {
+        if (!(roles >> role & 1)) continue;
+        recipe r = recipe_of(role, plan);
+        descs[count++] = describe(role, &r, device, plan, world);
+    }
+    return wt_kernels_ready(device, descs, count);
 }
 
 wt_kernel_desc wt_program_describe(const char *shader, bool traces, uint32_t mode,

@@ -147,6 +147,7 @@ wt_status wt_renderer_read(wt_renderer *r, wt_aov aov, wt_image *image, wt_error
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "output %d is unknown", (int)aov);
     WT_TRY(wt_team_settle(r, error));
     if (wt_noise_has_output(aov)) return wt_noise_read(r, aov, image, error);
+    if (aov == WT_AOV_COLOR && wt_readback_suits(r)) return wt_readback_read(r, image, error);
     source from = sources[aov];
     if (!from.channels)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "output %d is read by its own call",

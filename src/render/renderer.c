@@ -5,8 +5,8 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/transform.h"
+#include "gpu/upload.h"
 #include "render/aov_layers.h"
-#include "render/camera_media.h"
 #include "render/debug_view.h"
 #include "render/noise.h"
 #include "scene/check.h"
@@ -82,6 +82,7 @@ void wt_renderer_destroy(wt_renderer *renderer) {
     }
     wt_buffer_release(&renderer->first_hits);
     wt_buffer_release(&renderer->debug_view);
+    wt_buffer_release(&renderer->readback.buffer);
     wt_buffer_release(&renderer->exported);
     wt_buffer_release(&renderer->film);
     wt_buffer_release(&renderer->guides);
@@ -133,7 +134,7 @@ static wt_status check_settings(const wt_render_settings *s, wt_error *error) {
         CHOICE(schedule, WT_SCHEDULE_MEGAKERNEL), CHOICE(sort, WT_SORT_ID),
         CHOICE(fuse_primary, WT_SWITCH_ON),       CHOICE(fuse_bounce, WT_SWITCH_ON),
         CHOICE(inline_shadows, WT_SWITCH_ON),     CHOICE(refill, WT_SWITCH_ON),
-        CHOICE(persistent, WT_SWITCH_ON),         CHOICE(merge_cheap, WT_SWITCH_ON),
+        CHOICE(persistent, WT_SWITCH_ON),         CHOICE(merge_cheap, WT_SWITCH_ON), CHOICE(edits, WT_EDITS_EXACT),
     };
     for (size_t i = 0; i < WT_COUNT(choices); i++)
         if (choices[i].value > choices[i].last)
@@ -192,12 +193,9 @@ static wt_status clear_film(wt_renderer *r, film_use use, wt_error *error) {
         WT_TRY(wt_buffer_create(r->device, bytes, WT_MEMORY_DEVICE, "the film", &r->film, error));
     }
     WT_TRY(wt_noise_reset(r, error));
-    // A pixel's first sample does not read it, so a sequence saves the wait for this.
+    // A pixel's first sample does not read it, so a sequence saves this.
     r->film_is_stale = use == FILM_NEXT_FRAME && kept && !r->plan.layers;
-    if (r->film_is_stale) return WT_OK;
-    WT_TRY(wt_commands_begin(r->commands, error));
-    wt_commands_fill(r->commands, &r->film, 0, bytes, 0);
-    return wt_commands_run(r->commands, error);
+    return r->film_is_stale ? WT_OK : wt_buffer_clear(&r->film, bytes, error);
 }
 
 // All that does not need the trees.
@@ -205,24 +203,57 @@ static wt_status prepare(void *context, wt_error *error) {
     const preparation *p = context;
     wt_renderer *r = p->renderer;
     const wt_render_settings *s = &r->settings;
-    r->plan = wt_plan_make(r->device, &r->world, p->camera, s, r->stats.traversal);
-    WT_TRY(wt_photon_maps_prepare(&r->photons, r->device, p->scene, &r->world, s,
-                                  r->history.samples, &r->plan, &r->root, error));
-    r->stats.photons = r->photons.room;
+    wt_plan before = r->plan;
+    wt_program program = r->program;
+    if (p->scene) {
+        wt_plan lit = before;
+        WT_TRY(wt_photon_maps_prepare(&r->photons, r->device, p->scene, &r->world, s,
+                                      r->history.samples, &lit, &r->root, error));
+        r->live.caustics = lit.caustics;
+        r->stats.photons = r->photons.room;
+    }
+    wt_live_plan(r, p->camera);
+    // What a frame keeps for each slot was sized for its first plan.
+    if (p->film == FILM_KEPT && wt_plan_slots(&r->plan) > wt_plan_slots(&before) && s->edits != WT_EDITS_EXACT)
+        r->plan.pool_size = WT_MAX(wt_plan_slots(&before) / r->plan.rounds / WT_BLOCK_SLOTS, 1) * WT_BLOCK_SLOTS;
+    r->program = (wt_program){0}; // in case of a failure
+    r->queues.only_grow = s->edits != WT_EDITS_EXACT && !r->world.is_new && r->world.edited;
     if (p->film != FILM_KEPT)
         r->tiles = wt_tiles_make(s->width, s->height, wt_plan_slots(&r->plan), s->macro_tiles);
     WT_TRY(wt_queues_update(&r->queues, r->device, &r->plan, &r->root, error));
-    wt_buffer_release(&r->first_hits);
+    if (r->first_hits.bytes != (uint64_t)s->width * s->height * sizeof(wt_vec4))
+        wt_buffer_release(&r->first_hits);
     if (p->film != FILM_KEPT) WT_TRY(clear_film(r, p->film, error));
     double start = wt_now_ms();
     if (p->film != FILM_KEPT) WT_TRY(wt_picture_compile(r, error));
     if (p->film != FILM_KEPT && r->history.frame == 0) r->nrc.rounds = 0;
     WT_TRY(wt_nrc_prepare(&r->nrc, r->device, &r->plan, s, &r->root, error));
-    r->program = (wt_program){0};
-    WT_TRY(wt_program_compile(&r->program, wt_program_roles(&r->plan), r->device, &r->plan,
-                              &r->world, error));
+    r->program = program;
+    WT_TRY(wt_live_compile(r, &before, error));
     r->stats.compile_ms += wt_now_ms() - start;
-    return wt_queues_attach(&r->queues, r->device, &r->plan, &r->program, error);
+    r->stats.schedule = r->plan.wavefront ? WT_SCHEDULE_WAVEFRONT : WT_SCHEDULE_MEGAKERNEL;
+    r->stats.queue_bytes = wt_queues_bytes(&r->queues);
+    r->stats.generated_commands = r->plan.levers.generated;
+    r->stats.standing_in = r->live.standing_in;
+    wt_levers_place_grid(&r->plan.levers, &r->world, &r->root.wavefront);
+    return WT_OK;
+}
+
+wt_status wt_renderer_specialise(wt_renderer *r, wt_error *error) {
+    return prepare(&(preparation){r, NULL, &r->live.camera, FILM_KEPT}, error);
+}
+
+wt_status wt_renderer_refine_lights(wt_renderer *r, wt_error *error) {
+    wt_world *world = &r->world;
+    WT_TRY(wt_light_set_refine(&world->lights, r->device, &world->placements, world->materials.records.items, error));
+    r->root.lights = world->lights.gpu;
+    return WT_OK;
+}
+
+static void add_tree_times(wt_render_stats *stats, const wt_world *world) {
+    wt_accel_times times = wt_world_times(world);
+    stats->top_level_ms += times.top_level_ms;
+    stats->refit_ms += times.refit_ms;
 }
 
 static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_desc *camera,
@@ -234,21 +265,20 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     WT_TRY(wt_commands_wait(r->commands, error)); // an export may still read the film
     // A film's samples share one origin, so that none depends on which came before it.
     wt_world_options options = {r->stats.traversal != WT_TRAVERSAL_COMPUTE, settings->light_tree,
-                                settings->merge_budget, film == FILM_KEPT};
+                                settings->merge_budget, settings->edits == WT_EDITS_EXACT, film == FILM_KEPT};
     wt_world_hook hook = {prepare, &(preparation){r, scene, camera, film}};
-    WT_TRY(wt_world_update(&r->world, r->device, r->commands, scene, options, hook, error));
+    if (film == FILM_KEPT) add_tree_times(&r->stats, &r->world);
+    uint64_t uploaded = wt_upload_total_bytes(r->device);
+    WT_TRY(wt_world_update(&r->world, r->device, scene, options, hook, error));
 
     wt_gpu_root *root = &r->root;
     wt_world_fill_root(&r->world, root);
-    wt_levers_place_grid(&r->plan.levers, scene, &r->world, &root->wavefront);
     root->film = r->film.address;
     wt_layers_fill_root(r, root);
     root->tallies = r->tallies.address;
     root->camera = place_camera(camera, r->world.origin, settings->height);
     root->camera.right = wt_vec3_scale(root->camera.right, pixel_stretch(r));
-    if (r->world.features & WT_SCENE_MEDIA)
-        root->camera.media =
-            wt_camera_media(scene, camera, (double)settings->width / settings->height);
+    root->camera.media = wt_camera_media(&r->media, scene, &r->world.styles, camera, (double)settings->width / settings->height);
     root->size = (wt_uvec2){settings->width, settings->height};
     // Neighbouring seeds must not give one pixel its neighbour's numbers.
     root->seed = wt_hash_finish32(settings->seed);
@@ -262,13 +292,10 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     if (film != FILM_KEPT) WT_TRY(wt_picture_prepare(r, error));
     WT_TRY(wt_restir_follow(r, film == FILM_KEPT || r->history.frame != 0, error));
 
-    r->stats.schedule = r->plan.wavefront ? WT_SCHEDULE_WAVEFRONT : WT_SCHEDULE_MEGAKERNEL;
-    r->stats.queue_bytes = wt_queues_bytes(&r->queues);
-    r->stats.generated_commands = r->plan.levers.generated;
     r->stats.cooperative_matrices = r->nrc.network.cooperative;
     r->stats.baked_triangles += r->world.baked_triangles;
-    r->stats.top_level_ms += r->world.times.top_level_ms;
-    r->stats.refit_ms += r->world.times.refit_ms;
+    r->stats.built_trees |= r->world.built_trees;
+    r->stats.uploaded_bytes += wt_upload_total_bytes(r->device) - uploaded;
     r->stats.build_ms += wt_now_ms() - start - (r->stats.compile_ms - compile_ms);
     r->committed = true;
     return WT_OK;
@@ -326,6 +353,7 @@ wt_status wt_renderer_require_commit(const wt_renderer *renderer, wt_error *erro
 
 wt_render_stats wt_renderer_stats(const wt_renderer *renderer) {
     wt_render_stats stats = renderer->stats;
+    add_tree_times(&stats, &renderer->world);
     stats.mean_samples = wt_adaptive_mean_samples(renderer);
     stats.gpu_bytes =
         wt_device_allocated_bytes(renderer->device) + wt_team_gpu_bytes(renderer->team);

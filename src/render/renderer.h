@@ -3,7 +3,10 @@
 #define WT_RENDER_RENDERER_H
 
 #include "render/adaptive.h"
+#include "render/camera_media.h"
 #include "render/history.h"
+#include "render/live.h"
+#include "render/readback.h"
 #include "render/nrc.h"
 #include "render/photons.h"
 #include "render/picture.h"
@@ -36,6 +39,9 @@ struct wt_renderer {
     wt_world world;
     wt_plan plan;
     wt_program program;
+    wt_live live;
+    wt_media_memo media;
+    wt_readback readback;
     wt_queue_memory queues;
     wt_tiles tiles;
     wt_adaptive adaptive;
@@ -77,6 +83,9 @@ wt_status wt_renderer_require_commit(const wt_renderer *renderer, wt_error *erro
 // Fails if so many more samples would run out of indices.
 wt_status wt_renderer_require_indices(const wt_renderer *renderer, uint32_t samples,
                                       wt_error *error);
+// Takes up the specialised kernels, or makes the lights' tables again. Nothing may be in flight.
+wt_status wt_renderer_specialise(wt_renderer *renderer, wt_error *error);
+wt_status wt_renderer_refine_lights(wt_renderer *renderer, wt_error *error);
 // As a further commit with the same settings, but the film and the figures are kept.
 wt_status wt_renderer_pose(wt_renderer *renderer, const wt_scene *scene,
                            const wt_camera_desc *camera, wt_error *error);

@@ -163,8 +163,7 @@ static void follow_basis(wt_renderer *r) {
                              .bounces = r->settings.bounces,
                              .frame = r->history.frame,
                              .size = r->root.size,
-                             .light_count =
-                                 (uint32_t)(world->lights.records.bytes / sizeof(wt_gpu_light)),
+                             .light_count = world->lights.list.count,
                              .sun_count = world->lights.gpu.sun_count,
                              .environment = world->lights.gpu.environment.share > 0};
     for (wt_scene_part part = 0; part < WT_PART_COUNT; part++) {

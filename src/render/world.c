@@ -1,64 +1,23 @@
 #include "render/world.h"
 
 #include "base/error.h"
-#include "base/hash.h"
 #include "base/parallel.h"
-#include "base/transform.h"
+#include "gpu/upload.h"
 #include "render/bake.h"
+#include "render/world_materials.h"
+
+#include <string.h>
 
 typedef struct update {
     wt_world *world;
     wt_device *device;
-    wt_commands *commands;
     const wt_scene *scene;
     wt_world_options options;
     wt_world_hook hook;
-    uint32_t *first_lights; // null if the lights stay as they are
+    bool retinted;
     wt_baked baked;
     wt_bvh bvh;
 } update;
-
-static bool changed(const update *u, wt_scene_part part) {
-    return u->world->stamps[part] != u->scene->stamps[part];
-}
-
-static uint64_t hash_emitters(const wt_placements *placements) {
-    uint64_t hash = 0;
-    for (uint32_t i = 0; i < placements->count; i++) {
-        const wt_placement *p = &placements->items[i];
-        if (!wt_placement_glows(placements, p)) continue;
-        hash = wt_hash_word(wt_hash_word(hash, p->signature), (uint64_t)i << 32 | p->material);
-    }
-    return hash;
-}
-
-// Each glowing placement joins the box that grows least, or takes a free one.
-static void gather_glow(const update *u) {
-    wt_world *world = u->world;
-    world->glow_count = 0;
-    for (uint32_t i = 0; i < world->placements.count; i++) {
-        const wt_placement *p = &world->placements.items[i];
-        if (!p->mesh || (u->first_lights[i] == WT_NONE &&
-                         world->placements.materials[p->material].model != WT_MATERIAL_UNLIT))
-            continue;
-        wt_box box = wt_transform_box(&p->to_world, p->mesh->bounds);
-        float margin = 1e-5f * (wt_vec3_length(box.lower) + wt_vec3_length(box.upper));
-        box.lower = wt_vec3_sub(box.lower, wt_vec3_make(margin, margin, margin));
-        box.upper = wt_vec3_add(box.upper, wt_vec3_make(margin, margin, margin));
-        if (world->glow_count < WT_GLOW_BOXES) {
-            world->glow[world->glow_count++] = box;
-            continue;
-        }
-        wt_box *best = world->glow;
-        float least = INFINITY;
-        for (wt_box *other = world->glow; other < world->glow + WT_GLOW_BOXES; other++) {
-            float growth = wt_box_half_area(wt_box_join(*other, box)) - wt_box_half_area(*other);
-            if (growth < least) best = other;
-            least = WT_MIN(least, growth);
-        }
-        *best = wt_box_join(*best, box);
-    }
-}
 
 static wt_accel_input accel_input(const update *u) {
     const wt_layout *layout = &u->world->layout;
@@ -79,7 +38,7 @@ static wt_accel_input accel_input(const update *u) {
                              .refits = layout->refits.items,
                              .refit_count = (uint32_t)layout->refits.count,
                              .evicted = layout->evicted.items,
-                             .evicted_count = (uint32_t)layout->evicted.count}};
+                             .evicted_count = (uint32_t)layout->evicted.count}, !u->options.exact};
 }
 
 // Uses no device.
@@ -94,37 +53,27 @@ static wt_status build_trees(update *u, wt_error *error) {
     return wt_bvh_extend(&input, world->forest.end, &u->bvh, error);
 }
 
-static wt_status update_lights(update *u, bool materials_changed, wt_error *error) {
-    wt_world *world = u->world;
-    const wt_placements *placements = &world->placements;
-    uint64_t hash = world->sparse ? world->emitter_hash : hash_emitters(placements);
-    if (!materials_changed && !changed(u, WT_PART_ENVIRONMENT) && !world->layout.fresh &&
-        hash == world->emitter_hash && u->options.light_tree == world->options.light_tree)
-        return wt_light_set_rebalance(&world->lights, u->device, u->scene, placements, error);
-    world->emitter_hash = hash;
-    u->first_lights = wt_allocate(placements->count, sizeof *u->first_lights);
-    if (!u->first_lights) return wt_fail_memory(error);
-    WT_TRY(wt_light_set_update(&world->lights, u->device, u->scene, placements,
-                               u->options.light_tree, u->first_lights, error));
-    gather_glow(u);
-    return WT_OK;
+static uint32_t scene_features(const update *u) {
+    const wt_world *world = u->world;
+    uint32_t features = world->instances.features;
+    if (u->options.driver_accel) features |= WT_SCENE_DRIVER_TRAVERSAL;
+    if (world->styles.restyled)
+        features |= WT_SCENE_RESTYLED | WT_SCENE_CULLED | WT_SCENE_FILTERED | WT_SCENE_VARYING_FILTER;
+    if (world->materials.features & WT_FEATURE_VOLUME) features |= WT_SCENE_MEDIA;
+    if (world->materials.features & (WT_FEATURE_VOLUME | WT_FEATURE_THIN_GLASS) ||
+        world->lights.features & (WT_LIGHTS_TREE | WT_LIGHTS_NORMAL))
+        features |= WT_SCENE_PATH_EXTRAS;
+    return features;
 }
 
 static wt_status build_appearance(update *u, wt_error *error) {
     wt_world *world = u->world;
-    bool materials_changed =
-        changed(u, WT_PART_IMAGES) || changed(u, WT_PART_MATERIALS) || changed(u, WT_PART_LIGHTS);
-    if (materials_changed)
-        WT_TRY(wt_material_set_update(&world->materials, u->device, u->scene,
-                                      world->placements.materials, world->placements.shapings,
-                                      world->placements.material_count, error));
-    WT_TRY(update_lights(u, materials_changed, error));
-    world->features =
-        world->instances.features | (u->options.driver_accel ? WT_SCENE_DRIVER_TRAVERSAL : 0);
-    if (world->materials.features & WT_FEATURE_VOLUME) world->features |= WT_SCENE_MEDIA;
-    if (world->materials.features & (WT_FEATURE_VOLUME | WT_FEATURE_THIN_GLASS) ||
-        world->lights.features & (WT_LIGHTS_TREE | WT_LIGHTS_NORMAL))
-        world->features |= WT_SCENE_PATH_EXTRAS;
+    WT_TRY(wt_world_upload_materials(world, u->device, u->scene, error));
+    wt_light_update lights = {u->scene, &world->placements, &world->emitters, world->materials.records.items,
+                              u->options.light_tree, u->retinted, !u->options.exact};
+    WT_TRY(wt_light_set_update(&world->lights, u->device, &lights, error));
+    world->features = scene_features(u);
+    world->needs = (wt_world_needs){world->materials.needs, world->lights.features, world->features};
     return u->hook.run(u->hook.context, error);
 }
 
@@ -177,100 +126,100 @@ static wt_status upload_geometry(const update *u, wt_error *error) {
     world->baked_triangles = world->layout.packed.triangles;
     wt_accel_input input = accel_input(u);
     const wt_buffer *triangles = &world->geometry[WT_GEOMETRY_TRIANGLES];
-    if (u->options.driver_accel)
-        return wt_driver_accel_update(&world->accel, u->device, u->commands, &input, triangles,
-                                      &world->times, error);
+    world->built_trees = true;
+    if (!world->commands) WT_TRY(wt_commands_create(u->device, &world->commands, error));
+    if (u->options.driver_accel) {
+        world->timed = true;
+        return wt_driver_accel_update(&world->accel, u->device, world->commands, &input, triangles, error);
+    }
     wt_forest_sources sources = {triangles->address, world->instances.buffer.address};
-    return wt_forest_update(&world->forest, u->device, u->commands, &input, &u->bvh, sources,
-                            &world->times, error);
+    return wt_forest_update(&world->forest, u->device, world->commands, &input, &u->bvh, sources,
+                            &world->timed, error);
 }
 
-static void forget_scene(wt_world *world) {
-    wt_instance_set_release(&world->instances);
-    wt_layout_release(&world->layout);
-    wt_placements_release(&world->placements);
-}
-
-static wt_status follow_all(update *u, wt_error *error) {
+// Uses no device.
+static wt_status follow_scene(update *u, bool afresh, wt_error *error) {
     wt_world *world = u->world;
     wt_placements *placements = &world->placements;
-    bool stranger = world->generation != u->scene->generation;
-    if (stranger) forget_scene(world);
-    WT_TRY(wt_placements_update(placements, u->scene, u->options.hold_origin && !stranger, error));
-    bool afresh = stranger || placements->origin_moved ||
-                  u->options.driver_accel != world->options.driver_accel ||
-                  u->options.repeat_budget != world->options.repeat_budget;
-    WT_TRY(wt_instance_set_classify(&world->instances, u->scene, placements, error));
-    WT_TRY(wt_layout_update(&world->layout, u->scene, placements, world->instances.flags.items,
-                            u->options.repeat_budget, afresh, error));
-    return wt_instance_set_describe(&world->instances, placements, &world->layout, error);
-}
-
-// Whether the options are the same, and the scene is too in every part but `except`.
-static bool same_but_for(const update *u, wt_scene_part except) {
-    const wt_world_options *before = &u->world->options;
-    for (wt_scene_part part = 0; part < WT_PART_COUNT; part++)
-        if (part != except && changed(u, part)) return false;
-    return u->options.driver_accel == before->driver_accel &&
-           u->options.light_tree == before->light_tree &&
-           u->options.repeat_budget == before->repeat_budget;
-}
-
-static wt_status follow_scene(update *u, wt_error *error) {
-    wt_world *world = u->world;
-    wt_placements *placements = &world->placements;
-    bool moved = false;
-    world->sparse = same_but_for(u, WT_PART_INSTANCES) &&
-                    wt_placements_move(placements, u->scene, u->options.hold_origin, &moved);
-    if (!world->sparse) return follow_all(u, error);
-    WT_TRY(wt_layout_move(&world->layout, u->scene, placements, world->instances.flags.items, moved,
-                          error));
-    wt_instance_set_move(&world->instances, placements, &world->layout);
+    wt_emitters *emitters = &world->emitters;
+    WT_TRY(wt_placements_begin(placements, u->scene, error));
+    WT_TRY(wt_world_restyle(world, u->scene, &u->retinted, error));
+    WT_TRY(wt_placements_finish(placements, u->scene, u->options.hold_origin && !world->is_new, error));
+    if (!wt_emitters_follow(emitters, placements, !u->options.exact && wt_light_set_is_large(&world->lights)))
+        return wt_fail_memory(error);
+    if (emitters->stale) WT_TRY(wt_emitters_list(emitters, placements, error));
+    WT_TRY(wt_layout_update(&world->layout, u->scene, placements, &world->styles,
+                            u->options.repeat_budget, afresh || placements->origin_moved, error));
+    WT_TRY(wt_instance_set_describe(&world->instances, placements, &world->styles, &world->layout, error));
+    for (size_t i = 0; i < emitters->renumbered.count; i++) {
+        uint32_t index = emitters->renumbered.items[i];
+        wt_instance_set_light(&world->instances, index, placements->items[index].first_light);
+    }
+    world->sparse = !world->layout.whole;
+    world->triangle_count = world->instances.triangles;
+    memcpy(world->origin, placements->origin, sizeof world->origin);
     return WT_OK;
 }
 
 static wt_status run(update *u, wt_error *error) {
     wt_world *world = u->world;
-    WT_TRY(follow_scene(u, error));
-    world->triangle_count = world->instances.triangles;
-    memcpy(world->origin, world->placements.origin, sizeof world->origin);
-    WT_TRY(wt_parallel_tasks(world->layout.moved ? 2 : 1, build_half, u, error));
-    if (u->first_lights) wt_instance_set_light(&world->instances, u->first_lights);
+    const wt_world_options *before = &world->options;
+    bool afresh = world->is_new || u->options.driver_accel != before->driver_accel ||
+                  u->options.repeat_budget != before->repeat_budget || u->options.exact != before->exact;
+    world->options = u->options;
+    WT_TRY(follow_scene(u, afresh, error));
+    const wt_layout *layout = &world->layout;
+    // The last update's trees may still be reading what is about to be replaced.
+    if (world->commands) WT_TRY(wt_commands_wait(world->commands, error));
+    wt_upload_order(u->device);
+    bool bakes = layout->fresh || layout->copies.count;
+    WT_TRY(wt_parallel_tasks(bakes ? 2 : 1, build_half, u, error));
     WT_TRY(wt_instance_set_upload(&world->instances, u->device, error));
-    if (world->layout.moved) WT_TRY(upload_geometry(u, error));
-
+    WT_TRY(wt_light_set_tint(&world->lights, u->device, world->materials.gpu.records,
+                             world->instances.buffer.address, error));
+    if (layout->moved) WT_TRY(upload_geometry(u, error));
     memcpy(world->stamps, u->scene->stamps, sizeof world->stamps);
     world->generation = u->scene->generation;
-    world->options = u->options;
     return WT_OK;
 }
 
-wt_status wt_world_update(wt_world *world, wt_device *device, wt_commands *commands,
-                          const wt_scene *scene, wt_world_options options, wt_world_hook hook,
-                          wt_error *error) {
+wt_status wt_world_update(wt_world *world, wt_device *device, const wt_scene *scene,
+                          wt_world_options options, wt_world_hook hook, wt_error *error) {
+    bool is_new = world->generation != scene->generation;
+    if (is_new) wt_world_release(world);
+    world->is_new = is_new;
+    world->edited = memcmp(world->stamps, scene->stamps, sizeof world->stamps) != 0;
     world->baked_triangles = 0;
-    world->times = (wt_accel_times){0};
-    world->sparse = false;
-    update u = {.world = world,
-                .device = device,
-                .commands = commands,
-                .scene = scene,
-                .options = options,
-                .hook = hook};
-    if (same_but_for(&u, WT_PART_COUNT)) return hook.run(hook.context, error);
+    world->built_trees = world->timed = false;
+    update u = {.world = world, .device = device, .scene = scene, .options = options, .hook = hook};
     wt_status status = run(&u, error);
     wt_bvh_release(&u.bvh);
     wt_baked_release(&u.baked);
-    free(u.first_lights);
     if (status != WT_OK) wt_world_release(world);
     return status;
 }
 
+void wt_world_assume(wt_world *world, const wt_world_needs *needs) {
+    world->materials.needs = needs->materials;
+    world->lights.features = needs->lights;
+    world->features = needs->scene;
+}
+
+wt_accel_times wt_world_times(const wt_world *world) {
+    return world->timed ? wt_accel_read_times(world->commands) : (wt_accel_times){0};
+}
+
 void wt_world_release(wt_world *world) {
+    wt_commands_destroy(world->commands);
     release_geometry(world);
-    forget_scene(world);
+    wt_instance_set_release(&world->instances);
+    wt_layout_release(&world->layout);
+    wt_style_set_release(&world->styles);
+    wt_emitters_release(&world->emitters);
+    wt_placements_release(&world->placements);
     wt_light_set_release(&world->lights);
     wt_material_set_release(&world->materials);
+    free(world->edited_materials.items);
     *world = (wt_world){0};
 }
 
@@ -285,11 +234,13 @@ void wt_world_fill_root(const wt_world *world, wt_gpu_root *root) {
                                        .nodes = world->forest.nodes.address,
                                        .leaves = world->forest.leaves.address,
                                        .driver_accel = world->accel.address,
+                                       .styles = world->styles.present.buffer.address,
                                        .opaque_count = world->layout.opaque_count,
-                                       .loose_root = world->forest.loose_root};
-    root->glow_count = world->glow_count;
-    for (uint32_t i = 0; i < world->glow_count; i++) {
-        root->glow_lower[i] = world->glow[i].lower;
-        root->glow_upper[i] = world->glow[i].upper;
+                                       .loose_root = world->forest.loose_root,
+                                       .newly_filtered = world->styles.newly_filtered};
+    root->glow_count = world->emitters.box_count;
+    for (uint32_t i = 0; i < root->glow_count; i++) {
+        root->glow_lower[i] = world->emitters.boxes[i].lower;
+        root->glow_upper[i] = world->emitters.boxes[i].upper;
     }
 }

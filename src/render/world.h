@@ -1,4 +1,4 @@
-// The scene on the GPU, kept in step with a wt_scene.
+// The scene on the GPU, kept in step with a wt_scene. An update costs what has changed.
 #ifndef WT_RENDER_WORLD_H
 #define WT_RENDER_WORLD_H
 
@@ -23,8 +23,15 @@ typedef struct wt_world_options {
     bool driver_accel;
     wt_switch light_tree;
     uint32_t repeat_budget;
+    bool exact;       // see WT_EDITS_EXACT
     bool hold_origin; // even if it is no longer good
 } wt_world_options;
+
+// All of a world that its kernels are specialised by.
+typedef struct wt_world_needs {
+    wt_material_needs materials;
+    uint32_t lights, scene;
+} wt_world_needs;
 
 // Starts zeroed.
 typedef struct wt_world {
@@ -36,21 +43,26 @@ typedef struct wt_world {
     wt_forest forest;
     uint64_t triangle_count; // after instancing
     uint32_t features;       // WT_SCENE_*
+    wt_world_needs needs;    // the least; `features` and the sets' own may be assumed to be more
     double origin[3];
-    wt_box glow[WT_GLOW_BOXES];
-    uint32_t glow_count;
 
-    // What the last update cost.
+    // The last update.
+    bool is_new; // its scene was not the one before
+    bool edited; // or it was, but has changed
+    bool sparse; // it visited only the edited placements
     uint32_t baked_triangles;
-    wt_accel_times times;
-    bool sparse; // it visited only the edited and the loose placements
+    bool built_trees;
+    bool timed; // `commands` hold their times
 
-    wt_placements placements; // their pointers last until the scene's meshes change
+    wt_commands *commands;    // for the trees; an update does not wait for them
+    wt_placements placements; // their pointers last until the scene is edited
+    wt_emitters emitters;
+    wt_style_set styles;
     wt_layout layout;
+    WT_ARRAY(uint32_t) edited_materials;
     uint32_t generation; // of the scene
     uint64_t stamps[WT_PART_COUNT];
     wt_world_options options;
-    uint64_t emitter_hash; // of the placements that give light
 } wt_world;
 
 // Runs once the world's features are known, beside the building of its trees.
@@ -60,9 +72,12 @@ typedef struct wt_world_hook {
 } wt_world_hook;
 
 // Rebuilds what has changed. A failure leaves the world empty.
-wt_status wt_world_update(wt_world *world, wt_device *device, wt_commands *commands,
-                          const wt_scene *scene, wt_world_options options, wt_world_hook hook,
-                          wt_error *error);
+wt_status wt_world_update(wt_world *world, wt_device *device, const wt_scene *scene,
+                          wt_world_options options, wt_world_hook hook, wt_error *error);
+// Makes the world ask for kernels with these needs, which must cover its own, until an update.
+void wt_world_assume(wt_world *world, const wt_world_needs *needs);
+// What the last update's trees took on the GPU. Waits for them.
+wt_accel_times wt_world_times(const wt_world *world);
 void wt_world_release(wt_world *world);
 void wt_world_fill_root(const wt_world *world, wt_gpu_root *root);
 

@@ -1,5 +1,6 @@
 #include "support/bsdf.h"
 
+#include "gpu/upload.h"
 #include "interop/root.h"
 
 wt_vec3 bsdf_direction(double cosine, double azimuth) {
@@ -26,12 +27,19 @@ static void place_questions(bsdf_question *questions, uint32_t count) {
     }
 }
 
+void bsdf_upload(wt_material_set *set, const wt_scene *scene, const wt_material_desc *materials, uint32_t count) {
+    wt_upload_order(test_device());
+    assert_ok(wt_material_set_resize(set, test_device(), count, &test_error));
+    for (uint32_t i = 0; i < count; i++)
+        assert_ok(wt_material_set_put(set, scene, i, &materials[i], NULL, &test_error));
+    assert_ok(wt_material_set_upload(set, test_device(), scene, &test_error));
+}
+
 void bsdf_probe_run(bsdf_probe *p) {
     wt_scene *empty;
     assert_ok(wt_scene_create(&empty, &test_error));
     wt_material_set set = {0};
-    assert_ok(wt_material_set_update(&set, test_device(), p->scene ? p->scene : empty, p->materials,
-                                     NULL, p->material_count, &test_error));
+    bsdf_upload(&set, p->scene ? p->scene : empty, p->materials, p->material_count);
     wt_buffer sites = test_buffer(p->sites, p->site_count * sizeof *p->sites);
     wt_buffer questions = test_buffer(p->questions, p->question_count * sizeof *p->questions);
     if (!p->questions) place_questions(questions.mapped, p->question_count);

@@ -1,5 +1,6 @@
 #include "support/light_rig.h"
 
+#include "gpu/upload.h"
 #include "interop/root.h"
 
 #include <string.h>
@@ -19,18 +20,21 @@ int light_rig_destroy(void **state) {
     wt_light_set_release(&rig->set);
     wt_placements_release(&rig->placements);
     wt_scene_destroy(rig->scene);
-    free(rig->first_light);
+    wt_emitters_release(&rig->emitters);
     free(rig);
     return 0;
 }
 
 void light_rig_update(light_rig *rig, wt_switch light_tree) {
     wt_placements_release(&rig->placements);
-    free(rig->first_light);
-    assert_ok(wt_placements_update(&rig->placements, rig->scene, false, &test_error));
-    rig->first_light = wt_allocate(rig->placements.count, sizeof *rig->first_light);
-    assert_ok(wt_light_set_update(&rig->set, test_device(), rig->scene, &rig->placements,
-                                  light_tree, rig->first_light, &test_error));
+    wt_emitters_release(&rig->emitters);
+    assert_ok(wt_placements_begin(&rig->placements, rig->scene, &test_error));
+    assert_ok(wt_placements_finish(&rig->placements, rig->scene, false, &test_error));
+    assert_true(wt_emitters_follow(&rig->emitters, &rig->placements, false));
+    assert_ok(wt_emitters_list(&rig->emitters, &rig->placements, &test_error));
+    wt_light_update update = {.scene = rig->scene, .placements = &rig->placements, .emitters = &rig->emitters, .light_tree = light_tree};
+    wt_upload_order(test_device());
+    assert_ok(wt_light_set_update(&rig->set, test_device(), &update, &test_error));
 }
 
 void light_rig_ask(light_rig *rig, light_probe *probes, uint32_t count, bool draw) {

@@ -10,7 +10,7 @@ typedef struct light_rig {
     wt_scene *scene;
     wt_placements placements;
     wt_light_set set;
-    uint32_t *first_light;
+    wt_emitters emitters;
     uint32_t features;        // the kernel's; all of them unless the test says otherwise
     wt_vec3 position, normal; // of the receiver, in the world
     uint64_t random;

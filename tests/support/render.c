@@ -5,6 +5,7 @@
 test_stage test_stage_begin(uint32_t size) {
     test_stage stage = {.camera = wt_camera_defaults(), .settings = wt_render_defaults()};
     stage.settings.width = stage.settings.height = size;
+    stage.settings.edits = WT_EDITS_EXACT;
     stage.camera.transform.m[2][3] = 5;
     assert_ok(wt_scene_create(&stage.scene, &test_error));
     return stage;
