@@ -62,7 +62,8 @@ static wt_status build(wt_device *device, const wt_accel_input *input, const wt_
                        wt_driver_accel *accel) {
     wt_commands *commands;
     assert_ok(wt_commands_create(device, &commands, &test_error));
-    wt_status status = wt_driver_accel_update(accel, device, commands, input, triangles, &test_error);
+    wt_status status =
+        wt_driver_accel_update(accel, device, commands, input, triangles, &test_error);
     wt_commands_destroy(commands);
     return status;
 }

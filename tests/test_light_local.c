@@ -99,7 +99,8 @@ static wt_vec3 random_point(light_rig *rig, const wt_mesh_desc *mesh, uint32_t t
 // leaving out the far side of a sphere.
 static light_probe *spread_points(light_rig *rig, uint32_t *count) {
     uint32_t emitters = 0, made = 0;
-    for (uint32_t i = 0; i < rig->placements.count; i++) emitters += rig->placements.items[i].first_light != WT_NONE;
+    for (uint32_t i = 0; i < rig->placements.count; i++)
+        emitters += rig->placements.items[i].first_light != WT_NONE;
     uint32_t share = *count / WT_MAX(emitters, 1);
     light_probe *points = wt_allocate_zeroed(*count, sizeof *points);
     for (uint32_t i = 0; i < rig->placements.count; i++) {

@@ -7,7 +7,13 @@
 
 // The first objects of each kind are never edited. They keep every feature in use, so that all the
 // scenes share their kernels.
-enum { FIXED_IMAGES = 1, FIXED_MESHES = 3, FIXED_MATERIALS = 5, FIXED_INSTANCES = 6, FIXED_LIGHTS = 5 };
+enum {
+    FIXED_IMAGES = 1,
+    FIXED_MESHES = 3,
+    FIXED_MATERIALS = 5,
+    FIXED_INSTANCES = 6,
+    FIXED_LIGHTS = 5
+};
 enum { SIZE = 40, SAMPLES = 12, MOST_ADDED = 12, SEEDS = 6, ROUNDS = 30 };
 
 typedef struct game {
@@ -40,13 +46,15 @@ DEFINE_ANY(light, lights)
 
 static wt_transform random_pose(game *g, float size) {
     double from[3] = {between(g, -1.6f, 1.6f), between(g, -1.6f, 1.6f), between(g, -0.6f, 1.5f)};
-    wt_transform t = wt_transform_look_at(from, (double[3]){between(g, -6, 6), between(g, -6, 6), pick(g, 4) ? -9 : 9});
+    wt_transform t = wt_transform_look_at(
+        from, (double[3]){between(g, -6, 6), between(g, -6, 6), pick(g, 4) ? -9 : 9});
     for (int i = 0; i < 9; i++) t.m[i / 3][i % 3] *= size;
     return t;
 }
 
 static ledger_recipe random_image(game *g) {
-    return (ledger_recipe){pick(g, LEDGER_IMAGE_KINDS), pick(g, 2) ? 4 : 1 + pick(g, 40), pick(g, 1000)};
+    return (ledger_recipe){pick(g, LEDGER_IMAGE_KINDS), pick(g, 2) ? 4 : 1 + pick(g, 40),
+                           pick(g, 1000)};
 }
 
 static ledger_recipe random_mesh(game *g) {
@@ -65,7 +73,9 @@ static void change_material(game *g, wt_material_desc *m) {
     case 0: m->base_color[pick(g, 3)] = between(g, 0, 1); break;
     case 1: m->metallic = between(g, 0, 1), m->roughness = between(g, 0.3f, 1); break;
     case 2: m->double_sided = !m->double_sided; break;
-    case 3: m->alpha_mode = pick(g, 3), m->base_color[3] = pick(g, 2) ? 1 : between(g, 0.2f, 0.9f); break;
+    case 3:
+        m->alpha_mode = pick(g, 3), m->base_color[3] = pick(g, 2) ? 1 : between(g, 0.2f, 0.9f);
+        break;
     case 4: m->emission[0] = pick(g, 3) ? between(g, 0.2f, 3) : 0; break;
     case 5: m->emission[0] *= between(g, 0.3f, 3), m->emission[0] = fminf(m->emission[0], 5); break;
     case 6: change_texture(g, &m->textures[WT_TEXTURE_EMISSIVE]); break;
@@ -90,7 +100,8 @@ static void change_light(game *g, wt_light_desc *desc) {
     if (choice == 2) desc->type = pick(g, WT_LIGHT_DISK + 1);
     if (choice == 3) desc->intensity = pick(g, 5) ? between(g, 0.5f, 3) : 0;
     if (choice == 4) desc->color[pick(g, 3)] = between(g, 0, 1);
-    if (choice == 5) desc->inner_cone_radians = between(g, 0, 0.6f), desc->radius = between(g, 0.3f, 1);
+    if (choice == 5)
+        desc->inner_cone_radians = between(g, 0, 0.6f), desc->radius = between(g, 0.3f, 1);
 }
 
 static void put_material(game *g, uint32_t slot) {
@@ -166,17 +177,22 @@ static void move_camera(game *g) {
 }
 
 static void add_fixtures(ledger *book) {
-    wt_image_id image = book->image[ledger_put_image(book, LEDGER_NEW, (ledger_recipe){LEDGER_CLEAR_BYTES, 8, 1})].id;
+    wt_image_id image =
+        book->image[ledger_put_image(book, LEDGER_NEW, (ledger_recipe){LEDGER_CLEAR_BYTES, 8, 1})]
+            .id;
     for (uint32_t kind = 0; kind < FIXED_MESHES; kind++)
         ledger_put_mesh(book, LEDGER_NEW, (ledger_recipe){kind, kind ? 2 : 8, kind});
-    wt_material_desc materials[FIXED_MATERIALS] = {test_lambert(0.6f), test_lambert(0.5f), test_lambert(0.5f), scenery_emitter(1), test_lambert(0.8f)};
+    wt_material_desc materials[FIXED_MATERIALS] = {test_lambert(0.6f), test_lambert(0.5f),
+                                                   test_lambert(0.5f), scenery_emitter(1),
+                                                   test_lambert(0.8f)};
     materials[1].alpha_mode = WT_ALPHA_BLEND;
     materials[1].textures[WT_TEXTURE_BASE_COLOR].image = image;
     materials[2].metallic = 0.5f;
     materials[2].double_sided = false;
     materials[2].textures[WT_TEXTURE_METALLIC_ROUGHNESS].image = image;
     materials[3].textures[WT_TEXTURE_EMISSIVE].image = image;
-    for (uint32_t i = 0; i < FIXED_MATERIALS; i++) ledger_put_material(book, LEDGER_NEW, materials[i]);
+    for (uint32_t i = 0; i < FIXED_MATERIALS; i++)
+        ledger_put_material(book, LEDGER_NEW, materials[i]);
     for (uint32_t i = 0; i < FIXED_INSTANCES; i++) {
         wt_instance_desc desc = wt_instance_defaults();
         desc.mesh = book->mesh[i == 0 || i == 5 ? 0 : i == 2 ? 2 : 1].id;
@@ -185,7 +201,8 @@ static void add_fixtures(ledger *book) {
         desc.moves = i == 1; // which also rounds the origin, so that the light trees are alike
         ledger_put_instance(book, LEDGER_NEW, desc);
     }
-    const wt_light_type types[FIXED_LIGHTS] = {WT_LIGHT_POINT, WT_LIGHT_DIRECTIONAL, WT_LIGHT_DIRECTIONAL, WT_LIGHT_SPHERE, WT_LIGHT_DISK};
+    const wt_light_type types[FIXED_LIGHTS] = {
+        WT_LIGHT_POINT, WT_LIGHT_DIRECTIONAL, WT_LIGHT_DIRECTIONAL, WT_LIGHT_SPHERE, WT_LIGHT_DISK};
     for (uint32_t i = 0; i < FIXED_LIGHTS; i++) {
         wt_light_desc light = scenery_light(types[i], 0.5f, XYZ(i - 2.0, -3, 2));
         light.angular_diameter_radians = 0.1f;
@@ -235,7 +252,8 @@ static void check_against_fresh(game *g, uint64_t seed, int round) {
     test_stage fresh = ledger_rebuild(&g->book, true);
     wt_image expected = test_render(&fresh, SAMPLES);
     double agreement = scenery_agreement(&expected, scenery_continue(g->renderer, SAMPLES), 2e-3);
-    if (agreement < 0.995) fail_msg("seed %d, round %d: %g of the pixels agree", (int)seed, round, agreement);
+    if (agreement < 0.995)
+        fail_msg("seed %d, round %d: %g of the pixels agree", (int)seed, round, agreement);
     wt_image_release(&expected);
     test_stage_end(&fresh);
 }
@@ -243,7 +261,8 @@ static void check_against_fresh(game *g, uint64_t seed, int round) {
 // With other numbers the noise differs, so the means are compared.
 static void check_against_bare(game *g) {
     test_stage bare = ledger_rebuild(&g->book, false);
-    wt_image expected = test_render(&bare, 8 * SAMPLES), image = scenery_continue(g->renderer, 7 * SAMPLES);
+    wt_image expected = test_render(&bare, 8 * SAMPLES),
+             image = scenery_continue(g->renderer, 7 * SAMPLES);
     for (int channel = 0; channel < 3; channel++)
         assert_within(test_mean(&image, channel), test_mean(&expected, channel), 0.02);
     wt_image_release(&image);
@@ -253,8 +272,8 @@ static void check_against_bare(game *g) {
 
 static void play(uint64_t seed, wt_traversal traversal, wt_edits edits, int rounds) {
     static void (*const moves[])(game *) = {
-        edit_image, edit_mesh, edit_material, edit_material, edit_material, edit_instance,
-        edit_instance, edit_instance, edit_light, edit_light, put_environment, move_camera};
+        edit_image,    edit_mesh,     edit_material, edit_material, edit_material,   edit_instance,
+        edit_instance, edit_instance, edit_light,    edit_light,    put_environment, move_camera};
     game *g = begin(seed, traversal, edits);
     int sparse = 0;
     for (int round = 0; round < rounds; round++) {
@@ -276,7 +295,8 @@ static void any_edits_give_the_fresh_picture(void **state) {
     const char *more = getenv("WT_TEST_SEEDS");
     long seeds = more ? strtol(more, NULL, 10) : traversal == WT_TRAVERSAL_COMPUTE ? SEEDS : 1;
     for (long seed = 1; seed <= seeds; seed++)
-        play(100 * (uint64_t)traversal + (uint64_t)seed, traversal, seed % 3 ? WT_EDITS_LIVE : WT_EDITS_EXACT, ROUNDS);
+        play(100 * (uint64_t)traversal + (uint64_t)seed, traversal,
+             seed % 3 ? WT_EDITS_LIVE : WT_EDITS_EXACT, ROUNDS);
 }
 
 static void material_and_light_edits_build_no_tree(void **state) {
@@ -287,7 +307,8 @@ static void material_and_light_edits_build_no_tree(void **state) {
         uint32_t slot = any_light(g, FIXED_LIGHTS);
         wt_light_desc light = g->book.light[slot].value;
         light.intensity = between(g, 0, 3);
-        if (!wt_light_has_area(&light)) light.transform = random_pose(g, 1), light.visible = pick(g, 4);
+        if (!wt_light_has_area(&light))
+            light.transform = random_pose(g, 1), light.visible = pick(g, 4);
         ledger_put_light(&g->book, slot, light);
         if (round % 7 == 0) put_image(g, any_image(g, FIXED_IMAGES)), put_environment(g);
         wt_render_stats stats = commit(g);

@@ -264,9 +264,9 @@ typedef struct wt_render_stats {
     uint64_t invalid_samples;        // overflowed single precision, and were counted as black
     double build_ms;                 // host time for trees, lights and uploads
     uint64_t baked_triangles;        // made into the GPU's records and uploaded
-    uint64_t uploaded_bytes; // by the commit
-    bool built_trees; // it built, refitted or cut an acceleration structure
-    bool standing_in; // the specialised kernels are still being compiled
+    uint64_t uploaded_bytes;         // by the commit
+    bool built_trees;                // it built, refitted or cut an acceleration structure
+    bool standing_in;                // the specialised kernels are still being compiled
     double top_level_ms;             // GPU time for the tree over instances that move
     double refit_ms;                 // GPU time for the trees of meshes that deform
     double compile_ms;               // host time for pipelines

@@ -37,7 +37,8 @@ bool wt_driver_blocks(wt_gpu_hit hit, wt_ray ray, inout vec3 transmittance) {
 }
 
 uint wt_driver_flags() {
-    if (wt_scene_has(WT_SCENE_RESTYLED) && wt_root.geometry.newly_filtered != 0u) return gl_RayFlagsNoOpaqueEXT;
+    if (wt_scene_has(WT_SCENE_RESTYLED) && wt_root.geometry.newly_filtered != 0u)
+        return gl_RayFlagsNoOpaqueEXT;
     return wt_scene_has(WT_SCENE_FILTERED) ? 0u : gl_RayFlagsOpaqueEXT;
 }
 

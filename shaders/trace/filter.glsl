@@ -19,7 +19,8 @@ const wt_gpu_hit WT_MISS = wt_gpu_hit(WT_NONE, WT_NONE);
 // Its flags and coverage. Once materials have been edited, its own record may be out of date.
 wt_gpu_style wt_instance_style(uint instance) {
     if (!wt_scene_has(WT_SCENE_RESTYLED))
-        return wt_gpu_style(wt_instance_at(instance).flags, wt_instance_at(instance).plain_coverage);
+        return wt_gpu_style(wt_instance_at(instance).flags,
+                            wt_instance_at(instance).plain_coverage);
     wt_gpu_style style = wt_root.geometry.styles.at[wt_instance_at(instance).material];
     if ((style.flags & WT_STYLE_ALPHA) == 0u || wt_instance_at(instance).first_color == WT_NONE)
         return style;

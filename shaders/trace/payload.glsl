@@ -6,7 +6,8 @@
 
 // Every word is saved and restored around a ray, so there are few.
 struct wt_payload {
-    uint instance; // in: whether it culls, if restyled. out: WT_NONE for a miss; WT_PAYLOAD_BACK marks a back face
+    uint instance; // in: whether it culls, if restyled. out: WT_NONE for a miss; WT_PAYLOAD_BACK
+                   // marks a back face
     uint triangle; // in: the ray's seed
     vec3 transmittance;
 };

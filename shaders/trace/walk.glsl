@@ -24,8 +24,8 @@ uint wt_walk_depth;
 // Inside an instance: its index, its WT_LEAF_* flags and the stack's depth at its root.
 uint wt_walk_instance, wt_walk_flags, wt_walk_floor;
 
-// A triangle that was opaque when the tree was built may be in several leaves along one ray. A shadow
-// ray remembers the last of those that have dimmed it, so that none does twice.
+// A triangle that was opaque when the tree was built may be in several leaves along one ray. A
+// shadow ray remembers the last of those that have dimmed it, so that none does twice.
 uvec4 wt_walk_passed[2];
 
 #define wt_group_pending(group) ((group).y > 0xffu)
@@ -90,7 +90,8 @@ void wt_walk_node(bool shadow) {
 
 bool wt_walk_passes_again(wt_gpu_hit hit) {
     uint key = (wt_hash(hit.instance) ^ hit.triangle) | 0x80000000u;
-    if (any(equal(wt_walk_passed[0], uvec4(key))) || any(equal(wt_walk_passed[1], uvec4(key)))) return true;
+    if (any(equal(wt_walk_passed[0], uvec4(key))) || any(equal(wt_walk_passed[1], uvec4(key))))
+        return true;
     wt_walk_passed[1] = uvec4(wt_walk_passed[0].w, wt_walk_passed[1].xyz);
     wt_walk_passed[0] = uvec4(key, wt_walk_passed[0].xyz);
     return false;
@@ -103,8 +104,10 @@ void wt_walk_offer(bool shadow, wt_gpu_hit hit, float distance, bool back, uint 
     if (wt_scene_has(WT_SCENE_RESTYLED)) {
         uint style = wt_instance_style(hit.instance).flags;
         bool passes = (style & WT_INSTANCE_FILTERED) != 0u;
-        if (shadow && passes && (flags & WT_LEAF_FILTERED) == 0u && wt_walk_passes_again(hit)) return;
-        flags = (passes ? WT_LEAF_FILTERED : 0u) | ((style & WT_INSTANCE_CULLED) != 0u ? WT_LEAF_CULLED : 0u);
+        if (shadow && passes && (flags & WT_LEAF_FILTERED) == 0u && wt_walk_passes_again(hit))
+            return;
+        flags = (passes ? WT_LEAF_FILTERED : 0u) |
+                ((style & WT_INSTANCE_CULLED) != 0u ? WT_LEAF_CULLED : 0u);
     }
     bool filtered = wt_scene_has(WT_SCENE_FILTERED) && (flags & WT_LEAF_FILTERED) != 0u;
     // Without instances the two rays are one, and only one stays in registers.

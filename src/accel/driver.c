@@ -55,8 +55,9 @@ static void add_geometry(wt_driver_job *job, VkGeometryTypeKHR type,
         VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_KHR, NULL, type, data, flags};
 }
 
-static void add_triangles(wt_driver_job *job, const wt_accel_input *input, const wt_buffer *triangles, uint32_t first,
-                          uint32_t count, bool filtered) {
+static void add_triangles(wt_driver_job *job, const wt_accel_input *input,
+                          const wt_buffer *triangles, uint32_t first, uint32_t count,
+                          bool filtered) {
     VkAccelerationStructureGeometryDataKHR data = {
         .triangles = {.sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_TRIANGLES_DATA_KHR,
                       .vertexFormat = VK_FORMAT_R32G32B32_SFLOAT,
@@ -65,8 +66,10 @@ static void add_triangles(wt_driver_job *job, const wt_accel_input *input, const
                       .vertexStride = VERTEX_STRIDE,
                       .maxVertex = count ? 3 * count - 1 : 0,
                       .indexType = VK_INDEX_TYPE_NONE_KHR}};
-    add_geometry(job, VK_GEOMETRY_TYPE_TRIANGLES_KHR, data, count,
-                 (filtered || input->may_restyle ? VK_GEOMETRY_NO_DUPLICATE_ANY_HIT_INVOCATION_BIT_KHR : 0) | (filtered ? 0 : VK_GEOMETRY_OPAQUE_BIT_KHR));
+    add_geometry(
+        job, VK_GEOMETRY_TYPE_TRIANGLES_KHR, data, count,
+        (filtered || input->may_restyle ? VK_GEOMETRY_NO_DUPLICATE_ANY_HIT_INVOCATION_BIT_KHR : 0) |
+            (filtered ? 0 : VK_GEOMETRY_OPAQUE_BIT_KHR));
 }
 
 static wt_status add_shape_box(wt_device *device, wt_driver_job *job, wt_buffer *box,

@@ -23,7 +23,8 @@ typedef struct wt_forest_sources {
 } wt_forest_sources;
 
 // Adds `bvh`, which was built from `input` to start at `forest->end` or is zeroed, and then follows
-// the input's motion. Sets `submitted` if that leaves timed commands running. After a failure, release the forest.
+// the input's motion. Sets `submitted` if that leaves timed commands running. After a failure,
+// release the forest.
 wt_status wt_forest_update(wt_forest *forest, wt_device *device, wt_commands *commands,
                            const wt_accel_input *input, const wt_bvh *bvh,
                            wt_forest_sources sources, bool *submitted, wt_error *error);

@@ -25,7 +25,8 @@ wt_status wt_accel_submit_timed(wt_commands *commands, wt_error *error) {
 
 wt_accel_times wt_accel_read_times(wt_commands *commands) {
     double ms[3];
-    if (wt_commands_wait(commands, NULL) != WT_OK || wt_commands_times(commands, 3, ms, NULL) != WT_OK)
+    if (wt_commands_wait(commands, NULL) != WT_OK ||
+        wt_commands_times(commands, 3, ms, NULL) != WT_OK)
         return (wt_accel_times){0};
     return (wt_accel_times){ms[1], ms[2] - ms[1]};
 }

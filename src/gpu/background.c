@@ -25,7 +25,8 @@ static void *run(void *argument) {
     const wt_kernel **kernels = wt_allocate(own->descs.count, sizeof(void *));
     // Whoever needs a kernel that fails here meets the failure when asking for it.
     if (kernels)
-        (void)wt_kernels_get(own->device, own->descs.items, (uint32_t)own->descs.count, kernels, NULL);
+        (void)wt_kernels_get(own->device, own->descs.items, (uint32_t)own->descs.count, kernels,
+                             NULL);
     free(kernels);
     pthread_mutex_lock(&errands.lock);
     errand **link = &errands.running;
@@ -72,7 +73,8 @@ static void start(wt_device *device, const wt_kernel_desc *descs, uint32_t count
     bool listed = true;
     for (uint32_t i = 0; i < count && listed; i++)
         if (!was_requested(device, &descs[i]))
-            listed = wt_array_push(&e->descs, descs[i]) && wt_array_push(&device->requested, descs[i]);
+            listed =
+                wt_array_push(&e->descs, descs[i]) && wt_array_push(&device->requested, descs[i]);
     e->device = device;
     e->next = errands.running;
     pthread_t thread;

@@ -5,7 +5,8 @@
 #include "gpu/context.h"
 #include "interop/types.h"
 
-static wt_status check_views(const wt_texture_view *views, uint32_t view_count, uint32_t source_count, wt_error *error) {
+static wt_status check_views(const wt_texture_view *views, uint32_t view_count,
+                             uint32_t source_count, wt_error *error) {
     for (uint32_t i = 0; i < view_count; i++)
         if (views[i].source >= source_count || (unsigned)views[i].wrap_u > WT_WRAP_MIRROR ||
             (unsigned)views[i].wrap_v > WT_WRAP_MIRROR ||
@@ -75,11 +76,11 @@ wt_status wt_bindings_set_view(wt_bindings *bindings, uint32_t index, wt_texture
     VkDescriptorImageInfo image = {.imageView = source->view,
                                    .imageLayout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
     WT_TRY(get_sampler(bindings, &view, &image.sampler, error));
-    write_descriptor(bindings, (VkWriteDescriptorSet){
-                                   .dstBinding = WT_BINDING_TEXTURES,
-                                   .dstArrayElement = index,
-                                   .descriptorType = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-                                   .pImageInfo = &image});
+    write_descriptor(bindings, (VkWriteDescriptorSet){.dstBinding = WT_BINDING_TEXTURES,
+                                                      .dstArrayElement = index,
+                                                      .descriptorType =
+                                                          VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+                                                      .pImageInfo = &image});
     bindings->views.items[index] = (wt_bound_view){view, source->serial};
     return WT_OK;
 }
@@ -125,8 +126,9 @@ void wt_bindings_drop_image(wt_bindings *bindings, uint32_t index) {
         wt_sampled_image_release(bindings->device, &bindings->images.items[index]);
 }
 
-static wt_status fill(wt_bindings *bindings, const wt_texture_source *sources, uint32_t source_count,
-                      const wt_texture_view *views, uint32_t view_count, wt_error *error) {
+static wt_status fill(wt_bindings *bindings, const wt_texture_source *sources,
+                      uint32_t source_count, const wt_texture_view *views, uint32_t view_count,
+                      wt_error *error) {
     WT_TRY(wt_buffer_create(bindings->device, WT_ROOT_BYTES, WT_MEMORY_DEVICE, "the root struct",
                             &bindings->root, error));
     WT_TRY(wt_bindings_reserve(bindings, view_count, error));

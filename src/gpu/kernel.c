@@ -38,7 +38,8 @@ bool wt_kernel_descs_match(const wt_kernel_desc *a, const wt_kernel_desc *b) {
 // The caller holds the lock.
 static const wt_kernel *search_kernels(const wt_device *device, const wt_kernel_desc *desc) {
     for (size_t i = 0; i < device->kernels.count; i++)
-        if (wt_kernel_descs_match(&device->kernels.items[i]->desc, desc)) return device->kernels.items[i];
+        if (wt_kernel_descs_match(&device->kernels.items[i]->desc, desc))
+            return device->kernels.items[i];
     return NULL;
 }
 
@@ -124,6 +125,7 @@ wt_status wt_kernels_get(wt_device *device, const wt_kernel_desc *descs, uint32_
         status = wt_parallel_tasks(job.missing.count, compile_missing, &job, error);
     free(job.missing.items);
     if (job.stored) wt_cache_trim(device->cache_directory, WT_CACHE_BYTES);
-    for (uint32_t i = 0; i < count && status == WT_OK; i++) kernels[i] = wt_kernel_find(device, &descs[i]);
+    for (uint32_t i = 0; i < count && status == WT_OK; i++)
+        kernels[i] = wt_kernel_find(device, &descs[i]);
     return status;
 }

@@ -9,7 +9,8 @@ enum { BRIDGED_BYTES = 512 }; // a gap this short costs less than another copy
 
 void wt_patches_note(wt_patches *patches, wt_item_range range) {
     if (range.begin >= WT_MIN(range.end, patches->known)) return;
-    wt_item_range *last = patches->stale.count ? &patches->stale.items[patches->stale.count - 1] : NULL;
+    wt_item_range *last =
+        patches->stale.count ? &patches->stale.items[patches->stale.count - 1] : NULL;
     if (last && last->end == range.begin)
         last->end = range.end;
     else if (!wt_array_push(&patches->stale, range))

@@ -91,7 +91,10 @@ static wt_status create_image(wt_device *device, const wt_texture_source *source
         image->width == info.extent.width && image->height == info.extent.height)
         return WT_OK;
     wt_sampled_image_release(device, image);
-    *image = (wt_sampled_image){.format = info.format, .width = info.extent.width, .height = info.extent.height, .levels = info.mipLevels};
+    *image = (wt_sampled_image){.format = info.format,
+                                .width = info.extent.width,
+                                .height = info.extent.height,
+                                .levels = info.mipLevels};
     VmaAllocationCreateInfo where = {.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
     VkResult result =
         vmaCreateImage(device->allocator, &info, &where, &image->handle, &image->allocation, NULL);

@@ -29,9 +29,11 @@ wt_status wt_bindings_create(wt_device *device, const wt_texture_source *sources
 // These change them, while no submitted work uses them.
 wt_status wt_bindings_reserve(wt_bindings *bindings, uint32_t view_count, wt_error *error);
 // Uploads an image, in place if its shape is the same. Its views must then be set again.
-wt_status wt_bindings_set_image(wt_bindings *bindings, uint32_t index, const wt_texture_source *source, wt_error *error);
+wt_status wt_bindings_set_image(wt_bindings *bindings, uint32_t index,
+                                const wt_texture_source *source, wt_error *error);
 void wt_bindings_drop_image(wt_bindings *bindings, uint32_t index);
-wt_status wt_bindings_set_view(wt_bindings *bindings, uint32_t index, wt_texture_view view, wt_error *error);
+wt_status wt_bindings_set_view(wt_bindings *bindings, uint32_t index, wt_texture_view view,
+                               wt_error *error);
 void wt_bindings_destroy(wt_bindings *bindings);
 
 #endif

@@ -39,10 +39,10 @@
 #define WT_SCENE_PRIMARY_NORMAL_MAPS 4096u
 #define WT_SCENE_LIGHT_ONLY 8192u
 #define WT_SCENE_BSDF_ONLY 16384u
-#define WT_SCENE_MEDIA 32768u              // paths may be inside solids
-#define WT_SCENE_VARYING_FILTER 65536u     // some filtered instance has no plain coverage
-#define WT_SCENE_RESTYLED 0x20000u // the styles of the trees and instances may be out of date
-#define WT_SCENE_RESAMPLED 0x400000u       // a light sample is chosen among several
+#define WT_SCENE_MEDIA 32768u          // paths may be inside solids
+#define WT_SCENE_VARYING_FILTER 65536u // some filtered instance has no plain coverage
+#define WT_SCENE_RESTYLED 0x20000u     // the styles of the trees and instances may be out of date
+#define WT_SCENE_RESAMPLED 0x400000u   // a light sample is chosen among several
 #define WT_SCENE_SHORT_SAMPLERS 0x4000000u // a path's numbers can be stored in one word
 #define WT_SCENE_SIGNALS 0x20000000u       // paths record their first surfaces
 #define WT_SCENE_ADAPTIVE 0x40000000u      // batches may take their blocks from a list
@@ -73,9 +73,9 @@ WT_STRUCT(wt_gpu_geometry) {
     wt_read_uvec4s nodes;
     wt_leaves leaves;
     wt_address driver_accel;
-    wt_styles styles; // one for each material
-    wt_u32 opaque_count; // merged triangles before the filtered ones
-    wt_u32 loose_root;   // the root node of the loose instances' tree; 0 if there is none
+    wt_styles styles;      // one for each material
+    wt_u32 opaque_count;   // merged triangles before the filtered ones
+    wt_u32 loose_root;     // the root node of the loose instances' tree; 0 if there is none
     wt_u32 newly_filtered; // materials that rays pass through, though the trees do not know it
     wt_u32 pad0;
 };

@@ -50,23 +50,27 @@ static bool holds_near_plane(const wt_mesh *mesh, const wt_transform *to_world,
 typedef struct medium {
     double volume; // of its bounds
     uint32_t instance;
-    uint32_t id;   // its material's index plus one; 0 for none
+    uint32_t id; // its material's index plus one; 0 for none
 } medium;
 
 // Keeps the smallest, which are the innermost, in rising order.
 static void insert(medium media[MOST_MEDIA], medium next) {
     for (int i = 0; i < MOST_MEDIA && next.id; i++) {
-        if (media[i].id && (media[i].volume != next.volume ? media[i].volume < next.volume : media[i].instance < next.instance)) continue;
+        if (media[i].id && (media[i].volume != next.volume ? media[i].volume < next.volume
+                                                           : media[i].instance < next.instance))
+            continue;
         medium larger = media[i];
         media[i] = next;
         next = larger;
     }
 }
 
-static wt_uvec2 search(const wt_scene *scene, const wt_style_set *styles, const wt_camera_desc *camera, double aspect) {
+static wt_uvec2 search(const wt_scene *scene, const wt_style_set *styles,
+                       const wt_camera_desc *camera, double aspect) {
     medium media[MOST_MEDIA] = {0};
-    for (uint32_t solid = styles->first_solid; solid != WT_NO_SLOT; solid = styles->solids.items[solid].next)
-        WT_FOR_USERS(i, scene, WT_PART_MATERIALS, material_users, solid) {
+    for (uint32_t solid = styles->first_solid; solid != WT_NO_SLOT;
+         solid = styles->solids.items[solid].next)
+        WT_FOR_USERS (i, scene, WT_PART_MATERIALS, material_users, solid) {
             const wt_instance_desc *instance = &scene->instances.items[i];
             const wt_mesh *mesh = &scene->meshes.items[instance->mesh.index];
             if (!instance->visible || !holds_near_plane(mesh, &instance->transform, camera, aspect))
@@ -81,9 +85,16 @@ static wt_uvec2 search(const wt_scene *scene, const wt_style_set *styles, const 
 wt_uvec2 wt_camera_media(wt_media_memo *memo, const wt_scene *scene, const wt_style_set *styles,
                          const wt_camera_desc *camera, double aspect) {
     if (!styles->solid_count) return (wt_uvec2){0, 0};
-    const double view[] = {aspect, camera->projection, camera->vertical_fov_radians, camera->half_height,
-                           camera->near_distance, camera->shift[0], camera->shift[1], camera->pixel_aspect};
-    const uint64_t stamps[] = {scene->stamps[WT_PART_INSTANCES], scene->stamps[WT_PART_MESHES], styles->solid_stamp};
+    const double view[] = {aspect,
+                           camera->projection,
+                           camera->vertical_fov_radians,
+                           camera->half_height,
+                           camera->near_distance,
+                           camera->shift[0],
+                           camera->shift[1],
+                           camera->pixel_aspect};
+    const uint64_t stamps[] = {scene->stamps[WT_PART_INSTANCES], scene->stamps[WT_PART_MESHES],
+                               styles->solid_stamp};
     uint64_t key = wt_hash_bytes(wt_hash_bytes(0, stamps, sizeof stamps), view, sizeof view);
     key = wt_hash_bytes(key, &camera->transform, sizeof camera->transform);
     if (key != memo->key) *memo = (wt_media_memo){key, search(scene, styles, camera, aspect)};

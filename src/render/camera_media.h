@@ -12,6 +12,7 @@ typedef struct wt_media_memo {
 
 // As a path holds them; see stage/media.glsl. A solid counts if its mesh is closed, faces outwards
 // and holds the whole of the camera's near plane. `aspect` is the picture's width over its height.
-wt_uvec2 wt_camera_media(wt_media_memo *memo, const wt_scene *scene, const wt_style_set *styles, const wt_camera_desc *camera, double aspect);
+wt_uvec2 wt_camera_media(wt_media_memo *memo, const wt_scene *scene, const wt_style_set *styles,
+                         const wt_camera_desc *camera, double aspect);
 
 #endif

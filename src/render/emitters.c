@@ -8,7 +8,8 @@ uint32_t wt_emitter_light_count(const wt_placement *p) {
 }
 
 static uint32_t light_count_of(const wt_placements *placements, const wt_placement *p) {
-    bool emits = p->listed && wt_placements_material(placements, p->material)->model != WT_MATERIAL_UNLIT;
+    bool emits =
+        p->listed && wt_placements_material(placements, p->material)->model != WT_MATERIAL_UNLIT;
     return emits ? wt_emitter_light_count(p) : 0;
 }
 

@@ -157,7 +157,9 @@ wt_status wt_environment_update(wt_environment_map *map, wt_device *device, cons
     const wt_environment_desc *desc = &scene->environment;
     const wt_image *image = wt_scene_get_image(scene, desc->image);
     *gpu = (wt_gpu_environment){.color = wt_vec3_load(desc->color)};
-    uint64_t stamp = image && wt_strength(gpu->color) > 0 ? scene->slots[WT_PART_IMAGES].all.items[desc->image.index].stamp : 0;
+    uint64_t stamp = image && wt_strength(gpu->color) > 0
+                         ? scene->slots[WT_PART_IMAGES].all.items[desc->image.index].stamp
+                         : 0;
     if (stamp != map->stamp) wt_environment_release(map);
     if (!stamp) return WT_OK;
     if (!map->stamp) {

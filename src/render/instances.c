@@ -17,12 +17,11 @@ typedef struct description {
 static wt_gpu_instance make_record(const description *d, size_t index) {
     const wt_placement *p = &d->placements->items[index];
     const wt_seat *seat = &d->layout->seats.items[index];
-    wt_gpu_instance record = {
-        .material = p->material,
-        .flags = seat->flags,
-        .first_light = p->first_light,
-        .first_uvs = {WT_NONE, WT_NONE, WT_NONE},
-        .first_color = WT_NONE};
+    wt_gpu_instance record = {.material = p->material,
+                              .flags = seat->flags,
+                              .first_light = p->first_light,
+                              .first_uvs = {WT_NONE, WT_NONE, WT_NONE},
+                              .first_color = WT_NONE};
     if (!p->mesh) return record;
     const wt_mesh_desc *mesh = &p->mesh->desc;
     record.plain_coverage = wt_style_set_of(d->styles, p).coverage;
@@ -105,7 +104,8 @@ wt_status wt_instance_set_describe(wt_instance_set *set, const wt_placements *pl
         return wt_fail_memory(error);
     set->records.count = placements->count;
     set->blocks.count = placements->blocks.count;
-    wt_parallel_for(visited, layout->whole || placements->edits.count >= 1024 ? 2 : visited, describe_blocks, &d);
+    wt_parallel_for(visited, layout->whole || placements->edits.count >= 1024 ? 2 : visited,
+                    describe_blocks, &d);
     for (size_t i = 0; i < visited; i++) {
         const wt_block_edit *edit = edit_at(&d, i);
         wt_patches_note(&set->patches, set->blocks.items[edit ? edit->index : i].stale);

@@ -140,7 +140,8 @@ static void follow_loose_centers(const builder *b, size_t moved) {
     }
     if (all) layout->loose_centers = wt_box_empty();
     for (size_t i = 0; i < placements->edited_blocks.count; i++)
-        layout->loose_centers = wt_box_join(layout->loose_centers, placements->edited_blocks.items[i].centers);
+        layout->loose_centers =
+            wt_box_join(layout->loose_centers, placements->edited_blocks.items[i].centers);
 }
 
 static void begin(builder *b, bool fresh) {
@@ -243,8 +244,9 @@ static wt_status seat_all(builder *b, uint32_t repeat_budget, wt_error *error) {
         const wt_placement *p = &b->placements->items[i];
         bool single = p->mesh && p->mesh->desc.triangle_count && uses[mesh_slot(b, i)] < 2;
         uint32_t seating = p->moves ? WT_INSTANCE_LOOSE : single ? WT_INSTANCE_MERGED : 0;
-        b->layout->seats.items[i] = (wt_seat){
-            .flags = flags_of(b, i) | (p->baked ? WT_INSTANCE_MERGED : seating), .prototype = WT_NONE};
+        b->layout->seats.items[i] =
+            (wt_seat){.flags = flags_of(b, i) | (p->baked ? WT_INSTANCE_MERGED : seating),
+                      .prototype = WT_NONE};
     }
     free(uses);
     return WT_OK;
@@ -281,7 +283,7 @@ static bool follow_meshes(wt_layout *layout, const wt_scene *scene) {
     while (layout->meshes.count <= scene->meshes.count)
         if (!wt_array_push(&layout->meshes, (wt_mesh_state){.prototype = WT_NONE})) return false;
     const wt_slots *slots = &scene->slots[WT_PART_MESHES];
-    WT_FOR_EDITED(i, slots, layout->mesh_stamp) {
+    WT_FOR_EDITED (i, slots, layout->mesh_stamp) {
         const wt_mesh *mesh = &scene->meshes.items[i];
         wt_mesh_state *state = &layout->meshes.items[1 + i];
         uint32_t generation = slots->all.items[i].generation;

@@ -57,7 +57,8 @@ void wt_levers_narrow(const wt_levers *levers, const wt_world *world, uint32_t b
     }
 }
 
-void wt_levers_place_grid(const wt_levers *levers, const wt_world *world, wt_gpu_wavefront *wavefront) {
+void wt_levers_place_grid(const wt_levers *levers, const wt_world *world,
+                          wt_gpu_wavefront *wavefront) {
     if (!wt_levers_sort(levers)) return;
     wt_box bounds = world->placements.bounds;
     for (int axis = 0; axis < 3 && bounds.lower.x <= bounds.upper.x; axis++) {

@@ -25,7 +25,8 @@ void wt_levers_narrow(const wt_levers *levers, const wt_world *world, uint32_t b
                       uint32_t *features, uint32_t *slots);
 
 // Lays the sorts' grid of cells over the scene.
-void wt_levers_place_grid(const wt_levers *levers, const wt_world *world, wt_gpu_wavefront *wavefront);
+void wt_levers_place_grid(const wt_levers *levers, const wt_world *world,
+                          wt_gpu_wavefront *wavefront);
 
 static inline bool wt_levers_sort(const wt_levers *levers) {
     return levers->hit_key || levers->sort_origins;

@@ -51,7 +51,8 @@ static wt_status choose_by_power(wt_light_set *set, wt_device *device, wt_light_
         fill_buckets(buckets, loads, count);
         set->local_features |= WT_LIGHTS_POWER;
         set->gpu.bucket_count = count;
-        status = replace(device, buckets, sizeof *buckets * count, "the lights' powers", &set->buckets, error);
+        status = replace(device, buckets, sizeof *buckets * count, "the lights' powers",
+                         &set->buckets, error);
     }
     free(buckets);
     free(loads);
@@ -91,8 +92,9 @@ wt_status wt_light_choice_upload(wt_light_set *set, wt_device *device, wt_error 
     WT_TRY(wt_patches_upload(&set->record_patches, device, set->list.records, set->list.count,
                              sizeof *set->list.records, "lights", &set->records, error));
     if (tree->node_count > 2)
-        WT_TRY(wt_patches_upload(&set->child_patches, device, tree->children, 4 * (size_t)tree->node_count,
-                                 sizeof *tree->children, "the light tree", &set->children, error));
+        WT_TRY(wt_patches_upload(&set->child_patches, device, tree->children,
+                                 4 * (size_t)tree->node_count, sizeof *tree->children,
+                                 "the light tree", &set->children, error));
     for (uint32_t i = 0; i < WT_LIGHT_ROOTS; i++) gpu->roots[i] = tree->roots[i];
     gpu->root_count = tree->root_count;
     gpu->records = set->records.address;

@@ -136,7 +136,8 @@ static void measure_texture(void *context, size_t begin, size_t end) {
 // Sets the powers of one emitter's lights. A texture's estimate may miss a small bright spot, so a
 // triangle that looks black keeps a little.
 static void weigh(wt_light_list *list, uint32_t first, uint32_t end) {
-    for (uint32_t k = first; k < end; k++) list->powers[k] = power_of(&list->records[k], list->areas[k]);
+    for (uint32_t k = first; k < end; k++)
+        list->powers[k] = power_of(&list->records[k], list->areas[k]);
     if (list->means[first] < 0) return;
     double lit = 0, all = DBL_MIN;
     for (uint32_t k = first; k < end; k++) {
@@ -158,7 +159,7 @@ static void make_shape(const emitter *e) {
     if (e->placement->mesh->desc.shape == WT_SHAPE_DISK) {
         light->flags |= WT_LIGHTS_DISKS;
         *e->areas = finish_flat(light, (float)WT_PI, wt_transform_determinant(t) >= 0,
-                                 reach_of(t, wt_vec3_make(1, 1, 0)));
+                                reach_of(t, wt_vec3_make(1, 1, 0)));
         return;
     }
     light->flags |= WT_LIGHTS_SPHERES;
@@ -177,7 +178,8 @@ uint32_t wt_emitter_flags(const wt_placements *placements, uint32_t index) {
     bool textured = material->textures[WT_TEXTURE_EMISSIVE].image.generation ||
                     material->alpha_mode != WT_ALPHA_OPAQUE || material->clearcoat > 0 ||
                     (shaping && wt_shaping_is_set(shaping));
-    return (textured ? WT_LIGHTS_TEXTURED : 0) | (material->double_sided ? WT_EMITTER_TWO_SIDED : 0);
+    return (textured ? WT_LIGHTS_TEXTURED : 0) |
+           (material->double_sided ? WT_EMITTER_TWO_SIDED : 0);
 }
 
 void wt_light_list_put_emitter(wt_light_list *list, const wt_scene *scene,
@@ -236,7 +238,8 @@ static float make_punctual(const wt_light_desc *desc, const double origin[3], wt
     return (float)WT_MIN(wt_strength(light->emission) * solid_angle / WT_PI, FLT_MAX);
 }
 
-void wt_light_list_put_punctual(wt_light_list *list, uint32_t index, const wt_scene *scene, uint32_t light, const double origin[3]) {
+void wt_light_list_put_punctual(wt_light_list *list, uint32_t index, const wt_scene *scene,
+                                uint32_t light, const double origin[3]) {
     list->powers[index] = make_punctual(&scene->lights.items[light], origin, &list->records[index]);
     list->records[index].scene_light = light;
 }
@@ -274,7 +277,8 @@ wt_status wt_light_list_build(const wt_scene *scene, const wt_placements *placem
                               const wt_emitters *emitters, wt_light_list *list, wt_error *error) {
     *list = (wt_light_list){0};
     uint64_t count = emitters->light_count;
-    for (size_t i = 0; i < scene->lights.count; i++) count += wt_light_is_punctual(&scene->lights.items[i]);
+    for (size_t i = 0; i < scene->lights.count; i++)
+        count += wt_light_is_punctual(&scene->lights.items[i]);
     // Shaders address a buffer with 32 bits.
     if (count > UINT32_MAX / sizeof *list->records)
         return wt_fail(error, WT_ERROR_LIMIT,
@@ -287,14 +291,16 @@ wt_status wt_light_list_build(const wt_scene *scene, const wt_placements *placem
     list->emitter_count = (uint32_t)emitters->light_count;
     list->areas = wt_allocate(list->emitter_count, sizeof *list->areas);
     list->means = wt_allocate(list->emitter_count, sizeof *list->means);
-    if (!list->records || !list->powers || !list->areas || !list->means) return wt_fail_memory(error);
+    if (!list->records || !list->powers || !list->areas || !list->means)
+        return wt_fail_memory(error);
 
     size_t glowing = emitters->glowing.count;
     wt_parallel_for(glowing, count < 256 ? glowing : 1 + glowing / 256, put_emitters,
                     &(gathering){scene, placements, emitters->glowing.items, list});
     for (size_t i = 0; i < glowing; i++) {
         const wt_placement *p = &placements->items[emitters->glowing.items[i]];
-        list->has_lamp |= p->first_light != WT_NONE && wt_placements_material(placements, p->material)->lamp;
+        list->has_lamp |=
+            p->first_light != WT_NONE && wt_placements_material(placements, p->material)->lamp;
     }
     for (uint32_t i = 0, next = list->emitter_count; i < scene->lights.count; i++) {
         if (!wt_light_is_punctual(&scene->lights.items[i])) continue;

@@ -11,8 +11,8 @@ typedef struct wt_light_list {
     // light that is never drawn, and for the second record of a parallelogram, which follows the
     // first.
     float *powers;
-    double *areas; // of the emitters' lights, from which those powers follow
-    float *means;  // likewise, of the emissive texture; negative with none
+    double *areas;                 // of the emitters' lights, from which those powers follow
+    float *means;                  // likewise, of the emissive texture; negative with none
     uint32_t count, emitter_count; // records: all, and those of emitters
     uint32_t features; // WT_LIGHTS_LOCAL and WT_LIGHTS_TEXTURED, of the lights that are drawn
     uint32_t drawn_count;
@@ -29,8 +29,8 @@ void wt_light_list_reweigh(wt_light_list *list, const wt_placements *placements,
 // These two make some records again, with no place in the tables, and leave the totals.
 void wt_light_list_put_emitter(wt_light_list *list, const wt_scene *scene,
                                const wt_placements *placements, uint32_t placement);
-void wt_light_list_put_punctual(wt_light_list *list, uint32_t index, const wt_scene *scene, uint32_t light,
-                                const double origin[3]);
+void wt_light_list_put_punctual(wt_light_list *list, uint32_t index, const wt_scene *scene,
+                                uint32_t light, const double origin[3]);
 void wt_light_list_release(wt_light_list *list);
 
 // A visible point or spot light.

@@ -272,7 +272,8 @@ wt_status wt_light_tree_build(wt_light_list *list, wt_light_tree *tree, wt_error
     return WT_OK;
 }
 
-void wt_light_tree_loosen(wt_light_tree *tree, uint32_t place, wt_vec3 center, wt_patches *changed) {
+void wt_light_tree_loosen(wt_light_tree *tree, uint32_t place, wt_vec3 center,
+                          wt_patches *changed) {
     *(place < WT_LIGHT_ROOTS ? &tree->roots[place].center : &tree->children[place].center) = center;
     for (; place >= WT_LIGHT_ROOTS; place = tree->parents[place / 4]) {
         wt_gpu_light_child *child = &tree->children[place];

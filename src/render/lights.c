@@ -76,7 +76,8 @@ static uint32_t features_of(const wt_light_set *set) {
     const wt_gpu_lights *gpu = &set->gpu;
     uint32_t features = set->local_features;
     if (wt_strength(gpu->environment.color) > 0)
-        features |= gpu->environment.width ? WT_LIGHTS_ENVIRONMENT_MAP : WT_LIGHTS_CONSTANT_ENVIRONMENT;
+        features |=
+            gpu->environment.width ? WT_LIGHTS_ENVIRONMENT_MAP : WT_LIGHTS_CONSTANT_ENVIRONMENT;
     for (size_t i = 0; i < set->suns.count; i++)
         features |= WT_LIGHTS_SUNS | (set->suns.items[i].versine > 0 ? WT_LIGHTS_SUN_DISKS : 0);
     if (gpu->sun_count > 1) features |= WT_LIGHTS_MANY_SUNS;
@@ -93,7 +94,8 @@ static bool assign_roles(wt_light_set *set, const wt_scene *scene) {
     for (uint32_t i = 0, next = set->list.emitter_count; i < scene->lights.count; i++) {
         const wt_light_desc *desc = &scene->lights.items[i];
         uint32_t role = wt_light_is_punctual(desc) ? next++ : is_sun(desc) ? ROLE_SUN : ROLE_NONE;
-        if (!wt_array_push(&set->roles, role) || (role == ROLE_SUN && !wt_array_push(&set->sun_lights, i)))
+        if (!wt_array_push(&set->roles, role) ||
+            (role == ROLE_SUN && !wt_array_push(&set->sun_lights, i)))
             return false;
     }
     return true;
@@ -118,7 +120,8 @@ typedef struct standing {
 static void note_standings(const wt_light_list *list, wt_item_range range, standing *standings) {
     for (uint32_t i = range.begin; i < range.end; i++) {
         const wt_gpu_light *light = &list->records[i];
-        *standings++ = (standing){light->flags, light->place, light->index, light->probability, list->powers[i] > 0};
+        *standings++ = (standing){light->flags, light->place, light->index, light->probability,
+                                  list->powers[i] > 0};
     }
 }
 
@@ -158,7 +161,7 @@ static void follow_emitters(wt_light_set *set, const wt_light_update *u, chores 
 
 static void follow_lights(wt_light_set *set, const wt_light_update *u, chores *left) {
     size_t patched = 0;
-    WT_FOR_EDITED(i, &u->scene->slots[WT_PART_LIGHTS], set->stamp) {
+    WT_FOR_EDITED (i, &u->scene->slots[WT_PART_LIGHTS], set->stamp) {
         const wt_light_desc *desc = &u->scene->lights.items[i];
         uint32_t role = i < set->roles.count ? set->roles.items[i] : ROLE_NONE;
         left->suns |= role == ROLE_SUN || is_sun(desc);
@@ -196,7 +199,8 @@ static wt_status follow_locals(wt_light_set *set, wt_device *device, const wt_li
         lazy = wt_kernels_ready(device, &tint, 1);
     }
     // A patch may upload its neighbours too, with their old emission.
-    set->tint_pending = (u->retinted && set->list.emitter_count) || (set->tinted && set->record_patches.stale.count);
+    set->tint_pending = (u->retinted && set->list.emitter_count) ||
+                        (set->tinted && set->record_patches.stale.count);
     set->tinted |= set->tint_pending;
     set->rough |= set->tint_pending;
     left->tables |= set->rough && !lazy;
@@ -229,7 +233,8 @@ wt_status wt_light_set_tint(wt_light_set *set, wt_device *device, uint64_t mater
     wt_commands *commands;
     WT_TRY(wt_kernels_get(device, &desc, 1, &kernel, error));
     WT_TRY(wt_upload_commands(device, &commands, error));
-    wt_gpu_light_tint job = {set->records.address, instances, materials, set->list.emitter_count, 0};
+    wt_gpu_light_tint job = {set->records.address, instances, materials, set->list.emitter_count,
+                             0};
     wt_commands_barrier(commands);
     wt_tree_launch(commands, kernel, &job, sizeof job, job.count);
     return WT_OK;

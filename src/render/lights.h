@@ -26,11 +26,11 @@ typedef struct wt_light_set {
     WT_ARRAY(uint32_t) roles;      // for each of the scene's lights: its record, or what else it is
     WT_ARRAY(uint32_t) sun_lights; // the scene's visible directional lights
     WT_ARRAY(wt_gpu_sun) bare_suns; // those that shine, with their irradiance as their share
-    uint64_t stamp;                // of the scene's lights
-    bool rough;                    // the tables are those of earlier lights
-    bool tint_pending;             // see wt_light_set_tint
-    bool tinted;                   // the list's emissions are older than the GPU's
-    uint64_t rough_paths;          // traced since they became rough
+    uint64_t stamp;                 // of the scene's lights
+    bool rough;                     // the tables are those of earlier lights
+    bool tint_pending;              // see wt_light_set_tint
+    bool tinted;                    // the list's emissions are older than the GPU's
+    uint64_t rough_paths;           // traced since they became rough
 } wt_light_set;
 
 typedef struct wt_light_update {
@@ -48,8 +48,8 @@ bool wt_light_set_is_large(const wt_light_set *set);
 // No submitted work may still use the set. After a failure, release it.
 wt_status wt_light_set_update(wt_light_set *set, wt_device *device, const wt_light_update *update,
                               wt_error *error);
-// Ends an update, once the materials and instances have been uploaded: if the emitters' records have
-// old emissions, the GPU copies the new ones to them.
+// Ends an update, once the materials and instances have been uploaded: if the emitters' records
+// have old emissions, the GPU copies the new ones to them.
 wt_status wt_light_set_tint(wt_light_set *set, wt_device *device, uint64_t materials,
                             uint64_t instances, wt_error *error);
 // Counts paths that are about to be traced. True if wt_light_set_refine should come first.

@@ -55,7 +55,8 @@ static wt_plan plan_for(wt_renderer *r, const wt_world_needs *needs) {
         settings.persistent = settings.inline_shadows = settings.fuse_bounce = WT_SWITCH_OFF;
     }
     wt_world_assume(&r->world, needs);
-    wt_plan plan = wt_plan_make(r->device, &r->world, &r->live.camera, &settings, r->stats.traversal);
+    wt_plan plan =
+        wt_plan_make(r->device, &r->world, &r->live.camera, &settings, r->stats.traversal);
     plan.caustics = r->live.caustics;
     return plan;
 }
@@ -63,20 +64,23 @@ static wt_plan plan_for(wt_renderer *r, const wt_world_needs *needs) {
 static bool is_running(const wt_renderer *r, const wt_world_needs *needs, const wt_plan *plan,
                        const wt_plan *running) {
     return r->program.roles[WT_ROLE_ACCUMULATE].kernel &&
-           same_bytes(needs, &r->live.running, sizeof *needs) && same_bytes(plan, running, sizeof *plan);
+           same_bytes(needs, &r->live.running, sizeof *needs) &&
+           same_bytes(plan, running, sizeof *plan);
 }
 
 // Starts to compile what is missing, and leaves the world assuming `needs`.
 static bool is_ready(wt_renderer *r, const wt_world_needs *needs, wt_plan *plan) {
     *plan = plan_for(r, needs);
     return is_running(r, needs, plan, &r->plan) ||
-           wt_program_is_ready(wt_program_roles(plan) | r->live.extra_roles, r->device, plan, &r->world);
+           wt_program_is_ready(wt_program_roles(plan) | r->live.extra_roles, r->device, plan,
+                               &r->world);
 }
 
 // A CPU driver compiles a kernel when it first runs, so there nothing is gained unless asked for.
 static bool keeps_general(const wt_renderer *r) {
     return r->settings.edits == WT_EDITS_PREPARED ||
-           (r->settings.edits == WT_EDITS_LIVE && wt_device_get_info(r->device)->type != WT_DEVICE_CPU);
+           (r->settings.edits == WT_EDITS_LIVE &&
+            wt_device_get_info(r->device)->type != WT_DEVICE_CPU);
 }
 
 void wt_live_plan(wt_renderer *r, const wt_camera_desc *camera) {
@@ -84,14 +88,16 @@ void wt_live_plan(wt_renderer *r, const wt_camera_desc *camera) {
     const wt_world *world = &r->world;
     bool may_stand_in = keeps_general(r) && !world->is_new && (world->edited || live->standing_in);
     for (wt_role role = 0; role < WT_ROLE_COUNT; role++)
-        if (OUTPUT_ROLES >> role & 1 && r->program.roles[role].kernel) live->extra_roles |= 1u << role;
+        if (OUTPUT_ROLES >> role & 1 && r->program.roles[role].kernel)
+            live->extra_roles |= 1u << role;
     live->camera = *camera;
     live->standing_in = false;
     wt_plan plan;
     if (may_stand_in && !is_ready(r, &world->needs, &plan)) {
         wt_world_needs general = general_needs(world);
-        live->standing_in = (covers(&live->running, &world->needs) && is_ready(r, &live->running, &plan)) ||
-                            is_ready(r, &general, &plan);
+        live->standing_in =
+            (covers(&live->running, &world->needs) && is_ready(r, &live->running, &plan)) ||
+            is_ready(r, &general, &plan);
     }
     r->plan = live->standing_in ? plan : plan_for(r, &world->needs);
 }
@@ -119,8 +125,10 @@ wt_status wt_live_compile(wt_renderer *r, const wt_plan *before, wt_error *error
     if (!same) {
         r->program = (wt_program){0};
         live->running = assumed;
-        wt_status status = wt_program_compile(&r->program, wt_program_roles(&r->plan), r->device, &r->plan, &r->world, error);
-        if (status == WT_OK) status = wt_queues_attach(&r->queues, r->device, &r->plan, &r->program, error);
+        wt_status status = wt_program_compile(&r->program, wt_program_roles(&r->plan), r->device,
+                                              &r->plan, &r->world, error);
+        if (status == WT_OK)
+            status = wt_queues_attach(&r->queues, r->device, &r->plan, &r->program, error);
         if (status != WT_OK) r->program = (wt_program){0};
         WT_TRY(status);
     }

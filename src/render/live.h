@@ -11,7 +11,7 @@
 typedef struct wt_live {
     wt_camera_desc camera;  // the last commit's; its name is not to be read
     wt_world_needs running; // what the renderer's program was made for
-    uint32_t caustics; // the plan's, which follow from the scene itself
+    uint32_t caustics;      // the plan's, which follow from the scene itself
     bool standing_in;
     uint32_t extra_roles; // those that outputs have asked for
     uint32_t prepared;    // those and the mode for which the general kernels were last seen to

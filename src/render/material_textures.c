@@ -7,7 +7,7 @@ enum { WRAPS = WT_WRAP_MIRROR + 1, FILTERS = WT_FILTER_NEAREST + 1 };
 // A scene's image on the device, as the bindings' image 2 * index, or the next one for sRGB.
 typedef struct held_copy {
     bool wanted, mipmaps;
-    bool uploaded; // it is there as it is wanted, with its views
+    bool uploaded;                           // it is there as it is wanted, with its views
     uint32_t views[WRAPS * WRAPS * FILTERS]; // indices plus 1, or 0 where there is none yet
 } held_copy;
 
@@ -57,7 +57,8 @@ static bool drop(wt_texture_set *set, wt_bindings *bindings, uint32_t image) {
     for (uint32_t srgb = 0; srgb < 2; srgb++) {
         held_copy *copy = &held->copies[srgb];
         for (size_t i = 0; i < WT_COUNT(copy->views); i++)
-            if (copy->views[i] && !wt_array_push(&set->spare_views, copy->views[i] - 1)) return false;
+            if (copy->views[i] && !wt_array_push(&set->spare_views, copy->views[i] - 1))
+                return false;
         wt_bindings_drop_image(bindings, 2 * image + srgb);
         *copy = (held_copy){0};
     }
@@ -72,7 +73,8 @@ wt_status wt_texture_set_follow(wt_texture_set *set, wt_bindings *bindings, cons
     bool kept = slot->users && slot->generation == held->generation &&
                 scene->images.items[image].type == held->type;
     held->copies[0].uploaded = held->copies[1].uploaded = false;
-    return (kept ? note_stale(set, image) : drop(set, bindings, image)) ? WT_OK : wt_fail_memory(error);
+    return (kept ? note_stale(set, image) : drop(set, bindings, image)) ? WT_OK
+                                                                        : wt_fail_memory(error);
 }
 
 static bool make_use(wt_texture_set *set, const wt_scene *scene, const wt_material_desc *desc,
@@ -135,11 +137,13 @@ static wt_status upload_copy(held_copy *copy, wt_bindings *bindings, const wt_sc
     if (!copy->wanted) return WT_OK;
     wt_texture_source source = {&scene->images.items[image], srgb, copy->mipmaps};
     if (!copy->uploaded)
-        WT_TRY(wt_error_context(error, wt_bindings_set_image(bindings, 2 * image + srgb, &source, error),
+        WT_TRY(wt_error_context(error,
+                                wt_bindings_set_image(bindings, 2 * image + srgb, &source, error),
                                 "texture image %u", image));
     copy->uploaded = true;
     for (uint32_t i = 0; i < WT_COUNT(copy->views); i++) {
-        wt_texture_view view = {2 * image + srgb, i / FILTERS / WRAPS, i / FILTERS % WRAPS, i % FILTERS};
+        wt_texture_view view = {2 * image + srgb, i / FILTERS / WRAPS, i / FILTERS % WRAPS,
+                                i % FILTERS};
         if (copy->views[i]) WT_TRY(wt_bindings_set_view(bindings, copy->views[i] - 1, view, error));
     }
     return WT_OK;

@@ -25,10 +25,12 @@ static void count_needs(wt_material_set *set, uint32_t index, bool add) {
     if (!(features & WT_FEATURE_EMISSION)) return;
     count_bits(&set->feature_counts[EMITTERS],
                features & (WT_FEATURE_EMISSION | WT_FEATURE_CLEARCOAT | WT_FEATURE_ALPHA |
-                           WT_FEATURE_UV_SETS | WT_FEATURE_SHAPING), add);
+                           WT_FEATURE_UV_SETS | WT_FEATURE_SHAPING),
+               add);
     count_bits(&set->slot_counts[EMITTERS],
                hot->texture_slots & (1u << WT_SLOT_EMISSIVE | 1u << WT_SLOT_CLEARCOAT |
-                                     (features & WT_FEATURE_ALPHA ? 1u << WT_SLOT_BASE_COLOR : 0)), add);
+                                     (features & WT_FEATURE_ALPHA ? 1u << WT_SLOT_BASE_COLOR : 0)),
+               add);
 }
 
 static wt_material_needs gather_needs(const wt_material_set *set) {

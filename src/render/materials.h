@@ -42,8 +42,8 @@ typedef struct wt_material_set {
     wt_bit_counts archetype_counts;
 } wt_material_set;
 
-// An update is one resize, any follows and puts, and one upload. No submitted work may still use the
-// set. After a failure, release it.
+// An update is one resize, any follows and puts, and one upload. No submitted work may still use
+// the set. After a failure, release it.
 
 // New materials are blank until they are put.
 wt_status wt_material_set_resize(wt_material_set *set, wt_device *device, uint32_t count,

@@ -68,7 +68,8 @@ static wt_placement wanted_at(const wt_placements *placements, const wt_scene *s
                               uint32_t index) {
     if (index < placements->instance_count) {
         const wt_instance_desc *instance = &scene->instances.items[index];
-        return (wt_placement){.mesh = instance->visible ? &scene->meshes.items[instance->mesh.index] : NULL,
+        return (wt_placement){.mesh = instance->visible ? &scene->meshes.items[instance->mesh.index]
+                                                        : NULL,
                               .material = instance->material.index,
                               .to_world = instance->transform,
                               .animated = instance->moves};
@@ -93,13 +94,15 @@ static uint64_t sign(wt_placement *p) {
 static void compare(const wt_placements *placements, wt_placement *now, wt_placement_edit *edit) {
     const wt_placement *before = &placements->items[edit->index];
     bool known = edit->index < placements->known;
-    now->changed_in = !known || now->signature != before->signature ? placements->update : before->changed_in;
+    now->changed_in =
+        !known || now->signature != before->signature ? placements->update : before->changed_in;
     now->recast_in = now->material != before->material ? placements->update : before->recast_in;
     now->first_light = before->first_light;
     now->listed = before->listed;
     bool recast = now->recast_in == placements->update;
     edit->changed = now->changed_in == placements->update;
-    edit->only_moved = edit->changed && !recast && now->mesh && before->mesh && now->mesh_stamp == before->mesh_stamp;
+    edit->only_moved = edit->changed && !recast && now->mesh && before->mesh &&
+                       now->mesh_stamp == before->mesh_stamp;
     edit->relit = (edit->changed || recast) && (now->listed || wt_placement_glows(placements, now));
     now->moves = now->animated || (known && (before->moves || edit->changed));
 }
@@ -125,7 +128,8 @@ double wt_placement_size(const wt_placement *placement) {
 }
 
 bool wt_placement_glows(const wt_placements *placements, const wt_placement *placement) {
-    return placement->mesh && wt_material_glows(wt_placements_material(placements, placement->material));
+    return placement->mesh &&
+           wt_material_glows(wt_placements_material(placements, placement->material));
 }
 
 static double longest_side(const wt_placements *placements) {
@@ -204,7 +208,8 @@ static bool place_edited(const placing *job, wt_placement_edit *edit) {
     wt_placements *placements = job->placements;
     wt_placement *p = &placements->items[edit->index];
     wt_placement now = wanted_at(placements, job->scene, edit->index);
-    if (sign(&now) == p->signature && now.animated == p->animated && edit->index < placements->known) {
+    if (sign(&now) == p->signature && now.animated == p->animated &&
+        edit->index < placements->known) {
         uint32_t material = now.material;
         now = *p;
         now.material = material;
@@ -238,8 +243,9 @@ static void place_edited_blocks(void *context, size_t begin, size_t end) {
 
 // False if a full update must follow.
 static bool follow_edits(wt_placements *placements, const wt_scene *scene, bool hold_origin) {
-    wt_parallel_for(placements->edited_blocks.count, placements->edits.count < 1024 ? SIZE_MAX / 2 : 2,
-                    place_edited_blocks, &(placing){placements, scene});
+    wt_parallel_for(placements->edited_blocks.count,
+                    placements->edits.count < 1024 ? SIZE_MAX / 2 : 2, place_edited_blocks,
+                    &(placing){placements, scene});
     for (size_t i = 0; i < placements->edited_blocks.count; i++)
         if (placements->edited_blocks.items[i].awkward) return false;
     bool changed = false;
@@ -262,13 +268,15 @@ static void place_range(void *context, size_t begin, size_t end) {
 
 static void move_blocks_to_origin(void *context, size_t begin, size_t end) {
     wt_placements *placements = context;
-    for (size_t i = begin * WT_BLOCK_PLACEMENTS; i < WT_MIN(end * WT_BLOCK_PLACEMENTS, placements->count); i++)
+    for (size_t i = begin * WT_BLOCK_PLACEMENTS;
+         i < WT_MIN(end * WT_BLOCK_PLACEMENTS, placements->count); i++)
         subtract_origin(placements, &placements->items[i]);
     for (size_t i = begin; i < end; i++) sum_up_block(placements, (uint32_t)i);
 }
 
 // The furthest is named, since it may have drawn the origin away from the others.
-static wt_status refuse_furthest(const wt_placements *placements, const wt_scene *scene, wt_error *error) {
+static wt_status refuse_furthest(const wt_placements *placements, const wt_scene *scene,
+                                 wt_error *error) {
     double furthest = 0;
     uint32_t index = 0;
     for (uint32_t i = 0; i < placements->count; i++) {
@@ -280,8 +288,9 @@ static wt_status refuse_furthest(const wt_placements *placements, const wt_scene
     return wt_fail(error, WT_ERROR_LIMIT,
                    "%s \"%s\" reaches %.3g m from the scene's centre, but the most is %g",
                    light ? "light" : "instance",
-                   light ? wt_placements_material(placements, placements->items[index].material)->name
-                         : scene->instances.items[index].name,
+                   light
+                       ? wt_placements_material(placements, placements->items[index].material)->name
+                       : scene->instances.items[index].name,
                    furthest, LONGEST);
 }
 

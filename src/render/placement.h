@@ -11,13 +11,14 @@ typedef struct wt_placement {
     wt_transform to_world; // object space to the world, less the origin
     wt_box box;            // in the same space; this and `triangles` are of the scene's own mesh
     uint32_t triangles;
-    wt_mesh *refined;      // owns `mesh` if that is a finer cut of the scene's; else null
-    uint64_t signature;    // of its mesh, transform and visibility
-    uint64_t mesh_stamp;   // likewise, of the mesh alone
-    uint64_t changed_in, recast_in; // the last updates that changed those, and its material or the way that it glows
-    bool animated;         // the scene says that it will change
-    bool moves;            // that, or it has changed in some update
-    bool listed;           // among the emitters
+    wt_mesh *refined;    // owns `mesh` if that is a finer cut of the scene's; else null
+    uint64_t signature;  // of its mesh, transform and visibility
+    uint64_t mesh_stamp; // likewise, of the mesh alone
+    uint64_t changed_in,
+        recast_in; // the last updates that changed those, and its material or the way that it glows
+    bool animated; // the scene says that it will change
+    bool moves;    // that, or it has changed in some update
+    bool listed;   // among the emitters
     // Its mesh cannot be shared: it is refined, or so flattened or scaled that rays cannot be
     // carried into its own space.
     bool baked;
@@ -57,13 +58,13 @@ typedef struct wt_block_edit {
 // shapes, and then hidden ones where there once were more. Materials likewise. Starts zeroed.
 typedef struct wt_placements {
     double origin[3];
-    double detail;     // the typical size of what is near the origin; 0 until one is chosen
+    double detail; // the typical size of what is near the origin; 0 until one is chosen
     wt_placement *items;
     size_t capacity;
     uint32_t count, instance_count;
     WT_ARRAY(wt_area_light) lights;
     WT_ARRAY(wt_placement_block) blocks;
-    wt_box bounds; // of all that are visible
+    wt_box bounds;         // of all that are visible
     const wt_mesh *meshes; // the scene's, as are these two
     const wt_material_desc *materials;
     uint32_t scene_materials, material_count;
@@ -74,7 +75,7 @@ typedef struct wt_placements {
     uint32_t known;  // placements before it
     bool whole;      // it visited them all
     bool origin_moved;
-    WT_ARRAY(uint32_t) edited_lights; // indices into `lights`
+    WT_ARRAY(uint32_t) edited_lights;  // indices into `lights`
     WT_ARRAY(wt_placement_edit) edits; // in order
     WT_ARRAY(wt_block_edit) edited_blocks;
     WT_ARRAY(struct wt_block_marks) marks; // for each block, the placements to visit

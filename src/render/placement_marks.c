@@ -63,7 +63,7 @@ static uint32_t find_light(const wt_placements *placements, uint32_t light) {
 
 // Sets `renumbered` if a light has gained or lost its area.
 static bool follow_lights(wt_placements *placements, const wt_scene *scene, bool *renumbered) {
-    WT_FOR_EDITED(i, &scene->slots[WT_PART_LIGHTS], placements->stamps[WT_PART_LIGHTS]) {
+    WT_FOR_EDITED (i, &scene->slots[WT_PART_LIGHTS], placements->stamps[WT_PART_LIGHTS]) {
         uint32_t position = find_light(placements, i);
         *renumbered = wt_light_has_area(&scene->lights.items[i]) != (position != WT_NONE);
         if (*renumbered) break;
@@ -82,7 +82,8 @@ static bool follow_lights(wt_placements *placements, const wt_scene *scene, bool
 
 static bool make_room(wt_placements *placements, size_t count) {
     size_t blocks = wt_divide_up(count, WT_BLOCK_PLACEMENTS);
-    if (!wt_array_reserve(placements, count + 1) || !wt_array_reserve(&placements->blocks, blocks) ||
+    if (!wt_array_reserve(placements, count + 1) ||
+        !wt_array_reserve(&placements->blocks, blocks) ||
         !wt_array_reserve(&placements->marks, blocks + 1) ||
         !wt_array_reserve(&placements->edited_blocks, blocks))
         return false;
@@ -95,11 +96,10 @@ static bool make_room(wt_placements *placements, size_t count) {
 }
 
 static void mark_instances(wt_placements *placements, const wt_scene *scene) {
-    WT_FOR_EDITED(i, &scene->slots[WT_PART_INSTANCES], placements->stamps[WT_PART_INSTANCES])
+    WT_FOR_EDITED (i, &scene->slots[WT_PART_INSTANCES], placements->stamps[WT_PART_INSTANCES])
         wt_placements_mark(placements, i);
-    WT_FOR_EDITED(mesh, &scene->slots[WT_PART_MESHES], placements->stamps[WT_PART_MESHES])
-        WT_FOR_USERS(i, scene, WT_PART_MESHES, mesh_users, mesh)
-            wt_placements_mark(placements, i);
+    WT_FOR_EDITED (mesh, &scene->slots[WT_PART_MESHES], placements->stamps[WT_PART_MESHES])
+        WT_FOR_USERS (i, scene, WT_PART_MESHES, mesh_users, mesh) wt_placements_mark(placements, i);
 }
 
 wt_status wt_placements_begin(wt_placements *placements, const wt_scene *scene, wt_error *error) {
@@ -108,7 +108,8 @@ wt_status wt_placements_begin(wt_placements *placements, const wt_scene *scene, 
     placements->edited_lights.count = placements->edited_blocks.count = placements->edits.count = 0;
     bool renumbered = false;
     if (!follow_lights(placements, scene, &renumbered) ||
-        !make_room(placements, WT_MAX(scene->instances.count + placements->lights.count, placements->count)))
+        !make_room(placements,
+                   WT_MAX(scene->instances.count + placements->lights.count, placements->count)))
         return wt_fail_memory(error);
     renumbered |= scene->instances.count != placements->instance_count ||
                   scene->materials.count != placements->scene_materials;
@@ -124,7 +125,8 @@ wt_status wt_placements_begin(wt_placements *placements, const wt_scene *scene, 
             wt_placements_mark(placements, i);
     }
     for (size_t i = 0; i < placements->edited_lights.count; i++)
-        wt_placements_mark(placements, placements->instance_count + placements->edited_lights.items[i]);
+        wt_placements_mark(placements,
+                           placements->instance_count + placements->edited_lights.items[i]);
     // The scene's meshes move when their array grows.
     if (!placements->update++ || placements->meshes != scene->meshes.items)
         wt_placements_mark_all(placements);

@@ -179,7 +179,8 @@ wt_status wt_program_compile(wt_program *program, uint32_t roles, wt_device *dev
     return WT_OK;
 }
 
-bool wt_program_is_ready(uint32_t roles, wt_device *device, const wt_plan *plan, const wt_world *world) {
+bool wt_program_is_ready(uint32_t roles, wt_device *device, const wt_plan *plan,
+                         const wt_world *world) {
     wt_kernel_desc descs[WT_ROLE_COUNT];
     uint32_t count = 0;
     for (wt_role role = 0; role < WT_ROLE_COUNT; role++) {

@@ -55,7 +55,8 @@ uint32_t wt_program_roles(const wt_plan *plan);
 wt_status wt_program_compile(wt_program *program, uint32_t roles, wt_device *device,
                              const wt_plan *plan, const wt_world *world, wt_error *error);
 // Whether that would return at once. If not, it starts to compile them in the background.
-bool wt_program_is_ready(uint32_t roles, wt_device *device, const wt_plan *plan, const wt_world *world);
+bool wt_program_is_ready(uint32_t roles, wt_device *device, const wt_plan *plan,
+                         const wt_world *world);
 
 // For kernels that have no role. One that `traces` is in shaders/kernels/trace/.
 wt_kernel_desc wt_program_describe(const char *shader, bool traces, uint32_t mode,

@@ -78,7 +78,7 @@ wt_status wt_queues_update(wt_queue_memory *queues, wt_device *device, const wt_
     uint64_t bytes = (uint64_t)plan->pool_size * wt_queues_bytes_per_path(plan);
     // Allocating this much holds up the other threads of a shared device, so there it only grows.
     if (queues->only_grow || wt_device_get_traits(device).shared ? queues->arrays.bytes < bytes
-                                            : queues->arrays.bytes != bytes) {
+                                                                 : queues->arrays.bytes != bytes) {
         wt_buffer_release(&queues->arrays);
         WT_TRY(wt_buffer_create(device, bytes, WT_MEMORY_DEVICE, "path queues", &queues->arrays,
                                 error));

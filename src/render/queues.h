@@ -11,7 +11,7 @@ typedef struct wt_queue_memory {
     wt_buffer blank;         // the counters as a batch finds them
     wt_buffer tables;        // wt_gpu_tables, if the plan sorts or generates commands
     wt_generated *generated; // null unless it generates commands
-    bool only_grow; // the next update keeps arrays that are larger than it needs
+    bool only_grow;          // the next update keeps arrays that are larger than it needs
 } wt_queue_memory;
 
 uint32_t wt_queues_bytes_per_path(const wt_plan *plan);

@@ -19,8 +19,7 @@ void wt_readback_anticipate(wt_renderer *r, wt_commands *commands) {
     wt_readback *back = &r->readback;
     if (!back->expected || back->buffer.bytes < picture_bytes(r)) return;
     if (r->picture.processed) wt_commands_barrier(commands);
-    wt_commands_copy(commands, wt_picture_buffer(r), 0,
-                     &back->buffer, 0, picture_bytes(r));
+    wt_commands_copy(commands, wt_picture_buffer(r), 0, &back->buffer, 0, picture_bytes(r));
     back->current = r->picture.current = true;
     back->expected = false;
 }
@@ -38,7 +37,8 @@ static wt_status fetch(wt_renderer *r, wt_error *error) {
     WT_TRY(wt_picture_finish(r, &view, error));
     if (buffer->bytes < picture_bytes(r)) {
         wt_buffer_release(buffer);
-        WT_TRY(wt_buffer_create(r->device, picture_bytes(r), WT_MEMORY_READBACK, "readback", buffer, error));
+        WT_TRY(wt_buffer_create(r->device, picture_bytes(r), WT_MEMORY_READBACK, "readback", buffer,
+                                error));
     }
     WT_TRY(wt_commands_begin(r->commands, error));
     wt_commands_copy(r->commands, view.buffer, 0, buffer, 0, picture_bytes(r));

@@ -128,13 +128,21 @@ static wt_status check_settings(const wt_render_settings *s, wt_error *error) {
         const char *field;
         unsigned value, last;
     } choices[] = {
-        CHOICE(clamp_mode, WT_CLAMP_DISTANCE),    CHOICE(normal_maps, WT_NORMAL_MAPS_PRIMARY),
-        CHOICE(caustics, WT_CAUSTICS_ON),         CHOICE(light_tree, WT_SWITCH_ON),
-        CHOICE(estimator, WT_ESTIMATOR_BSDF),     CHOICE(traversal, WT_TRAVERSAL_COMPUTE),
-        CHOICE(schedule, WT_SCHEDULE_MEGAKERNEL), CHOICE(sort, WT_SORT_ID),
-        CHOICE(fuse_primary, WT_SWITCH_ON),       CHOICE(fuse_bounce, WT_SWITCH_ON),
-        CHOICE(inline_shadows, WT_SWITCH_ON),     CHOICE(refill, WT_SWITCH_ON),
-        CHOICE(persistent, WT_SWITCH_ON),         CHOICE(merge_cheap, WT_SWITCH_ON), CHOICE(edits, WT_EDITS_EXACT),
+        CHOICE(clamp_mode, WT_CLAMP_DISTANCE),
+        CHOICE(normal_maps, WT_NORMAL_MAPS_PRIMARY),
+        CHOICE(caustics, WT_CAUSTICS_ON),
+        CHOICE(light_tree, WT_SWITCH_ON),
+        CHOICE(estimator, WT_ESTIMATOR_BSDF),
+        CHOICE(traversal, WT_TRAVERSAL_COMPUTE),
+        CHOICE(schedule, WT_SCHEDULE_MEGAKERNEL),
+        CHOICE(sort, WT_SORT_ID),
+        CHOICE(fuse_primary, WT_SWITCH_ON),
+        CHOICE(fuse_bounce, WT_SWITCH_ON),
+        CHOICE(inline_shadows, WT_SWITCH_ON),
+        CHOICE(refill, WT_SWITCH_ON),
+        CHOICE(persistent, WT_SWITCH_ON),
+        CHOICE(merge_cheap, WT_SWITCH_ON),
+        CHOICE(edits, WT_EDITS_EXACT),
     };
     for (size_t i = 0; i < WT_COUNT(choices); i++)
         if (choices[i].value > choices[i].last)
@@ -214,8 +222,10 @@ static wt_status prepare(void *context, wt_error *error) {
     }
     wt_live_plan(r, p->camera);
     // What a frame keeps for each slot was sized for its first plan.
-    if (p->film == FILM_KEPT && wt_plan_slots(&r->plan) > wt_plan_slots(&before) && s->edits != WT_EDITS_EXACT)
-        r->plan.pool_size = WT_MAX(wt_plan_slots(&before) / r->plan.rounds / WT_BLOCK_SLOTS, 1) * WT_BLOCK_SLOTS;
+    if (p->film == FILM_KEPT && wt_plan_slots(&r->plan) > wt_plan_slots(&before) &&
+        s->edits != WT_EDITS_EXACT)
+        r->plan.pool_size =
+            WT_MAX(wt_plan_slots(&before) / r->plan.rounds / WT_BLOCK_SLOTS, 1) * WT_BLOCK_SLOTS;
     r->program = (wt_program){0}; // in case of a failure
     r->queues.only_grow = s->edits != WT_EDITS_EXACT && !r->world.is_new && r->world.edited;
     if (p->film != FILM_KEPT)
@@ -245,7 +255,8 @@ wt_status wt_renderer_specialise(wt_renderer *r, wt_error *error) {
 
 wt_status wt_renderer_refine_lights(wt_renderer *r, wt_error *error) {
     wt_world *world = &r->world;
-    WT_TRY(wt_light_set_refine(&world->lights, r->device, &world->placements, world->materials.records.items, error));
+    WT_TRY(wt_light_set_refine(&world->lights, r->device, &world->placements,
+                               world->materials.records.items, error));
     r->root.lights = world->lights.gpu;
     return WT_OK;
 }
@@ -265,7 +276,8 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     WT_TRY(wt_commands_wait(r->commands, error)); // an export may still read the film
     // A film's samples share one origin, so that none depends on which came before it.
     wt_world_options options = {r->stats.traversal != WT_TRAVERSAL_COMPUTE, settings->light_tree,
-                                settings->merge_budget, settings->edits == WT_EDITS_EXACT, film == FILM_KEPT};
+                                settings->merge_budget, settings->edits == WT_EDITS_EXACT,
+                                film == FILM_KEPT};
     wt_world_hook hook = {prepare, &(preparation){r, scene, camera, film}};
     if (film == FILM_KEPT) add_tree_times(&r->stats, &r->world);
     uint64_t uploaded = wt_upload_total_bytes(r->device);
@@ -278,7 +290,8 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     root->tallies = r->tallies.address;
     root->camera = place_camera(camera, r->world.origin, settings->height);
     root->camera.right = wt_vec3_scale(root->camera.right, pixel_stretch(r));
-    root->camera.media = wt_camera_media(&r->media, scene, &r->world.styles, camera, (double)settings->width / settings->height);
+    root->camera.media = wt_camera_media(&r->media, scene, &r->world.styles, camera,
+                                         (double)settings->width / settings->height);
     root->size = (wt_uvec2){settings->width, settings->height};
     // Neighbouring seeds must not give one pixel its neighbour's numbers.
     root->seed = wt_hash_finish32(settings->seed);

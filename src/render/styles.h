@@ -25,7 +25,7 @@ typedef struct wt_style_set {
     WT_ARRAY(wt_alpha_memo) memo; // for each image
     WT_ARRAY(wt_link) solids;     // lists the materials that are solid, if there are any
     uint32_t first_solid, solid_count;
-    uint64_t solid_stamp; // changes with that list
+    uint64_t solid_stamp;    // changes with that list
     uint32_t restyled;       // materials whose present style is not the baked one
     uint32_t newly_filtered; // those of them that the trees take for opaque
     bool rebaked;            // some baked style has changed since the last resize

@@ -38,7 +38,8 @@ static wt_accel_input accel_input(const update *u) {
                              .refits = layout->refits.items,
                              .refit_count = (uint32_t)layout->refits.count,
                              .evicted = layout->evicted.items,
-                             .evicted_count = (uint32_t)layout->evicted.count}, !u->options.exact};
+                             .evicted_count = (uint32_t)layout->evicted.count},
+                            !u->options.exact};
 }
 
 // Uses no device.
@@ -58,7 +59,8 @@ static uint32_t scene_features(const update *u) {
     uint32_t features = world->instances.features;
     if (u->options.driver_accel) features |= WT_SCENE_DRIVER_TRAVERSAL;
     if (world->styles.restyled)
-        features |= WT_SCENE_RESTYLED | WT_SCENE_CULLED | WT_SCENE_FILTERED | WT_SCENE_VARYING_FILTER;
+        features |=
+            WT_SCENE_RESTYLED | WT_SCENE_CULLED | WT_SCENE_FILTERED | WT_SCENE_VARYING_FILTER;
     if (world->materials.features & WT_FEATURE_VOLUME) features |= WT_SCENE_MEDIA;
     if (world->materials.features & (WT_FEATURE_VOLUME | WT_FEATURE_THIN_GLASS) ||
         world->lights.features & (WT_LIGHTS_TREE | WT_LIGHTS_NORMAL))
@@ -69,11 +71,17 @@ static uint32_t scene_features(const update *u) {
 static wt_status build_appearance(update *u, wt_error *error) {
     wt_world *world = u->world;
     WT_TRY(wt_world_upload_materials(world, u->device, u->scene, error));
-    wt_light_update lights = {u->scene, &world->placements, &world->emitters, world->materials.records.items,
-                              u->options.light_tree, u->retinted, !u->options.exact};
+    wt_light_update lights = {u->scene,
+                              &world->placements,
+                              &world->emitters,
+                              world->materials.records.items,
+                              u->options.light_tree,
+                              u->retinted,
+                              !u->options.exact};
     WT_TRY(wt_light_set_update(&world->lights, u->device, &lights, error));
     world->features = scene_features(u);
-    world->needs = (wt_world_needs){world->materials.needs, world->lights.features, world->features};
+    world->needs =
+        (wt_world_needs){world->materials.needs, world->lights.features, world->features};
     return u->hook.run(u->hook.context, error);
 }
 
@@ -130,7 +138,8 @@ static wt_status upload_geometry(const update *u, wt_error *error) {
     if (!world->commands) WT_TRY(wt_commands_create(u->device, &world->commands, error));
     if (u->options.driver_accel) {
         world->timed = true;
-        return wt_driver_accel_update(&world->accel, u->device, world->commands, &input, triangles, error);
+        return wt_driver_accel_update(&world->accel, u->device, world->commands, &input, triangles,
+                                      error);
     }
     wt_forest_sources sources = {triangles->address, world->instances.buffer.address};
     return wt_forest_update(&world->forest, u->device, world->commands, &input, &u->bvh, sources,
@@ -144,13 +153,16 @@ static wt_status follow_scene(update *u, bool afresh, wt_error *error) {
     wt_emitters *emitters = &world->emitters;
     WT_TRY(wt_placements_begin(placements, u->scene, error));
     WT_TRY(wt_world_restyle(world, u->scene, &u->retinted, error));
-    WT_TRY(wt_placements_finish(placements, u->scene, u->options.hold_origin && !world->is_new, error));
-    if (!wt_emitters_follow(emitters, placements, !u->options.exact && wt_light_set_is_large(&world->lights)))
+    WT_TRY(wt_placements_finish(placements, u->scene, u->options.hold_origin && !world->is_new,
+                                error));
+    if (!wt_emitters_follow(emitters, placements,
+                            !u->options.exact && wt_light_set_is_large(&world->lights)))
         return wt_fail_memory(error);
     if (emitters->stale) WT_TRY(wt_emitters_list(emitters, placements, error));
     WT_TRY(wt_layout_update(&world->layout, u->scene, placements, &world->styles,
                             u->options.repeat_budget, afresh || placements->origin_moved, error));
-    WT_TRY(wt_instance_set_describe(&world->instances, placements, &world->styles, &world->layout, error));
+    WT_TRY(wt_instance_set_describe(&world->instances, placements, &world->styles, &world->layout,
+                                    error));
     for (size_t i = 0; i < emitters->renumbered.count; i++) {
         uint32_t index = emitters->renumbered.items[i];
         wt_instance_set_light(&world->instances, index, placements->items[index].first_light);
@@ -165,7 +177,8 @@ static wt_status run(update *u, wt_error *error) {
     wt_world *world = u->world;
     const wt_world_options *before = &world->options;
     bool afresh = world->is_new || u->options.driver_accel != before->driver_accel ||
-                  u->options.repeat_budget != before->repeat_budget || u->options.exact != before->exact;
+                  u->options.repeat_budget != before->repeat_budget ||
+                  u->options.exact != before->exact;
     world->options = u->options;
     WT_TRY(follow_scene(u, afresh, error));
     const wt_layout *layout = &world->layout;

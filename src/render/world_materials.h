@@ -4,8 +4,9 @@
 
 #include "render/world.h"
 
-// Lists the materials that have changed, follows their styles, and marks the placements and emitters
-// that this concerns. Sets `retinted` if an emitter has only another emission. Uses no device.
+// Lists the materials that have changed, follows their styles, and marks the placements and
+// emitters that this concerns. Sets `retinted` if an emitter has only another emission. Uses no
+// device.
 wt_status wt_world_restyle(wt_world *world, const wt_scene *scene, bool *retinted, wt_error *error);
 // Then brings those materials, and the images, up to date on the device.
 wt_status wt_world_upload_materials(wt_world *world, wt_device *device, const wt_scene *scene,

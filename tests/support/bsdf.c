@@ -27,7 +27,8 @@ static void place_questions(bsdf_question *questions, uint32_t count) {
     }
 }
 
-void bsdf_upload(wt_material_set *set, const wt_scene *scene, const wt_material_desc *materials, uint32_t count) {
+void bsdf_upload(wt_material_set *set, const wt_scene *scene, const wt_material_desc *materials,
+                 uint32_t count) {
     wt_upload_order(test_device());
     assert_ok(wt_material_set_resize(set, test_device(), count, &test_error));
     for (uint32_t i = 0; i < count; i++)

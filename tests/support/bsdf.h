@@ -45,6 +45,7 @@ wt_material_desc bsdf_plastic(float roughness);
 wt_material_desc bsdf_lambert(void);
 wt_material_desc bsdf_glass(float roughness, float ior, bool solid);
 
-void bsdf_upload(wt_material_set *set, const wt_scene *scene, const wt_material_desc *materials, uint32_t count);
+void bsdf_upload(wt_material_set *set, const wt_scene *scene, const wt_material_desc *materials,
+                 uint32_t count);
 
 #endif

@@ -5,7 +5,8 @@ enum { MOST_SIDE = 9 };
 static wt_image make_image(ledger_recipe r) {
     wt_image image;
     bool floats = r.kind == LEDGER_FLOATS;
-    assert_ok(wt_image_allocate(&image, r.size, r.size, 4, floats ? WT_PIXEL_F32 : WT_PIXEL_U8, &test_error));
+    assert_ok(wt_image_allocate(&image, r.size, r.size, 4, floats ? WT_PIXEL_F32 : WT_PIXEL_U8,
+                                &test_error));
     for (uint32_t i = 0; i < 4 * r.size * r.size; i++) {
         double value = i % 4 == 3 && r.kind != LEDGER_CLEAR_BYTES ? 1 : test_random(&r.seed);
         if (floats)
@@ -35,7 +36,8 @@ static wt_mesh_desc make_mesh(ledger_recipe r, sheet *s) {
         s->uvs[i] = (wt_vec2){u, v};
         s->colors[i] = (wt_vec4){1, (float)test_random(&r.seed), 1, (float)test_random(&r.seed)};
         const uint32_t cell[6] = {i, i + 1, i + side + 1, i, i + side + 1, i + side};
-        for (int k = 0; k < 6 && row < r.size && column < r.size; k++) s->indices[count++] = cell[k];
+        for (int k = 0; k < 6 && row < r.size && column < r.size; k++)
+            s->indices[count++] = cell[k];
     }
     return (wt_mesh_desc){.vertex_count = side * side,
                           .triangle_count = count / 3,
@@ -126,7 +128,8 @@ test_stage ledger_rebuild(const ledger *book, bool numbered) {
         desc.mesh = t.meshes[desc.mesh.index];
         desc.material = t.materials[desc.material.index];
         desc.visible &= there;
-        if (numbered || desc.visible) assert_ok(wt_scene_add_instance(stage.scene, &desc, NULL, &test_error));
+        if (numbered || desc.visible)
+            assert_ok(wt_scene_add_instance(stage.scene, &desc, NULL, &test_error));
         if (book->light[i].id.generation && book->light[i].value.visible)
             assert_ok(wt_scene_add_light(stage.scene, &book->light[i].value, NULL, &test_error));
     }

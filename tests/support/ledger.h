@@ -1,4 +1,5 @@
-// A scene beside an independent record of all that it should hold, from which it can be built afresh.
+// A scene beside an independent record of all that it should hold, from which it can be built
+// afresh.
 #ifndef WT_TESTS_LEDGER_H
 #define WT_TESTS_LEDGER_H
 

@@ -32,7 +32,10 @@ void light_rig_update(light_rig *rig, wt_switch light_tree) {
     assert_ok(wt_placements_finish(&rig->placements, rig->scene, false, &test_error));
     assert_true(wt_emitters_follow(&rig->emitters, &rig->placements, false));
     assert_ok(wt_emitters_list(&rig->emitters, &rig->placements, &test_error));
-    wt_light_update update = {.scene = rig->scene, .placements = &rig->placements, .emitters = &rig->emitters, .light_tree = light_tree};
+    wt_light_update update = {.scene = rig->scene,
+                              .placements = &rig->placements,
+                              .emitters = &rig->emitters,
+                              .light_tree = light_tree};
     wt_upload_order(test_device());
     assert_ok(wt_light_set_update(&rig->set, test_device(), &update, &test_error));
 }
