@@ -1,5 +1,5 @@
 // Batches on a device or disk that fails, and what many jobs do to memory. This program stands in
-// for three of the system's functions, and passes their calls on unless a fault is due.
+// for four of the system's functions, and passes their calls on unless a fault is due.
 #include "gpu/context.h"
 #include "support/gpu.h"
 #include "support/program.h"
@@ -15,12 +15,30 @@
 
 static atomic_int submits_to_fail, waits_to_fail, writes_to_fail;
 static VkResult submit_failure;
+static const char *devices;
 
-VKAPI_ATTR VkResult VKAPI_CALL vkQueueSubmit(VkQueue queue, uint32_t submitCount,
-                                             const VkSubmitInfo *pSubmits, VkFence fence) {
+// While this is set, every device of the first thread that opens one is lost from the start.
+static atomic_bool one_is_doomed;
+static atomic_int doomed_thread, doomed_submits;
+static _Atomic(VkQueue) doomed_queue;
+
+VKAPI_ATTR void VKAPI_CALL vkGetDeviceQueue(VkDevice device, uint32_t queueFamilyIndex,
+                                            uint32_t queueIndex, VkQueue *pQueue) {
+    ((PFN_vkGetDeviceQueue)dlsym(RTLD_NEXT, "vkGetDeviceQueue"))(device, queueFamilyIndex,
+                                                                 queueIndex, pQueue);
+    if (one_is_doomed) atomic_compare_exchange_strong(&doomed_thread, &(int){0}, gettid());
+    if (doomed_thread == gettid())
+        doomed_queue = *pQueue;
+    else
+        atomic_compare_exchange_strong(&doomed_queue, &(VkQueue){*pQueue}, NULL);
+}
+
+VKAPI_ATTR VkResult VKAPI_CALL vkQueueSubmit2(VkQueue queue, uint32_t submitCount,
+                                              const VkSubmitInfo2 *pSubmits, VkFence fence) {
+    if (queue == doomed_queue && ++doomed_submits) return VK_ERROR_DEVICE_LOST;
     if (submits_to_fail > 0 && submits_to_fail-- > 0) return submit_failure;
-    return ((PFN_vkQueueSubmit)dlsym(RTLD_NEXT, "vkQueueSubmit"))(queue, submitCount, pSubmits,
-                                                                  fence);
+    return ((PFN_vkQueueSubmit2)dlsym(RTLD_NEXT, "vkQueueSubmit2"))(queue, submitCount, pSubmits,
+                                                                    fence);
 }
 
 VKAPI_ATTR VkResult VKAPI_CALL vkWaitForFences(VkDevice device, uint32_t fenceCount,
@@ -52,7 +70,8 @@ static void note(void *user, wt_log_level level, const char *message) {
 
 static wt_options batch_options(uint32_t lanes) {
     wt_options options = wt_options_defaults(WT_COMMAND_BATCH);
-    options.device = test_device_desc().select;
+    options.device = devices ? NULL : test_device_desc().select;
+    options.group.devices = devices;
     options.samples = 1;
     options.parallel_jobs = lanes;
     options.journal = "none";
@@ -131,6 +150,48 @@ static void a_job_that_loses_two_devices_fails(void **state) {
     assert_int_equal(program_picture("1.pfm")->width, 9);
 }
 
+// Holds each lane until two devices have finished a job.
+static wt_status meet(void *user, const wt_batch_job *job, wt_error *error) {
+    (void)error;
+    _Atomic(wt_device *) *seen = user;
+    atomic_compare_exchange_strong(&seen[0], &(wt_device *){NULL}, job->device->owner);
+    if (seen[0] != job->device->owner) seen[1] = job->device->owner;
+    for (int i = 0; i < 6000 && !seen[1]; i++) usleep(10000);
+    return WT_OK;
+}
+
+static wt_status outlast(void *user, const wt_batch_job *job, wt_error *error) {
+    (void)user, (void)job, (void)error;
+    for (bool left = false; !left; usleep(10000)) {
+        pthread_mutex_lock(&lock);
+        left = strstr(said, "is left out") != NULL;
+        pthread_mutex_unlock(&lock);
+    }
+    return WT_OK;
+}
+
+static void several_devices_take_whole_jobs(void **state) {
+    (void)state;
+    run_batch(8, 1, (wt_batch_observer){0});
+    assert_int_equal(rename("2.pfm", "whole.pfm"), 0);
+    devices = "0,0";
+    _Atomic(wt_device *) seen[2] = {NULL, NULL};
+    assert_int_equal(run_batch(8, 2, (wt_batch_observer){meet, NULL, seen}).rendered, 8);
+    assert_non_null(seen[1]);
+    assert_true(program_files_match("2.pfm", "whole.pfm"));
+
+    one_is_doomed = true;
+    wt_batch_counts counts = run_batch(8, 2, (wt_batch_observer){.finish = outlast});
+    one_is_doomed = false;
+    doomed_queue = NULL;
+    doomed_thread = 0;
+    devices = NULL;
+    assert_int_equal(counts.rendered, 8);
+    assert_int_equal(counts.failed, 0);
+    assert_true(doomed_submits >= 6);
+    assert_non_null(strstr(said, "the others take its jobs"));
+}
+
 static void a_full_disk_leaves_no_part_of_a_picture(void **state) {
     (void)state;
     assert_int_equal(run_with_fault(1, &writes_to_fail, 3).failed, 3);
@@ -191,6 +252,7 @@ int main(void) {
         scratch_test(a_job_that_times_out_runs_again),
         scratch_test(a_lost_device_is_told_once_and_replaced),
         scratch_test(a_job_that_loses_two_devices_fails),
+        scratch_test(several_devices_take_whole_jobs),
         scratch_test(a_full_disk_leaves_no_part_of_a_picture),
         scratch_test(a_full_disk_spares_the_checkpoint_and_the_render),
         scratch_test(many_jobs_compile_nothing_and_do_not_grow)};

@@ -63,6 +63,23 @@ wt_status wt_group_check(const wt_device_desc *desc, wt_selects *selects, wt_err
     return parse(group->devices, selects, error);
 }
 
+wt_status wt_group_list(const char *devices, wt_selects *selects, wt_error *error) {
+    WT_TRY(parse(devices, selects, error));
+    wt_device_info infos[WT_MAX_DEVICES];
+    uint32_t count;
+    WT_TRY(wt_device_list(infos, WT_COUNT(infos), &count, error));
+    for (uint32_t i = 0; i < selects->count; i++)
+        if (index_of(selects->items[i]) != CPU && index_of(selects->items[i]) >= (int)count)
+            return wt_fail(error, WT_ERROR_NOT_FOUND,
+                           "no device matches \"%s\"; the last index is %u", selects->items[i],
+                           count - 1);
+    bool all = !selects->count;
+    for (uint32_t i = 0; all && i < count && !*infos[i].lacks && infos[i].type != WT_DEVICE_CPU;
+         i++)
+        name_index(selects->items[selects->count++], i);
+    return WT_OK;
+}
+
 static void *open_member(void *argument) {
     wt_group_member *m = argument;
     wt_device_desc desc = m->group->desc;

@@ -15,6 +15,10 @@ typedef struct wt_selects {
 // Checks all that concerns the group, and lists its devices: none for "all" or null.
 wt_status wt_group_check(const wt_device_desc *desc, wt_selects *selects, wt_error *error);
 
+// Lists them for a caller that opens each by itself: "all" is resolved, and an index that does not
+// exist is an error. With no GPU, "all" is none.
+wt_status wt_group_list(const char *devices, wt_selects *selects, wt_error *error);
+
 #define WT_NO_GPU UINT32_MAX
 
 typedef struct wt_group_member {

@@ -6,27 +6,29 @@
 // and each job that was hit runs again alone on a new one, where only a guilty job fails.
 #include "base/parallel.h"
 #include "base/vector.h"
-#include "job/batch.h"
+#include "job/batch_crew.h"
 
 #include <stdatomic.h>
 
-enum { MAX_LANES = 64, USUAL_LANES = 16, REPORT_NANOSECONDS = 100000000 };
+enum { MAX_LANES = 64, USUAL_LANES = 16 };
+// A device that is lost with so many jobs in a row, each alone, is at fault itself.
+enum { MAX_STRIKES = 3 };
 static const uint64_t LANE_BYTES = 3ull << 30;
 
 typedef struct crew {
     wt_batch *batch;
+    wt_crew *seat;
     wt_device *device;
-    atomic_bool cancelled, drained;
+    atomic_bool drained;
+    atomic_uint strikes;
     uint32_t lane_count; // 0 until the first device is open
 
     // The batch's lock guards these.
-    pthread_cond_t idle;
-    uint32_t running;
-    const wt_batch_line *next, *end; // the jobs to repeat
+    size_t adopted; // taken of the seat's
     bool retrying;
     wt_error trouble; // what ends the round early, if its status is not WT_OK
     wt_batch_line hit[MAX_LANES];
-    uint32_t hit_count;
+    uint32_t hit_count, repeated, failed_alone;
 } crew;
 
 typedef struct lane {
@@ -39,7 +41,8 @@ typedef struct lane {
 
 static bool goes_on(void *user, double fraction) {
     (void)fraction;
-    return !((const crew *)user)->cancelled;
+    const wt_crew *seat = ((const crew *)user)->seat;
+    return !seat->fleet->cancelled && !seat->yields;
 }
 
 // The choices made for each of thousands of jobs would bury the warnings.
@@ -100,21 +103,31 @@ static wt_status run_job(lane *l, const wt_batch_line *line, wt_error *error) {
 }
 
 static void handle_failure(crew *c, const wt_batch_line *line, const wt_error *fault) {
-    if (fault->status == WT_ERROR_CANCELLED) return;
+    if (c->seat->fleet->cancelled) return;
     bool shared = fault->status == WT_ERROR_DEVICE || fault->status == WT_ERROR_OUT_OF_MEMORY;
     pthread_mutex_lock(&c->batch->lock);
     if (shared && c->trouble.status == WT_OK) c->trouble = *fault;
     if (shared && !c->retrying) c->hit[c->hit_count++] = *line;
+    c->failed_alone += c->retrying;
+    c->strikes += c->retrying && fault->status == WT_ERROR_DEVICE;
     pthread_mutex_unlock(&c->batch->lock);
-    if (!shared || c->retrying) wt_batch_fail_job(c->batch, line->number, fault->message);
+    if (shared ? c->retrying : fault->status == WT_ERROR_CANCELLED)
+        wt_crew_give_up(c->seat, line, fault->message);
+    else if (!shared)
+        wt_batch_fail_job(c->batch, line->number, fault->message);
 }
 
 static const wt_batch_line *take_job(crew *c) {
+    const wt_crew *seat = c->seat;
+    const wt_batch_line *line = NULL;
     pthread_mutex_lock(&c->batch->lock);
-    bool open = c->trouble.status == WT_OK && !c->cancelled;
-    const wt_batch_line *line = open && c->next < c->end ? c->next++ : NULL;
+    bool open = c->trouble.status == WT_OK && !seat->fleet->cancelled;
+    if (open && c->retrying && c->repeated < c->hit_count) line = &c->hit[c->repeated++];
+    open &= !c->retrying;
+    if (open && c->adopted < seat->adopted_count) line = &seat->adopted[c->adopted++];
+    if (seat->adopted && c->adopted == seat->adopted_count) c->drained = true;
     pthread_mutex_unlock(&c->batch->lock);
-    if (!open || c->retrying) return line;
+    if (!open || seat->adopted) return line;
     wt_range taken = wt_shift_take(&c->batch->shift, 1);
     if (taken.first + taken.count == c->batch->lines.count || !taken.count) c->drained = true;
     return taken.count ? &c->batch->lines.items[taken.first] : NULL;
@@ -126,57 +139,44 @@ static void *run_lane(void *argument) {
     for (const wt_batch_line *line; (line = take_job(c));) {
         wt_error fault = {0};
         fault.status = run_job(l, line, &fault);
-        if (fault.status != WT_OK) handle_failure(c, line, &fault);
+        if (fault.status == WT_OK)
+            c->strikes = 0;
+        else
+            handle_failure(c, line, &fault);
     }
     wt_renderer_destroy(l->renderer);
     wt_device_destroy(l->device);
-    pthread_mutex_lock(&c->batch->lock);
-    c->running--;
-    pthread_cond_signal(&c->idle);
-    pthread_mutex_unlock(&c->batch->lock);
     return NULL;
 }
 
-static void watch_lanes(crew *c) {
-    for (bool running = true; running;) {
-        if (!wt_batch_report(c->batch)) c->cancelled = true;
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_nsec += REPORT_NANOSECONDS;
-        until.tv_sec += until.tv_nsec / 1000000000;
-        until.tv_nsec %= 1000000000;
-        pthread_mutex_lock(&c->batch->lock);
-        if (c->running) pthread_cond_timedwait(&c->idle, &c->batch->lock, &until);
-        running = c->running > 0;
-        pthread_mutex_unlock(&c->batch->lock);
-    }
-}
-
-static uint32_t usual_lane_count(const wt_device *device) {
-    const wt_device_info *info = wt_device_get_info(device);
+// The devices share the cores, and the number of jobs that the options allow.
+static uint32_t count_lanes(const crew *c) {
+    uint32_t wanted = c->batch->options->parallel_jobs, devices = c->seat->fleet->size;
+    if (wanted) return WT_CLAMP(wanted / devices, 1, MAX_LANES);
+    const wt_device_info *info = wt_device_get_info(c->device);
     if (info->type == WT_DEVICE_CPU) return 2;
-    uint64_t most = WT_MIN(wt_thread_count(), info->memory_bytes / LANE_BYTES);
+    uint64_t most = WT_MIN(wt_thread_count() / devices, info->memory_bytes / LANE_BYTES);
     return (uint32_t)WT_CLAMP(most, 2, USUAL_LANES);
 }
 
 static wt_status run_round(crew *c, wt_error *error) {
-    WT_TRY(wt_device_create(&c->batch->device, &c->device, error));
-    if (!c->lane_count) c->lane_count = usual_lane_count(c->device);
-    size_t share = wt_divide_up(c->batch->lines.count, wt_cluster_size(c->batch->options->cluster));
+    WT_TRY(wt_device_create(&c->seat->desc, &c->device, error));
+    c->seat->type = wt_device_get_info(c->device)->type;
+    if (!c->lane_count) c->lane_count = count_lanes(c);
+    size_t devices = (size_t)wt_cluster_size(c->batch->options->cluster) * c->seat->fleet->size;
+    size_t share = wt_divide_up(c->batch->lines.count, devices);
     size_t wanted = c->retrying ? 1 : WT_MIN(c->lane_count, share), count = 0;
     lane lanes[MAX_LANES];
     c->trouble.status = WT_OK;
-    pthread_mutex_lock(&c->batch->lock);
     for (; count < wanted; count++) {
         lanes[count] = (lane){.crew = c};
         if (pthread_create(&lanes[count].thread, NULL, run_lane, &lanes[count]) != 0) break;
     }
-    c->running = (uint32_t)count;
-    pthread_mutex_unlock(&c->batch->lock);
-    watch_lanes(c);
     for (size_t i = 0; i < count; i++) pthread_join(lanes[i].thread, NULL);
     wt_device_destroy(c->device);
-    if (c->cancelled) return wt_fail(error, WT_ERROR_CANCELLED, "interrupted");
+    if (c->seat->fleet->cancelled) return wt_fail(error, WT_ERROR_CANCELLED, "interrupted");
+    if (c->strikes >= MAX_STRIKES && !c->seat->last_resort)
+        return wt_fail(error, WT_ERROR_DEVICE, "%s", c->trouble.message);
     return count ? WT_OK : wt_fail(error, WT_ERROR_OUT_OF_MEMORY, "cannot start a thread");
 }
 
@@ -185,26 +185,23 @@ static wt_status retry_hit_jobs(crew *c, wt_error *error) {
                  "%s; opening the device again, to repeat %u job%s alone", c->trouble.message,
                  c->hit_count, c->hit_count == 1 ? "" : "s");
     bool crowded = c->trouble.status == WT_ERROR_OUT_OF_MEMORY;
-    size_t failed = c->batch->counts.failed;
-
+    uint32_t failed = c->failed_alone;
     c->retrying = true;
-    for (c->next = c->hit, c->end = c->hit + c->hit_count; c->next < c->end;)
-        WT_TRY(run_round(c, error));
-    if (crowded && c->batch->counts.failed == failed) c->lane_count = WT_MAX(c->lane_count / 2, 1);
+    while (c->repeated < c->hit_count) WT_TRY(run_round(c, error));
+    if (crowded && c->failed_alone == failed) c->lane_count = WT_MAX(c->lane_count / 2, 1);
     c->retrying = false;
-    c->hit_count = 0;
-
+    c->hit_count = c->repeated = 0;
     return WT_OK;
 }
 
-wt_status wt_batch_render(wt_batch *batch, wt_error *error) {
-    if (!batch->lines.count) return WT_OK;
-    crew c = {.batch = batch,
-              .lane_count = WT_MIN(batch->options->parallel_jobs, MAX_LANES),
-              .idle = PTHREAD_COND_INITIALIZER};
-    while (!c.drained) {
-        WT_TRY(run_round(&c, error));
-        if (c.hit_count) WT_TRY(retry_hit_jobs(&c, error));
+wt_status wt_crew_run(wt_crew *seat, wt_error *error) {
+    crew c = {.batch = seat->fleet->batch, .seat = seat};
+    wt_status status = WT_OK;
+    while (status == WT_OK && !c.drained) {
+        status = run_round(&c, error);
+        if (status == WT_OK && c.hit_count) status = retry_hit_jobs(&c, error);
     }
-    return WT_OK;
+    while (!seat->last_resort && c.repeated < c.hit_count)
+        wt_crew_give_up(seat, &c.hit[c.repeated++], c.trouble.message);
+    return status;
 }
