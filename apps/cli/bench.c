@@ -194,12 +194,13 @@ static void run_variant(bench *b, const char *scene, const variant *v) {
 
 // Enables an extension only if some row may use it.
 static void open_device(session *s, const variant *variants, size_t count) {
-    bool only_compute = true, generated = false;
+    bool only_compute = true, only_auto = true, generated = false;
     for (size_t i = 0; i < count; i++) {
         generated |= variants[i].options.render.dgc_execset;
         only_compute &= variants[i].options.traversals == 1u << WT_TRAVERSAL_COMPUTE;
+        only_auto &= variants[i].options.traversals == 1u << WT_TRAVERSAL_AUTO;
     }
-    session_open_device(s, only_compute ? WT_TRAVERSAL_COMPUTE : WT_TRAVERSAL_AUTO, !only_compute,
+    session_open_device(s, only_compute ? WT_TRAVERSAL_COMPUTE : WT_TRAVERSAL_AUTO, !only_compute && !only_auto,
                         generated);
 }
 
