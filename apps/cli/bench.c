@@ -200,8 +200,8 @@ static void open_device(session *s, const variant *variants, size_t count) {
         only_compute &= variants[i].options.traversals == 1u << WT_TRAVERSAL_COMPUTE;
         only_auto &= variants[i].options.traversals == 1u << WT_TRAVERSAL_AUTO;
     }
-    session_open_device(s, only_compute ? WT_TRAVERSAL_COMPUTE : WT_TRAVERSAL_AUTO, !only_compute && !only_auto,
-                        generated);
+    session_open_device(s, only_compute ? WT_TRAVERSAL_COMPUTE : WT_TRAVERSAL_AUTO,
+                        !only_compute && !only_auto, generated);
 }
 
 static wt_status run_scenes(bench *b, const variant *variants, size_t count, wt_error *error) {
