@@ -222,23 +222,29 @@ static double slowest_share(const rig *g, uint32_t gpus, uint32_t samples, uint3
     return slowest;
 }
 
-// Of the host route's two copies, those into the primary come one after another.
-static void project_scene(const rig *g, const shot *s, const transfer transfers[COUNTS]) {
+// The transfers into the primary come one after another, and so do the merges.
+static double transfer_time(const transfer *t, uint32_t gpus) {
+    return (gpus - 1) * t->carry_ms[WT_TRANSFER_HOST];
+}
+
+static void project_scene(const rig *g, const shot *s, const transfer transfers[COUNTS + 1]) {
+    const transfer *whole = &transfers[COUNTS];
     double frames[MAX_RUNS], picture = time_calls(g->alone, s, 1, options.samples);
     for (uint32_t run = 0; run < options.runs; run++) frames[run] = time_calls(g->alone, s, 1, 1);
-    double frame = median(frames, options.runs), speedups[3][COUNTS];
+    double frame = median(frames, options.runs), speedups[4][COUNTS];
     for (uint32_t i = 0; i < COUNTS; i++) {
         const transfer *t = &transfers[i];
-        uint32_t gpus = GPUS[i];
-        double kernels = t->pack_ms + (gpus - 1) * t->merge_ms;
-        double copies = t->carry_ms[WT_TRANSFER_HOST] / 2 * gpus;
+        uint32_t gpus = GPUS[i], each = (uint32_t)wt_divide_up(options.samples, gpus);
+        double kernels = t->pack_ms + (gpus - 1) * t->merge_ms, copies = transfer_time(t, gpus);
         double share = slowest_share(g, gpus, 1, options.runs);
         speedups[0][i] = picture / (slowest_share(g, gpus, options.samples, 1) + kernels + copies);
-        speedups[1][i] = frame / fmax(share + kernels, copies);
-        speedups[2][i] = frame / (share + kernels + copies);
+        speedups[1][i] = picture / (time_stint(g, share_of(g, 0, 1, each), 1) + whole->pack_ms +
+                                    (gpus - 1) * whole->blend_ms + transfer_time(whole, gpus));
+        speedups[2][i] = frame / fmax(share + kernels, copies);
+        speedups[3][i] = frame / (share + kernels + copies);
     }
     printf("| %s | %.1f |", s->name, frame);
-    for (int kind = 0; kind < 3; kind++)
+    for (size_t kind = 0; kind < WT_COUNT(speedups); kind++)
         printf(" %.2f, %.2f, %.2f |", speedups[kind][0], speedups[kind][1], speedups[kind][2]);
     printf("\n");
 }
@@ -260,9 +266,7 @@ static void project(char **paths, int count) {
         if (i == 0) {
             time_transfers(&g, transfers);
             printf("\nProjected speed-up on 2, 4 and 8 GPUs, by the host route\n\n"
-                   "| Scene | A frame on one, ms | %u samples | Frames that add up | A finished "
-                   "frame |\n|---|---|---|---|---|\n",
-                   options.samples);
+                   "| Scene | A frame on one, ms | %u samples, by tiles | By samples | Frames that add up | A finished frame |\n|---|---|---|---|---|---|\n", options.samples);
         }
         warm_up(g.alone, &s);
         project_scene(&g, &s, transfers);

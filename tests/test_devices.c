@@ -103,7 +103,7 @@ static void compare_outputs(wt_renderer *one, wt_renderer *found, double toleran
 static void every_output_is_merged(void **state) {
     (void)state;
     test_stage stage = stage_with_outputs();
-    wt_renderer *one = scenery_commit(&stage);
+    wt_renderer *one = test_group_alone(&stage);
     test_group_render(one, 6);
     for (wt_split split = WT_SPLIT_TILE; split <= WT_SPLIT_SAMPLE; split++) {
         wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = split});
@@ -120,8 +120,8 @@ static void every_output_is_merged(void **state) {
 static void a_state_adds_to_a_film(void **state) {
     (void)state;
     test_stage stage = stage_with_outputs();
-    wt_renderer *one = scenery_commit(&stage), *a = scenery_commit(&stage);
-    wt_renderer *b = scenery_commit(&stage);
+    wt_renderer *one = test_group_alone(&stage), *a = test_group_alone(&stage);
+    wt_renderer *b = test_group_alone(&stage);
     test_group_render(one, 6);
     test_group_render(a, 1);
     assert_ok(wt_renderer_skip_to(a, 4, &test_error));
@@ -144,7 +144,7 @@ static void adaptive_sampling_stops_the_same_blocks(void **state) {
     test_stage stage = test_group_stage();
     stage.settings.noise_threshold = 0.03f;
     stage.settings.min_samples = 4;
-    wt_renderer *one = scenery_commit(&stage);
+    wt_renderer *one = test_group_alone(&stage);
     wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = WT_SPLIT_TILE});
     test_group_commit(group, &stage);
     test_group_render(one, 20);
@@ -162,7 +162,7 @@ static void the_shutter_poses_every_device(void **state) {
     (void)state;
     test_stage stage = test_group_stage();
     wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = WT_SPLIT_SAMPLE});
-    wt_renderer *one = scenery_commit(&stage), *both[] = {one, group};
+    wt_renderer *one = test_group_alone(&stage), *both[] = {one, group};
     test_group_commit(group, &stage);
     for (int i = 0; i < 2; i++)
         assert_ok(wt_renderer_expose(both[i], stage.scene, test_group_shutter(&stage), 5,
@@ -203,7 +203,7 @@ static void edits_reach_every_device(void **state) {
     (void)state;
     test_stage stage = test_group_stage();
     wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = WT_SPLIT_TILE});
-    wt_renderer *one = scenery_commit(&stage), *both[] = {one, group};
+    wt_renderer *one = test_group_alone(&stage), *both[] = {one, group};
     test_group_commit(group, &stage);
     uint64_t seed = 11;
     for (int step = 0; step < 24; step++) {
@@ -230,7 +230,7 @@ static void temporal_filters_see_no_seams(void **state) {
     wt_shutter motion = test_group_shutter(&stage);
     for (wt_split split = WT_SPLIT_TILE; split <= WT_SPLIT_SAMPLE; split++) {
         wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = split});
-        wt_renderer *one = scenery_commit(&stage), *both[] = {one, group};
+        wt_renderer *one = test_group_alone(&stage), *both[] = {one, group};
         test_group_commit(group, &stage);
         for (int frame = 0; frame < 4; frame++) {
             test_look(&stage, XYZ(0.1 * frame, 0, 5), XYZ(0, 0, 0), 40);
@@ -259,7 +259,7 @@ static void photons_are_the_same_on_every_device(void **state) {
     scenery_add_light(&stage, scenery_light(WT_LIGHT_DIRECTIONAL, 3, XYZ(1, 1, 3)));
     for (wt_split split = WT_SPLIT_AUTO; split <= WT_SPLIT_TILE; split++) {
         wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = split});
-        wt_renderer *one = scenery_commit(&stage), *both[] = {one, group};
+        wt_renderer *one = test_group_alone(&stage), *both[] = {one, group};
         for (int i = 0; i < 4; i++) {
             assert_ok(wt_renderer_next_frame(both[i / 2], stage.scene, &stage.camera,
                                              &stage.settings, &test_error));
@@ -280,9 +280,14 @@ static void reuse_takes_whole_pictures(void **state) {
         test_stage stage = test_group_stage();
         stage.settings.width = 131;
         stage.settings.height = 67;
-        wt_image plain = test_render(&stage, 32);
+        wt_renderer *one = test_group_alone(&stage);
+ test_group_render(one, 32);
+ wt_image plain = test_group_read(one, WT_AOV_COLOR);
+ wt_renderer_destroy(one);
         stage.settings.restir = cached ? WT_RESTIR_OFF : WT_RESTIR_DI;
         stage.settings.nrc = cached;
+ stage.settings.nrc_warm_up = 16;
+ stage.settings.nrc_paths = 256;
         wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = WT_SPLIT_TILE});
         test_group_commit(group, &stage);
         test_group_render(group, 1);
@@ -307,7 +312,7 @@ static bool stop_at_once(void *user, double fraction) {
 static void a_cancelled_render_goes_on(void **state) {
     (void)state;
     test_stage stage = test_group_stage();
-    wt_renderer *one = scenery_commit(&stage);
+    wt_renderer *one = test_group_alone(&stage);
     wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = WT_SPLIT_TILE});
     test_group_commit(group, &stage);
     assert_fails(wt_renderer_render(group, 9, (wt_progress){stop_at_once, NULL}, &test_error),
@@ -331,7 +336,7 @@ static void more_devices_than_tiles_or_samples(void **state) {
         for (uint32_t side = 1; side < 100; side += 64) {
             stage.settings.width = side;
             stage.settings.height = 1;
-            wt_renderer *one = scenery_commit(&stage);
+            wt_renderer *one = test_group_alone(&stage);
             test_group_commit(group, &stage);
             for (uint32_t samples = 1; samples < 4; samples++) test_group_render(group, samples);
             test_group_render(one, 6);

@@ -122,7 +122,7 @@ enum { SAMPLES = 4 };
 static int set_up(void **state) {
     (void)state;
     stage = test_group_stage();
-    one = scenery_commit(&stage);
+    one = test_group_alone(&stage);
     test_group_render(one, SAMPLES);
     return 0;
 }
@@ -261,8 +261,10 @@ static void an_heir_goes_on_from_the_backup(void **state) {
     wt_renderer_destroy(r);
 }
 
-static bool lose_half_way(void *victim, double fraction) {
-    if (fraction > 0.5) *(atomic_int *)victim = 0;
+static double loss_due;
+
+static bool lose_on_the_way(void *victim, double fraction) {
+    if (fraction > loss_due) *(atomic_int *)victim = 0;
     return true;
 }
 
@@ -270,14 +272,15 @@ static void the_shutter_survives_a_loss(void **state) {
     (void)state;
     test_stage moving = test_group_stage();
     wt_shutter shutter = test_group_shutter(&moving);
-    wt_renderer *alone = scenery_commit(&moving);
+    wt_renderer *alone = test_group_alone(&moving);
     assert_ok(wt_renderer_expose(alone, moving.scene, shutter, 5, (wt_progress){0}, &test_error));
-    for (uint32_t victim = 0; victim < 2; victim++) {
+    for (uint32_t victim = 0; victim < 2; victim++) for (int step = 0; step < 3; step++) {
+ loss_due = 0.3 + 0.25 * step;
         wt_renderer *r = begin(2, (wt_group_desc){0});
         test_group_commit(r, &moving);
-        wt_progress progress = {lose_half_way, &mocks[victim].submits_left};
+        wt_progress progress = {lose_on_the_way, &mocks[victim].submits_left};
         assert_ok(wt_renderer_expose(r, moving.scene, shutter, 5, progress, &test_error));
-        assert_logged("the device was lost");
+        if (loss_due < 0.7) assert_logged("the device was lost");
         assert_int_equal(wt_renderer_stats(r).samples, 5);
         wt_image expected = test_group_read(alone, WT_AOV_COLOR);
         assert_true(scenery_agreement(&expected, test_group_read(r, WT_AOV_COLOR), 1e-4) > 0.999);
@@ -303,7 +306,7 @@ static void tiles_go_to_the_faster_device(void **state) {
         }
         assert_true(slow ? share <= 0.3 : share >= 0.7);
     }
-    wt_renderer *alone = scenery_commit(&stage);
+    wt_renderer *alone = test_group_alone(&stage);
     test_group_render(alone, wt_renderer_stats(r).samples);
     test_group_compare(alone, r, WT_AOV_COLOR, 0);
     wt_renderer_destroy(alone);
@@ -322,7 +325,7 @@ static void nothing_waits_for_a_straggler(void **state) {
     test_stage brief = test_group_stage();
     brief.settings.width = 1031; // so that a GPU has enough to share
     test_group_commit(r, &brief);
-    wt_renderer *alone = scenery_commit(&brief);
+    wt_renderer *alone = test_group_alone(&brief);
     test_stage_end(&brief);
     test_group_render(r, 2);
     assert_true(test_group_share(r, 1).work == 0);

@@ -15,7 +15,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20, PATTERN_BYTES = 64 << 10 };
+enum { HUGE_PAGE = 2 << 20, CHUNK_BYTES = 8 << 20, PATTERN_BYTES = 64 << 10 };
 
 typedef struct end {
     wt_device *device; // a handle of the bridge's own
@@ -134,7 +134,7 @@ static void dismantle(wt_bridge *bridge) {
     bridge->host = NULL;
 }
 
-static wt_status copy(end *e, bool outward, uint64_t offset, uint64_t bytes, wt_error *error) {
+static wt_status start_copy(end *e, bool outward, uint64_t offset, uint64_t bytes, wt_error *error) {
     if (!e->post.memory) return WT_OK;
     uint32_t family = wt_commands_family(e->copies);
     VkCommandBuffer handle = wt_commands_handle(e->copies);
@@ -143,20 +143,36 @@ static wt_status copy(end *e, bool outward, uint64_t offset, uint64_t bytes, wt_
     wt_commands_copy(e->copies, outward ? &e->local.buffer : &e->post.buffer, offset,
                      outward ? &e->post.buffer : &e->local.buffer, offset, bytes);
     wt_bridge_memory_hand_over(handle, &e->post, family, e->outside, offset, bytes);
-    return wt_commands_run(e->copies, error);
+    return wt_commands_submit(e->copies, error);
+}
+
+// While one chunk goes in at one end, the next comes out at the other.
+static wt_status relay(end *source, end *target, uint64_t offset, uint64_t bytes, end **busy, wt_error *error) {
+    uint64_t stop = offset + bytes, chunk = source->post.memory && target->post.memory ? CHUNK_BYTES : bytes;
+    *busy = source;
+    WT_TRY(start_copy(source, true, offset, WT_MIN(chunk, bytes), error));
+    for (; offset < stop; offset += chunk) {
+        uint64_t size = WT_MIN(chunk, stop - offset), next = offset + size;
+        *busy = source;
+        WT_TRY(wt_commands_wait(source->copies, error));
+        if (next < stop) WT_TRY(start_copy(source, true, next, WT_MIN(chunk, stop - next), error));
+        if (target->post.buffer.mapped)
+            wt_staging_copy(&(wt_staging){.bytes = size, .mapped = (char *)target->post.buffer.mapped + offset},
+                            (const char *)source->post.buffer.mapped + offset);
+        *busy = target;
+        WT_TRY(start_copy(target, false, offset, size, error));
+    }
+    return wt_commands_wait(target->copies, error);
 }
 
 static wt_status carry(wt_bridge *bridge, wt_side from, uint64_t offset, uint64_t bytes,
                        wt_side *culprit, wt_error *error) {
-    end *source = &bridge->ends[from], *target = &bridge->ends[!from];
-    *culprit = from;
-    WT_TRY(copy(source, true, offset, bytes, error));
-    if (target->post.buffer.mapped)
-        wt_staging_copy(
-            &(wt_staging){.bytes = bytes, .mapped = (char *)target->post.buffer.mapped + offset},
-            (const char *)source->post.buffer.mapped + offset);
-    *culprit = !from;
-    return copy(target, false, offset, bytes, error);
+    end *busy;
+    wt_status status = relay(&bridge->ends[from], &bridge->ends[!from], offset, bytes, &busy, error);
+    *culprit = (wt_side)(busy - bridge->ends);
+    for (wt_side side = 0; status != WT_OK && side < 2; side++)
+        (void)wt_commands_wait(bridge->ends[side].copies, NULL);
+    return status;
 }
 
 wt_status wt_bridge_carry(wt_bridge *bridge, wt_side from, uint64_t offset, uint64_t bytes,

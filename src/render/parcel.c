@@ -52,7 +52,7 @@ wt_status wt_parcel_record(wt_renderer *r, wt_commands *commands, wt_parcel parc
     wt_commands_push(commands, &push, sizeof push);
     wt_commands_launch(commands, kernel, WT_MIN(groups, WT_PARCEL_ROW_GROUPS),
                        (uint32_t)wt_divide_up(groups, WT_PARCEL_ROW_GROUPS));
-    if (parcel.mode != WT_PARCEL_PACK) r->film_is_stale = r->picture.current = false;
+    if (parcel.mode != WT_PARCEL_PACK) r->film_is_stale = r->picture.current = r->readback.current = false;
     return WT_OK;
 }
 
@@ -60,6 +60,6 @@ wt_status wt_parcel_clear_film(wt_renderer *r, wt_error *error) {
     WT_TRY(wt_commands_begin(r->commands, error));
     wt_commands_fill(r->commands, &r->film, 0, r->film.bytes, 0);
     wt_commands_fill(r->commands, &r->spreads, 0, r->spreads.bytes, 0);
-    r->picture.current = false;
+    r->picture.current = r->readback.current = false;
     return wt_commands_submit(r->commands, error);
 }

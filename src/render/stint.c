@@ -59,7 +59,7 @@ wt_status wt_stint_launch(wt_renderer *r, const wt_stint *stint, const wt_buffer
     uint64_t listed_blocks = r->root.listed_blocks;
     uint32_t samples = r->stats.samples, skipped = r->skipped;
     bool whole = stint->blocks == r->tiles.blocks.x * r->tiles.blocks.y; // then macro-tiles serve
-    r->adaptive = (wt_adaptive){.listed = whole ? 0 : stint->blocks};
+    r->adaptive = (wt_adaptive){.listed = whole ? 0 : stint->blocks, .long_passes = true};
     r->root.listed_blocks = wt_stint_list(stint, list);
     r->stats.samples = stint->film_samples;
     r->skipped = stint->first_sample - r->settings.sample_offset - stint->film_samples;

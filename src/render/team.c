@@ -22,6 +22,10 @@ wt_status wt_team_create(wt_renderer *r, wt_error *error) {
     team->log = group->desc.log;
     team->primary = r->device;
     team->gpu = group->gpu;
+    uint32_t awaited = 0;
+    for (uint32_t i = 0; i < group->count; i++) awaited += group->members[i].awaited;
+    team->shelf = wt_shelf_make(1 + awaited);
+    if (awaited) r->shelf = &team->shelf;
     bool started = true;
     wt_team_lock(team);
     while (started && team->count < group->count) {
@@ -43,6 +47,7 @@ wt_device *wt_team_destroy(wt_team *team) {
     WT_FOR_MEMBERS(m, team) wt_member_stop(m);
     wt_buffer_release(&team->list_buffer);
     WT_FOR_MEMBERS(m, team) wt_member_release(m);
+    wt_shelf_release(&team->shelf);
     wt_heir_forget(team);
     wt_device *heir = team->heir;
     pthread_cond_destroy(&team->stirred);
@@ -123,7 +128,9 @@ wt_status wt_team_change(wt_renderer *r, wt_change_kind kind, const wt_scene *sc
                          const wt_camera_desc *camera, const wt_render_settings *settings,
                          wt_error *error) {
     wt_team *team = r->team;
-    if (kind == WT_CHANGE_POSE) WT_TRY(wt_team_settle(r, error));
+    // Results may travel during the next pose only if their loss could be made good.
+    if (kind == WT_CHANGE_POSE && (team->patched || !team->posed)) WT_TRY(wt_team_settle(r, error));
+    team->pose++;
     if (kind == WT_CHANGE_NEXT_FRAME && !r->committed) kind = WT_CHANGE_COMMIT;
     team->inside = true;
     team->posed = kind == WT_CHANGE_POSE;
@@ -197,7 +204,7 @@ static wt_status render_together(run *t, wt_error *error) {
 }
 
 static wt_status finish(wt_renderer *r, bool settle, wt_error *error) {
-    if (settle || r->team->posed || r->picture.processed) WT_TRY(wt_orders_merge(r, false, error));
+    if (settle || r->picture.processed) WT_TRY(wt_orders_merge(r, false, error));
     if (!r->picture.processed || !r->stats.samples) return WT_OK;
     return wt_picture_finish(r, &(wt_picture_view){0}, error);
 }
@@ -217,6 +224,7 @@ static wt_status persevere(run *t, bool settle, wt_error *error) {
     wt_error fault;
     r->team->inside = true;
     wt_status status = render_up_to(t, settle, &fault);
+    if (r->team->torn) status = wt_heir_rewind(r, &fault);
     while (status == WT_ERROR_DEVICE && wt_heir_succeed(r, &fault))
         status = r->team->posed ? WT_OK : render_up_to(t, settle, &fault);
     r->committed = status == WT_OK;

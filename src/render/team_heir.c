@@ -90,14 +90,20 @@ static void regroup(wt_team *team, const wt_member *heir) {
         if (m->renderer && m->renderer->committed && !m->seat->lost) m->fault.status = WT_OK;
         if (m != heir) m->share.speed *= scale;
         m->bridged = m->stranded = m->active = false;
-        m->slots = m->next_probe_ms = 0;
+        m->next_probe_ms = 0;
     }
     wt_team_stir(team);
     wt_team_unlock(team);
 }
 
-static wt_status restore_film(wt_renderer *r, wt_error *error) {
-    const wt_team *team = r->team;
+wt_status wt_heir_rewind(wt_renderer *r, wt_error *error) {
+    wt_team *team = r->team;
+    wt_team_lock(team);
+    wt_orders_revoke(team);
+    wt_team_unlock(team);
+    WT_FOR_MEMBERS(m, team) m->slots = 0;
+    team->torn = r->stats.converged = false;
+    r->stats.samples = 0;
     WT_TRY(wt_noise_reset(r, error));
     WT_TRY(wt_parcel_clear_film(r, error));
     WT_TRY(wt_commands_wait(r->commands, error));
@@ -118,7 +124,7 @@ bool wt_heir_succeed(wt_renderer *r, const wt_error *cause) {
         memcpy(heir->share.name, wt_device_get_info(r->device)->name, sizeof heir->share.name);
         swap_renderers(r, heir);
         regroup(team, heir);
-        if (restore_film(r, &fault) == WT_OK) return true;
+        if (wt_heir_rewind(r, &fault) == WT_OK) return true;
     }
     return false;
 }

@@ -19,7 +19,9 @@ static wt_status attach(wt_member *m, wt_error *error) {
     for (size_t order = 0; order < WT_OPEN_ORDERS; order++)
         for (size_t piece = 0; piece < WT_MAX_PIECES; piece++)
             WT_TRY(wt_commands_create(m->device, &m->packs[order][piece], error));
-    return wt_renderer_create(m->device, &m->renderer, error);
+    WT_TRY(wt_renderer_create(m->device, &m->renderer, error));
+    if (m->seat->awaited) m->renderer->shelf = &m->team->shelf;
+    return WT_OK;
 }
 
 // Room for two rounds' results, as long as the member has not much more than half of the tiles.
@@ -221,7 +223,9 @@ typedef void task(wt_member *m);
 
 static task *next_task(const wt_member *m) {
     if (m->worked < m->posted) return work_on_order;
-    if (m->carried < m->posted || !m->renderer || m->seat->lost) return NULL;
+    if (!m->renderer || m->seat->lost) return NULL;
+    bool posing = m->has_change && m->change.kind == WT_CHANGE_POSE && m->renderer->committed;
+    if (m->carried < m->posted && !posing) return NULL; // a pose leaves the film alone
     if (m->has_change) return follow_change;
     if (m->fault.status != WT_OK || !m->renderer->committed) return NULL;
     if (m->wants_bridge && !m->bridged && !m->stranded) return build_bridge;

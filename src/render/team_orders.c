@@ -46,6 +46,7 @@ wt_status wt_orders_post(wt_renderer *r, wt_member *m, const wt_stint *stint, wt
                  held->first_block + held->blocks >= stint->first_block + stint->blocks;
     wt_order order = {.stint = *stint,
                       .blends = team->blending,
+                      .pose = team->pose,
                       .resumes = stint->film_samples && !holds,
                       .block_bytes = wt_parcel_block_bytes(r)};
     // Orders take turns at the bridge's two ends.
@@ -68,6 +69,9 @@ static wt_status take_back(wt_renderer *r, wt_member *m, wt_error *error) {
     wt_team *team = r->team;
     for (uint64_t n = m->closed; n < m->posted; n++) wt_order_at(m, n)->revoked = true;
     m->held.blocks = 0;
+    wt_roster_report(team);
+    team->torn = wt_order_at(m, m->closed)->pose != team->pose;
+    if (team->torn) return wt_fail(error, WT_ERROR_CANCELLED, "a part of the film is lost");
     for (; m->closed < m->posted; m->closed++) {
         const wt_order *o = wt_order_at(m, m->closed);
         wt_stint stint = o->stint;
@@ -77,7 +81,6 @@ static wt_status take_back(wt_renderer *r, wt_member *m, wt_error *error) {
         if (o->blends) team->unmerged -= stint.samples;
         m->slots -= wt_stint_slots(&stint);
     }
-    wt_roster_report(team);
     return WT_OK;
 }
 
@@ -87,8 +90,9 @@ static bool arrives(wt_renderer *r, wt_member *m, const uint64_t *count, uint64_
     double deadline = wt_now_ms() + GRACE_MS + wt_stint_slots(&o->stint) / r->slots_per_ms;
     if (count == &m->carried)
         deadline += (double)(o->stint.blocks * o->block_bytes) / SLOW_BYTES_PER_MS;
+    if (m->seat->awaited || o->pose != r->team->pose) deadline = INFINITY;
     wt_team_lock(r->team);
-    while (*count <= number && wt_team_wait(r->team, m->seat->awaited ? INFINITY : deadline))
+    while (*count <= number && wt_team_wait(r->team, deadline))
         continue;
     if (*count <= number) wt_roster_measure(m, m->share.speed / 4);
     bool arrived = *count > number && !o->failed && !m->seat->lost;

@@ -3,6 +3,7 @@
 #ifndef WT_RENDER_TEAM_STATE_H
 #define WT_RENDER_TEAM_STATE_H
 
+#include "accel/shelf.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "gpu/bridge.h"
@@ -26,6 +27,7 @@ typedef struct wt_order {
     wt_stint stint;
     bool blends;            // it is a range of samples, not of tiles
     bool resumes;           // the tiles' sums so far wait in the primary's end of the bridge
+    uint64_t pose; // the team's count when it was posted
     uint64_t offset;        // in the bridge
     uint64_t block_bytes;   // likewise
     atomic_bool revoked;    // its results are no longer wanted
@@ -84,6 +86,7 @@ struct wt_team {
     pthread_mutex_t lock;
     pthread_cond_t stirred; // by any change to what the lock guards
     wt_group_desc desc;
+    wt_shelf shelf; // for the primary and the members that are waited for
     wt_log log;
 
     // The lock guards these.
@@ -104,6 +107,8 @@ struct wt_team {
     uint32_t unmerged; // their samples
     double debt_ms;    // lost to an uneven split since the tiles were last dealt
     bool posed;        // the film's samples are of more than one pose
+    uint64_t pose; // counts them
+    bool torn; // it lacks samples of a pose that is gone
     bool patched;      // some of them came from elsewhere, and cannot be rendered again
     wt_device *heir;   // the handle of a member that has taken the primary's place
     bool inherited;    // the world still points into that member's mirror
@@ -188,6 +193,8 @@ void wt_orders_revoke(wt_team *team);
 // team_heir.c: after the primary is lost, a member takes its place, with the latest backup's film.
 // False if none can.
 bool wt_heir_succeed(wt_renderer *renderer, const wt_error *cause);
+// Goes back to that film.
+wt_status wt_heir_rewind(wt_renderer *renderer, wt_error *error);
 wt_status wt_heir_back_up(wt_renderer *renderer, wt_error *error);
 void wt_heir_forget(wt_team *team);
 

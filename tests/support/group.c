@@ -9,7 +9,7 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char said[8192];
-static wt_device *primary;
+static wt_device *primary, *lone;
 enum { MEMBERS = 2 };
 
 static void note(void *user, wt_log_level level, const char *message) {
@@ -62,9 +62,18 @@ wt_renderer *test_group_renderer(uint32_t count, wt_group_desc desc) {
     return renderer;
 }
 
+wt_renderer *test_group_alone(const test_stage *stage) {
+    if (!lone) assert_ok(wt_device_share(test_group_device(0), &lone, &test_error));
+    wt_renderer *renderer;
+    assert_ok(wt_renderer_create(lone, &renderer, &test_error));
+    test_group_commit(renderer, stage);
+    return renderer;
+}
+
 void test_group_close(void) {
+    wt_device_destroy(lone);
     wt_device_destroy(primary);
-    primary = NULL;
+    primary = lone = NULL;
 }
 
 wt_share test_group_share(const wt_renderer *renderer, uint32_t index) {

@@ -8,6 +8,8 @@
 wt_device *test_group_open(uint32_t count, wt_group_desc desc);
 // A renderer on the first `count` of three devices, which stay open so that kernels compile once.
 wt_renderer *test_group_renderer(uint32_t count, wt_group_desc desc);
+// A committed renderer on the first alone, which has the same kernels. Destroy it as any other.
+wt_renderer *test_group_alone(const test_stage *stage);
 // One of those three; 0 is the primary.
 wt_device *test_group_device(uint32_t index);
 void test_group_close(void);
