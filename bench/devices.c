@@ -266,7 +266,9 @@ static void project(char **paths, int count) {
         if (i == 0) {
             time_transfers(&g, transfers);
             printf("\nProjected speed-up on 2, 4 and 8 GPUs, by the host route\n\n"
-                   "| Scene | A frame on one, ms | %u samples, by tiles | By samples | Frames that add up | A finished frame |\n|---|---|---|---|---|---|\n", options.samples);
+                   "| Scene | A frame on one, ms | %u samples, by tiles | By samples | Frames that "
+                   "add up | A finished frame |\n|---|---|---|---|---|---|\n",
+                   options.samples);
         }
         warm_up(g.alone, &s);
         project_scene(&g, &s, transfers);

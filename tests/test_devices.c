@@ -281,13 +281,13 @@ static void reuse_takes_whole_pictures(void **state) {
         stage.settings.width = 131;
         stage.settings.height = 67;
         wt_renderer *one = test_group_alone(&stage);
- test_group_render(one, 32);
- wt_image plain = test_group_read(one, WT_AOV_COLOR);
- wt_renderer_destroy(one);
+        test_group_render(one, 32);
+        wt_image plain = test_group_read(one, WT_AOV_COLOR);
+        wt_renderer_destroy(one);
         stage.settings.restir = cached ? WT_RESTIR_OFF : WT_RESTIR_DI;
         stage.settings.nrc = cached;
- stage.settings.nrc_warm_up = 16;
- stage.settings.nrc_paths = 256;
+        stage.settings.nrc_warm_up = 16;
+        stage.settings.nrc_paths = 256;
         wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = WT_SPLIT_TILE});
         test_group_commit(group, &stage);
         test_group_render(group, 1);

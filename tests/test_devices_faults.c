@@ -274,19 +274,21 @@ static void the_shutter_survives_a_loss(void **state) {
     wt_shutter shutter = test_group_shutter(&moving);
     wt_renderer *alone = test_group_alone(&moving);
     assert_ok(wt_renderer_expose(alone, moving.scene, shutter, 5, (wt_progress){0}, &test_error));
-    for (uint32_t victim = 0; victim < 2; victim++) for (int step = 0; step < 3; step++) {
- loss_due = 0.3 + 0.25 * step;
-        wt_renderer *r = begin(2, (wt_group_desc){0});
-        test_group_commit(r, &moving);
-        wt_progress progress = {lose_on_the_way, &mocks[victim].submits_left};
-        assert_ok(wt_renderer_expose(r, moving.scene, shutter, 5, progress, &test_error));
-        if (loss_due < 0.7) assert_logged("the device was lost");
-        assert_int_equal(wt_renderer_stats(r).samples, 5);
-        wt_image expected = test_group_read(alone, WT_AOV_COLOR);
-        assert_true(scenery_agreement(&expected, test_group_read(r, WT_AOV_COLOR), 1e-4) > 0.999);
-        wt_image_release(&expected);
-        wt_renderer_destroy(r);
-    }
+    for (uint32_t victim = 0; victim < 2; victim++)
+        for (int step = 0; step < 3; step++) {
+            loss_due = 0.3 + 0.25 * step;
+            wt_renderer *r = begin(2, (wt_group_desc){0});
+            test_group_commit(r, &moving);
+            wt_progress progress = {lose_on_the_way, &mocks[victim].submits_left};
+            assert_ok(wt_renderer_expose(r, moving.scene, shutter, 5, progress, &test_error));
+            if (loss_due < 0.7) assert_logged("the device was lost");
+            assert_int_equal(wt_renderer_stats(r).samples, 5);
+            wt_image expected = test_group_read(alone, WT_AOV_COLOR);
+            assert_true(scenery_agreement(&expected, test_group_read(r, WT_AOV_COLOR), 1e-4) >
+                        0.999);
+            wt_image_release(&expected);
+            wt_renderer_destroy(r);
+        }
     wt_renderer_destroy(alone);
     test_stage_end(&moving);
 }

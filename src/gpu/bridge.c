@@ -134,7 +134,8 @@ static void dismantle(wt_bridge *bridge) {
     bridge->host = NULL;
 }
 
-static wt_status start_copy(end *e, bool outward, uint64_t offset, uint64_t bytes, wt_error *error) {
+static wt_status start_copy(end *e, bool outward, uint64_t offset, uint64_t bytes,
+                            wt_error *error) {
     if (!e->post.memory) return WT_OK;
     uint32_t family = wt_commands_family(e->copies);
     VkCommandBuffer handle = wt_commands_handle(e->copies);
@@ -147,8 +148,10 @@ static wt_status start_copy(end *e, bool outward, uint64_t offset, uint64_t byte
 }
 
 // While one chunk goes in at one end, the next comes out at the other.
-static wt_status relay(end *source, end *target, uint64_t offset, uint64_t bytes, end **busy, wt_error *error) {
-    uint64_t stop = offset + bytes, chunk = source->post.memory && target->post.memory ? CHUNK_BYTES : bytes;
+static wt_status relay(end *source, end *target, uint64_t offset, uint64_t bytes, end **busy,
+                       wt_error *error) {
+    uint64_t stop = offset + bytes,
+             chunk = source->post.memory && target->post.memory ? CHUNK_BYTES : bytes;
     *busy = source;
     WT_TRY(start_copy(source, true, offset, WT_MIN(chunk, bytes), error));
     for (; offset < stop; offset += chunk) {
@@ -157,8 +160,9 @@ static wt_status relay(end *source, end *target, uint64_t offset, uint64_t bytes
         WT_TRY(wt_commands_wait(source->copies, error));
         if (next < stop) WT_TRY(start_copy(source, true, next, WT_MIN(chunk, stop - next), error));
         if (target->post.buffer.mapped)
-            wt_staging_copy(&(wt_staging){.bytes = size, .mapped = (char *)target->post.buffer.mapped + offset},
-                            (const char *)source->post.buffer.mapped + offset);
+            wt_staging_copy(
+                &(wt_staging){.bytes = size, .mapped = (char *)target->post.buffer.mapped + offset},
+                (const char *)source->post.buffer.mapped + offset);
         *busy = target;
         WT_TRY(start_copy(target, false, offset, size, error));
     }
@@ -168,7 +172,8 @@ static wt_status relay(end *source, end *target, uint64_t offset, uint64_t bytes
 static wt_status carry(wt_bridge *bridge, wt_side from, uint64_t offset, uint64_t bytes,
                        wt_side *culprit, wt_error *error) {
     end *busy;
-    wt_status status = relay(&bridge->ends[from], &bridge->ends[!from], offset, bytes, &busy, error);
+    wt_status status =
+        relay(&bridge->ends[from], &bridge->ends[!from], offset, bytes, &busy, error);
     *culprit = (wt_side)(busy - bridge->ends);
     for (wt_side side = 0; status != WT_OK && side < 2; side++)
         (void)wt_commands_wait(bridge->ends[side].copies, NULL);

@@ -8,7 +8,7 @@
 #include "render/renderer.h"
 #include "wavetrace/display.h"
 
-enum { LEAST_SAMPLES = 16, MOST_LEAST_SAMPLES = 128, FULL_PIECES = 8 };
+enum { LEAST_SAMPLES = 16, MOST_LEAST_SAMPLES = 128, FULL_PIECES = 8, LONG_PASS_SAMPLES = 64 };
 // In a picture exposed to middle grey.
 static const float DARK = 0.1f;
 
@@ -143,6 +143,9 @@ wt_status wt_adaptive_check(wt_renderer *r, wt_error *error) {
 uint32_t wt_adaptive_begin_pass(wt_adaptive *a, uint32_t slots, uint32_t most) {
     uint32_t room = WT_MAX(slots / WT_BLOCK_SLOTS, 1);
     uint32_t samples = WT_CLAMP(FULL_PIECES * room / a->listed, 1, WT_MIN(most, room));
+    // The more samples a pass has, the less of it is its last, half-empty batch.
+    uint32_t even = (uint32_t)wt_divide_up(most, wt_divide_up(most, LONG_PASS_SAMPLES));
+    if (a->long_passes) samples = WT_MAX(samples, WT_MIN(even, room / LONG_PASS_SAMPLES));
     a->pieces = (uint32_t)wt_divide_up(a->listed, room / samples);
     return samples;
 }

@@ -18,6 +18,7 @@ typedef struct wt_adaptive {
     wt_block_noise *blocks;    // row by row
     uint32_t listed;           // 0 while all go on, and batches are macro-tiles
     uint32_t pieces;           // batches in the current pass over the list
+    bool long_passes;          // nothing needs the film level meanwhile
     uint32_t next_check;       // samples
     uint32_t least;            // samples before any block stops
     float dark;

@@ -52,7 +52,8 @@ wt_status wt_parcel_record(wt_renderer *r, wt_commands *commands, wt_parcel parc
     wt_commands_push(commands, &push, sizeof push);
     wt_commands_launch(commands, kernel, WT_MIN(groups, WT_PARCEL_ROW_GROUPS),
                        (uint32_t)wt_divide_up(groups, WT_PARCEL_ROW_GROUPS));
-    if (parcel.mode != WT_PARCEL_PACK) r->film_is_stale = r->picture.current = r->readback.current = false;
+    if (parcel.mode != WT_PARCEL_PACK)
+        r->film_is_stale = r->picture.current = r->readback.current = false;
     return WT_OK;
 }
 

@@ -275,9 +275,9 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     WT_TRY(wt_check_camera(scene, camera, error));
     WT_TRY(wt_commands_wait(r->commands, error)); // an export may still read the film
     // A film's samples share one origin, so that none depends on which came before it.
-    wt_world_options options = {r->stats.traversal != WT_TRAVERSAL_COMPUTE, settings->light_tree,
-                                settings->merge_budget, settings->edits == WT_EDITS_EXACT,
-                                film == FILM_KEPT};
+    wt_world_options options = {
+        r->stats.traversal != WT_TRAVERSAL_COMPUTE, settings->light_tree, settings->merge_budget,
+        settings->edits == WT_EDITS_EXACT,          film == FILM_KEPT,    r->shelf};
     wt_world_hook hook = {prepare, &(preparation){r, scene, camera, film}};
     if (film == FILM_KEPT) add_tree_times(&r->stats, &r->world);
     uint64_t uploaded = wt_upload_total_bytes(r->device);

@@ -28,8 +28,9 @@ struct wt_renderer {
     wt_device *device;
     wt_commands *commands; // for work outside the render loop
     wt_flight flights[2];
-    uint32_t turn; // the flight that is launched next
-    wt_team *team; // null on a single device
+    uint32_t turn;   // the flight that is launched next
+    wt_team *team;   // null on a single device
+    wt_shelf *shelf; // its team's, or null
     wt_buffer tallies;
 
     bool committed;

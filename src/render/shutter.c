@@ -47,7 +47,7 @@ wt_status wt_renderer_expose(wt_renderer *r, const wt_scene *scene, wt_shutter s
     uint32_t first = r->stats.samples;
     exposure e = {progress, 0, samples};
     wt_status status = WT_OK;
-    // The count of samples goes back if a group loses the device that holds the film.
+    // The count of samples goes back if a group loses a device.
     while (r->stats.samples < first + samples && !r->stats.converged && status == WT_OK) {
         uint32_t index = wt_renderer_next_index(r);
         e.done = WT_MAX(r->stats.samples, first) - first;
@@ -56,6 +56,8 @@ wt_status wt_renderer_expose(wt_renderer *r, const wt_scene *scene, wt_shutter s
         status = wt_renderer_render(r, 1, (wt_progress){report_sample, &e}, error);
         if (status == WT_OK || status == WT_ERROR_CANCELLED)
             WT_TRY(wt_guides_follow_film(r, error));
+        bool last = r->stats.samples >= first + samples || r->stats.converged;
+        if (status == WT_OK ? last : status == WT_ERROR_CANCELLED) WT_TRY(wt_team_settle(r, error));
     }
     if (status == WT_OK || status == WT_ERROR_CANCELLED)
         WT_TRY(pose(r, scene, shutter, 0.5, error));

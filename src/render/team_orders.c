@@ -92,8 +92,7 @@ static bool arrives(wt_renderer *r, wt_member *m, const uint64_t *count, uint64_
         deadline += (double)(o->stint.blocks * o->block_bytes) / SLOW_BYTES_PER_MS;
     if (m->seat->awaited || o->pose != r->team->pose) deadline = INFINITY;
     wt_team_lock(r->team);
-    while (*count <= number && wt_team_wait(r->team, deadline))
-        continue;
+    while (*count <= number && wt_team_wait(r->team, deadline)) continue;
     if (*count <= number) wt_roster_measure(m, m->share.speed / 4);
     bool arrived = *count > number && !o->failed && !m->seat->lost;
     wt_team_unlock(r->team);

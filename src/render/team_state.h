@@ -27,7 +27,7 @@ typedef struct wt_order {
     wt_stint stint;
     bool blends;            // it is a range of samples, not of tiles
     bool resumes;           // the tiles' sums so far wait in the primary's end of the bridge
-    uint64_t pose; // the team's count when it was posted
+    uint64_t pose;          // the team's count when it was posted
     uint64_t offset;        // in the bridge
     uint64_t block_bytes;   // likewise
     atomic_bool revoked;    // its results are no longer wanted
@@ -107,8 +107,8 @@ struct wt_team {
     uint32_t unmerged; // their samples
     double debt_ms;    // lost to an uneven split since the tiles were last dealt
     bool posed;        // the film's samples are of more than one pose
-    uint64_t pose; // counts them
-    bool torn; // it lacks samples of a pose that is gone
+    uint64_t pose;     // counts them
+    bool torn;         // it lacks samples of a pose that is gone
     bool patched;      // some of them came from elsewhere, and cannot be rendered again
     wt_device *heir;   // the handle of a member that has taken the primary's place
     bool inherited;    // the world still points into that member's mirror

@@ -1,6 +1,7 @@
 #include "render/world.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/parallel.h"
 #include "gpu/upload.h"
 #include "render/bake.h"
@@ -42,6 +43,11 @@ static wt_accel_input accel_input(const update *u) {
                             !u->options.exact};
 }
 
+static uint64_t version_of(const update *u) {
+    uint64_t hash = wt_hash_bytes(0, u->scene->stamps, sizeof u->scene->stamps);
+    return wt_hash_bytes(hash, u->world->placements.origin, sizeof u->world->placements.origin);
+}
+
 // Uses no device.
 static wt_status build_trees(update *u, wt_error *error) {
     const wt_world *world = u->world;
@@ -49,7 +55,8 @@ static wt_status build_trees(update *u, wt_error *error) {
     WT_TRY(wt_bake(&world->placements, layout, &u->baked, error));
     wt_accel_input input = accel_input(u);
     if (u->options.driver_accel) return WT_OK;
-    if (layout->fresh) return wt_bvh_build(&input, &u->bvh, error);
+    if (layout->fresh)
+        return wt_shelf_build(u->options.shelf, version_of(u), &input, &u->bvh, error);
     if (layout->known_prototypes == layout->prototypes.count) return WT_OK;
     return wt_bvh_extend(&input, world->forest.end, &u->bvh, error);
 }

@@ -4,6 +4,7 @@
 
 #include "accel/driver.h"
 #include "accel/forest.h"
+#include "accel/shelf.h"
 #include "interop/root.h"
 #include "render/instances.h"
 #include "render/lights.h"
@@ -25,6 +26,7 @@ typedef struct wt_world_options {
     uint32_t repeat_budget;
     bool exact;       // see WT_EDITS_EXACT
     bool hold_origin; // even if it is no longer good
+    wt_shelf *shelf;  // where renderers share their trees; may be null
 } wt_world_options;
 
 // All of a world that its kernels are specialised by.
