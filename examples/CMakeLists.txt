@@ -1,11 +1,14 @@
-# A short program on the public API, and the generator of the scene that `make demo` renders.
+# Short programs on the public API, and the generator of the scene that `make demo` renders.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-add_executable(sphere sphere.c)
-target_link_libraries(sphere PRIVATE wavetrace)
-if(WT_BUILD_TESTS)
-    add_test(NAME example_sphere COMMAND sphere sphere.png)
-endif()
+foreach(example sphere edits views own_device)
+    add_executable(${example} ${example}.c)
+    target_link_libraries(${example} PRIVATE wavetrace m)
+    if(WT_BUILD_TESTS)
+        add_test(NAME example_${example} COMMAND ${example})
+    endif()
+endforeach()
+target_link_libraries(own_device PRIVATE Vulkan::Vulkan)
 
 add_executable(make_demo_scene make_demo_scene.c)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)

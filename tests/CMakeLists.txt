@@ -46,3 +46,6 @@ target_link_libraries(bench_gradient_step PRIVATE wavetrace)
 # Another, which times the parts of a group's work.
 add_executable(bench_devices ${PROJECT_SOURCE_DIR}/bench/devices.c)
 target_link_libraries(bench_devices PRIVATE wavetrace_objects)
+
+add_executable(bench_edits ${PROJECT_SOURCE_DIR}/bench/edits.c)
+target_link_libraries(bench_edits PRIVATE wavetrace m)

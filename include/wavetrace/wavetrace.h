@@ -25,5 +25,6 @@
 #include "wavetrace/render.h"
 #include "wavetrace/scene.h"
 #include "wavetrace/status.h"
+#include "wavetrace/views.h"
 
 #endif

@@ -81,9 +81,16 @@ bool wt_pixel_exists(uvec2 pixel) {
     return all(lessThan(pixel, wt_root.size));
 }
 
+// The pixel within its own view.
+uvec2 wt_slot_view_pixel(uint slot) {
+    uvec2 pixel = wt_slot_pixel(slot);
+    if (wt_scene_has(WT_SCENE_STACKED)) pixel.y %= wt_root.stacked_height;
+    return pixel;
+}
+
 wt_sampler wt_slot_sampler(uint slot) {
     uint index = slot / WT_BLOCK_SLOTS - wt_slot_block(slot) * wt_batch.samples;
-    return wt_sampler_make(wt_slot_pixel(slot), wt_batch.first_sample + index, wt_root.seed);
+    return wt_sampler_make(wt_slot_view_pixel(slot), wt_batch.first_sample + index, wt_root.seed);
 }
 
 const uint WT_SHORT_INDEX = 0xffu;

@@ -4,7 +4,7 @@
 #include "gpu/context.h"
 #include "gpu/pipeline.h"
 
-enum { MOST_ERRANDS = 4 };
+enum { MOST_ERRANDS = 8 };
 
 typedef struct errand {
     wt_device *device;

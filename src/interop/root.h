@@ -42,6 +42,7 @@
 #define WT_SCENE_MEDIA 32768u          // paths may be inside solids
 #define WT_SCENE_VARYING_FILTER 65536u // some filtered instance has no plain coverage
 #define WT_SCENE_RESTYLED 0x20000u     // the styles of the trees and instances may be out of date
+#define WT_SCENE_STACKED 0x40000u      // the picture is several views, one below another
 #define WT_SCENE_RESAMPLED 0x400000u   // a light sample is chosen among several
 #define WT_SCENE_SHORT_SAMPLERS 0x4000000u // a path's numbers can be stored in one word
 #define WT_SCENE_SIGNALS 0x20000000u       // paths record their first surfaces
@@ -92,6 +93,8 @@ WT_STRUCT(wt_gpu_camera) {
     wt_uvec2 media; // the solids that its rays start in
 };
 
+WT_READ_BUFFER(wt_cameras, wt_gpu_camera, 8);
+
 #define WT_GLOW_BOXES 4u
 
 WT_STRUCT(wt_gpu_root) {
@@ -111,6 +114,9 @@ WT_STRUCT(wt_gpu_root) {
     wt_spreads spreads;         // beside the film, with WT_MODE_VARIANCE
     wt_read_u32s listed_blocks; // each one's corner in pixels: x | y << 16
     wt_film_pixels planes[WT_PLANE_COUNT];
+    wt_cameras stacked_cameras;
+    wt_u32 stacked_height; // of each
+    wt_u32 pad0;
     wt_gpu_camera camera;
     wt_uvec2 size; // pixels
     wt_u32 seed;

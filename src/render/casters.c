@@ -65,16 +65,28 @@ static wt_status reserve(wt_buffer *table, wt_device *device, size_t count, size
                             "the surfaces that cast caustics", table, error);
 }
 
+// Sets `changed` if other materials cast.
 static wt_status classify(wt_caster_set *set, wt_device *device, const wt_scene *scene,
-                          uint32_t count, bool all_lights, wt_error *error) {
-    if (!wt_array_reserve(&set->materials, count)) return wt_fail_memory(error);
-    set->casting_count = 0;
-    for (uint32_t i = 0; i < count; i++) // the materials of area lights follow the scene's
-        set->casting_count += set->materials.items[i] =
+                          const wt_world *world, bool all_lights, bool afresh, bool *changed,
+                          wt_error *error) {
+    uint32_t count = world->placements.material_count;
+    if (afresh) set->materials.count = set->casting_count = 0;
+    while (set->materials.count < count)
+        if (!wt_array_push(&set->materials, 0)) return wt_fail_memory(error);
+    bool whole = afresh || set->casting.bytes < count * sizeof(uint32_t);
+    for (size_t k = 0; k < (afresh ? count : world->edited_materials.count); k++) {
+        uint32_t i = afresh ? (uint32_t)k : world->edited_materials.items[k];
+        // The materials of area lights follow the scene's.
+        uint32_t now =
             i < scene->materials.count && casts(scene, &scene->materials.items[i], all_lights);
-    if (!set->casting_count) return WT_OK;
-    WT_TRY(reserve(&set->casting, device, count, sizeof(uint32_t), error));
-    memcpy(set->casting.mapped, set->materials.items, count * sizeof(uint32_t));
+        *changed |= now != set->materials.items[i];
+        set->casting_count += now - set->materials.items[i];
+        set->materials.items[i] = now;
+        if (!whole) ((uint32_t *)set->casting.mapped)[i] = now;
+    }
+    if (!whole) return WT_OK;
+    WT_TRY(reserve(&set->casting, device, set->materials.capacity, sizeof(uint32_t), error));
+    if (count) memcpy(set->casting.mapped, set->materials.items, count * sizeof(uint32_t));
     return WT_OK;
 }
 
@@ -173,11 +185,8 @@ static wt_status write_casters(wt_caster_set *set, wt_device *device, const list
 static wt_status make_tables(wt_caster_set *set, wt_device *device, listing *l, wt_error *error) {
     l->firsts = wt_allocate_zeroed(l->scene->meshes.count, sizeof *l->firsts);
     if (!l->firsts) return wt_fail_memory(error);
-    for (uint32_t i = 0; set->casting_count && i < l->scene->instances.count; i++) {
-        const wt_placement *p = &l->placements[i];
-        if (p->mesh && set->materials.items[p->material] && !list_caster(l, i))
-            return wt_fail_memory(error);
-    }
+    for (size_t k = 0; k < set->listed.count; k++)
+        if (!list_caster(l, set->listed.items[k])) return wt_fail_memory(error);
     set->count = (uint32_t)l->casters.count;
     if (!set->count) return WT_OK;
     l->weights = wt_allocate(WT_MAX(l->most_triangles, set->count), sizeof *l->weights);
@@ -229,42 +238,79 @@ static bool overlap(wt_box a, wt_box b) {
 
 static bool may_bury_light(const wt_scene *scene, const wt_world *world, bool all_lights) {
     size_t tests = 0;
-    for (size_t i = 0; world->features & WT_SCENE_MEDIA && i < scene->instances.count; i++) {
-        const wt_placement *p = &world->placements.items[i];
-        if (!p->mesh || !wt_material_is_solid(&scene->materials.items[p->material])) continue;
-        wt_box box = wt_transform_box(&p->to_world, p->mesh->bounds);
-        for (uint32_t k = 0; all_lights && k < world->emitters.box_count; k++)
-            if (overlap(box, world->emitters.boxes[k])) return true;
-        for (size_t k = 0; k < scene->lights.count; k++) {
-            const wt_light_desc *light = &scene->lights.items[k];
-            if (++tests > MOST_BURIAL_TESTS) return true;
-            if (!light->visible || light->type >= WT_LIGHT_DIRECTIONAL) continue;
-            wt_vec3 at = position_of(light, world);
-            if (overlap(box, (wt_box){at, at})) return true;
+    const wt_style_set *styles = &world->styles;
+    for (uint32_t solid = styles->solid_count ? styles->first_solid : WT_NO_SLOT;
+         solid != WT_NO_SLOT; solid = styles->solids.items[solid].next)
+        WT_FOR_USERS (i, scene, WT_PART_MATERIALS, material_users, solid) {
+            const wt_placement *p = &world->placements.items[i];
+            if (!p->mesh) continue;
+            wt_box box = wt_transform_box(&p->to_world, p->mesh->bounds);
+            for (uint32_t k = 0; all_lights && k < world->emitters.box_count; k++)
+                if (overlap(box, world->emitters.boxes[k])) return true;
+            for (size_t k = 0; k < scene->lights.count; k++) {
+                const wt_light_desc *light = &scene->lights.items[k];
+                if (++tests > MOST_BURIAL_TESTS) return true;
+                if (!light->visible || light->type >= WT_LIGHT_DIRECTIONAL) continue;
+                wt_vec3 at = position_of(light, world);
+                if (overlap(box, (wt_box){at, at})) return true;
+            }
         }
+    return false;
+}
+
+static bool is_caster(const wt_caster_set *set, const wt_placements *placements, uint32_t index) {
+    const wt_placement *p = &placements->items[index];
+    return p->mesh && set->materials.items[p->material];
+}
+
+// Whether the world's last update has changed a placement that casts, or did.
+static bool casters_were_edited(const wt_caster_set *set, const wt_placements *placements) {
+    size_t next = 0; // both lists are in order
+    for (size_t k = 0; k < placements->edits.count; k++) {
+        uint32_t index = placements->edits.items[k].index;
+        if (!placements->edits.items[k].changed &&
+            placements->items[index].recast_in != placements->update && !placements->whole)
+            continue;
+        while (next < set->listed.count && set->listed.items[next] < index) next++;
+        if (is_caster(set, placements, index) ||
+            (next < set->listed.count && set->listed.items[next] == index))
+            return true;
     }
     return false;
 }
 
-static wt_status update(wt_caster_set *set, wt_device *device, const wt_scene *scene,
-                        const wt_world *world, bool all_lights, wt_error *error) {
-    uint32_t materials = world->placements.material_count;
-    uint64_t hash = wt_hash_word(scene->generation, (uint64_t)materials << 1 | all_lights);
-    hash = wt_hash_word(wt_hash_word(hash, scene->stamps[WT_PART_IMAGES]),
-                        scene->stamps[WT_PART_MATERIALS]);
-    if (hash != set->material_hash)
-        WT_TRY(classify(set, device, scene, materials, all_lights, error));
-    set->material_hash = hash;
-    hash = wt_hash_bytes(hash, scene->stamps, sizeof scene->stamps);
-    if (hash == set->scene_hash) return WT_OK;
-    set->scene_hash = hash;
+static wt_status relist(wt_caster_set *set, wt_device *device, const wt_scene *scene,
+                        const wt_world *world, wt_error *error) {
+    set->listed.count = 0;
+    for (uint32_t i = 0; set->casting_count && i < scene->instances.count; i++)
+        if (is_caster(set, &world->placements, i) && !wt_array_push(&set->listed, i))
+            return wt_fail_memory(error);
     listing l = {.scene = scene, .placements = world->placements.items, .hash = 1};
     wt_status status = make_tables(set, device, &l, error);
     free(l.casters.items);
     free(l.owners.items);
     free(l.firsts);
     free(l.weights);
-    if (status != WT_OK || !set->count) return status;
+    return status;
+}
+
+static wt_status update(wt_caster_set *set, wt_device *device, const wt_scene *scene,
+                        const wt_world *world, bool all_lights, wt_error *error) {
+    const wt_placements *placements = &world->placements;
+    bool afresh = world->is_new || set->update + 1 != placements->update || !set->update ||
+                  set->all_lights != all_lights;
+    bool changed = afresh;
+    set->update = placements->update;
+    set->all_lights = all_lights;
+    WT_TRY(classify(set, device, scene, world, all_lights, afresh, &changed, error));
+    changed = changed || (set->casting_count && casters_were_edited(set, placements));
+    if (changed) WT_TRY(relist(set, device, scene, world, error));
+    const uint64_t stamps[] = {scene->stamps[WT_PART_LIGHTS], scene->stamps[WT_PART_INSTANCES],
+                               scene->stamps[WT_PART_MESHES], world->styles.solid_stamp};
+    uint64_t hash = wt_hash_bytes(0, stamps, sizeof stamps);
+    if (!set->count || (!changed && !world->emitters.stale && hash == set->light_hash))
+        return WT_OK;
+    set->light_hash = hash;
     set->buried = may_bury_light(scene, world, all_lights);
     return write_beacons(set, device, scene, world, all_lights, error);
 }
@@ -283,5 +329,6 @@ void wt_caster_set_release(wt_caster_set *set) {
     wt_buffer_release(&set->caster_starts);
     wt_buffer_release(&set->triangle_starts);
     free(set->materials.items);
+    free(set->listed.items);
     *set = (wt_caster_set){0};
 }

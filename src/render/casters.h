@@ -12,7 +12,10 @@ typedef struct wt_caster_set {
 
     WT_ARRAY(uint32_t) materials; // what `casting` holds
     uint32_t casting_count;
-    uint64_t material_hash, mesh_hash, scene_hash; // of what each part was made from
+    WT_ARRAY(uint32_t) listed; // the placements that cast, in order
+    bool all_lights;
+    uint64_t update;                // the world's, that it has followed
+    uint64_t mesh_hash, light_hash; // of what each part was made from
 } wt_caster_set;
 
 // `all_lights` is WT_CAUSTICS_ALL, under which more materials cast. No submitted work may still use

@@ -1,6 +1,7 @@
 #include "render/live.h"
 
 #include "base/error.h"
+#include "gpu/background.h"
 #include "render/renderer.h"
 
 #include <string.h>
@@ -58,6 +59,9 @@ static wt_plan plan_for(wt_renderer *r, const wt_world_needs *needs) {
     wt_plan plan =
         wt_plan_make(r->device, &r->world, &r->live.camera, &settings, r->stats.traversal);
     plan.caustics = r->live.caustics;
+    if (plan.caustics && needs->lights == ALL_LIGHTS)
+        plan.caustics |= WT_CAUSTICS_BURIED | WT_CAUSTICS_SPECTRAL;
+    if (r->stack.count) plan.scene_features |= WT_SCENE_STACKED;
     return plan;
 }
 
@@ -71,9 +75,10 @@ static bool is_running(const wt_renderer *r, const wt_world_needs *needs, const 
 // Starts to compile what is missing, and leaves the world assuming `needs`.
 static bool is_ready(wt_renderer *r, const wt_world_needs *needs, wt_plan *plan) {
     *plan = plan_for(r, needs);
-    return is_running(r, needs, plan, &r->plan) ||
-           wt_program_is_ready(wt_program_roles(plan) | r->live.extra_roles, r->device, plan,
-                               &r->world);
+    if (is_running(r, needs, plan, &r->plan)) return true;
+    bool ready = wt_program_is_ready(wt_program_roles(plan) | r->live.extra_roles, r->device, plan,
+                                     &r->world);
+    return wt_restir_is_ready(r, plan) && ready;
 }
 
 // A CPU driver compiles a kernel when it first runs, so there nothing is gained unless asked for.
@@ -106,15 +111,23 @@ static wt_world_needs assumed_needs(const wt_world *world) {
     return (wt_world_needs){world->materials.needs, world->lights.features, world->features};
 }
 
-static wt_status prepare_general(wt_renderer *r, wt_error *error) {
+// An edit may also bring the first caustics, or take away the last.
+static void prepare_general(wt_renderer *r) {
+    const wt_render_settings *s = &r->settings;
     wt_world_needs assumed = assumed_needs(&r->world), general = general_needs(&r->world);
-    wt_plan plan;
-    wt_status status = WT_OK;
-    if (!is_ready(r, &general, &plan) && r->settings.edits == WT_EDITS_PREPARED)
-        status = wt_program_compile(&(wt_program){0}, wt_program_roles(&plan) | r->live.extra_roles,
-                                    r->device, &plan, &r->world, error);
+    const uint32_t present = r->live.caustics;
+    const uint32_t caustics[] = {0, WT_CAUSTICS_PINPOINT |
+                                        (s->caustics == WT_CAUSTICS_ON ? WT_CAUSTICS_ALL : 0)};
+    for (int i = 0; i < (s->caustics == WT_CAUSTICS_OFF || s->bounces < 2 ? 1 : 2); i++) {
+        wt_plan plan;
+        r->live.caustics = caustics[i];
+        // The first try may find the compiler busy.
+        for (int tries = 0;
+             tries < 2 && !is_ready(r, &general, &plan) && s->edits == WT_EDITS_PREPARED; tries++)
+            wt_kernels_settle(r->device);
+    }
+    r->live.caustics = present;
     wt_world_assume(&r->world, &assumed);
-    return status;
 }
 
 wt_status wt_live_compile(wt_renderer *r, const wt_plan *before, wt_error *error) {
@@ -132,13 +145,13 @@ wt_status wt_live_compile(wt_renderer *r, const wt_plan *before, wt_error *error
         if (status != WT_OK) r->program = (wt_program){0};
         WT_TRY(status);
     }
-    if (prepared && (!same || prepared != live->prepared)) WT_TRY(prepare_general(r, error));
+    if (prepared && (!same || prepared != live->prepared)) prepare_general(r);
     live->prepared = prepared;
     return WT_OK;
 }
 
 bool wt_live_can_specialise(wt_renderer *r) {
-    if (!r->live.standing_in) return false;
+    if (!r->live.standing_in || r->plan.restir) return false; // its kernels change with a commit
     wt_plan plan;
     bool ready = is_ready(r, &r->world.needs, &plan);
     wt_world_assume(&r->world, &r->live.running);

@@ -31,6 +31,7 @@ static bool has_light(const wt_scene *scene, const wt_world *world, const wt_ren
         const wt_gpu_lights *lights = &world->lights.gpu;
         return lights->local_share > 0 || lights->sun_count || lights->environment.share > 0;
     }
+    if (!(world->needs.lights & (WT_LIGHTS_PUNCTUAL | WT_LIGHTS_SUNS))) return false;
     for (size_t i = 0; s->estimator != WT_ESTIMATOR_BSDF && i < scene->lights.count; i++)
         if (is_pinpoint(&scene->lights.items[i])) return true;
     return false;

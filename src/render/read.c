@@ -34,6 +34,11 @@ static const source sources[WT_AOV_COUNT] = {
     [WT_AOV_EMISSION] = {PLANE + WT_PLANE_EMISSION, 0, 3},
 };
 
+uint32_t wt_aov_channels(wt_aov aov) {
+    if ((unsigned)aov >= WT_AOV_COUNT) return 0;
+    return !wt_noise_has_output(aov) ? sources[aov].channels : aov == WT_AOV_SAMPLES ? 1 : 3;
+}
+
 static size_t pixel_count(const wt_renderer *r) {
     return (size_t)r->settings.width * r->settings.height;
 }

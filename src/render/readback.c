@@ -31,7 +31,7 @@ void wt_readback_unpack(const void *records, size_t pixels, float *colors) {
     memcpy(colors + 3 * (pixels - 1), from + pixels - 1, sizeof(wt_vec3));
 }
 
-static wt_status fetch(wt_renderer *r, wt_error *error) {
+static wt_status copy(wt_renderer *r, wt_error *error) {
     wt_buffer *buffer = &r->readback.buffer;
     wt_picture_view view;
     WT_TRY(wt_picture_finish(r, &view, error));
@@ -45,13 +45,18 @@ static wt_status fetch(wt_renderer *r, wt_error *error) {
     return wt_commands_run(r->commands, error);
 }
 
-wt_status wt_readback_read(wt_renderer *r, wt_image *image, wt_error *error) {
+wt_status wt_readback_fetch(wt_renderer *r, wt_error *error) {
     wt_readback *back = &r->readback;
-    if (!back->current || !r->picture.current) WT_TRY(fetch(r, error));
+    if (!back->current || !r->picture.current) WT_TRY(copy(r, error));
     back->current = false; // so that a later change of the film need not think of this
     back->expected = true;
+    return WT_OK;
+}
+
+wt_status wt_readback_read(wt_renderer *r, wt_image *image, wt_error *error) {
+    WT_TRY(wt_readback_fetch(r, error));
     wt_uvec2 size = r->picture.size;
     WT_TRY(wt_image_allocate(image, size.x, size.y, 3, WT_PIXEL_F32, error));
-    wt_readback_unpack(back->buffer.mapped, (size_t)size.x * size.y, image->pixels);
+    wt_readback_unpack(r->readback.buffer.mapped, (size_t)size.x * size.y, image->pixels);
     return WT_OK;
 }

@@ -16,6 +16,8 @@ typedef struct wt_readback {
 bool wt_readback_suits(const wt_renderer *renderer);
 // Follows the commands that finish a picture, and a barrier.
 void wt_readback_anticipate(wt_renderer *renderer, wt_commands *commands);
+// Brings the picture into `buffer`, four floats a pixel.
+wt_status wt_readback_fetch(wt_renderer *renderer, wt_error *error);
 // Allocates three channels of floats.
 wt_status wt_readback_read(wt_renderer *renderer, wt_image *image, wt_error *error);
 // Copies three floats from each four.

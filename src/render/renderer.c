@@ -83,6 +83,7 @@ void wt_renderer_destroy(wt_renderer *renderer) {
     wt_buffer_release(&renderer->first_hits);
     wt_buffer_release(&renderer->debug_view);
     wt_buffer_release(&renderer->readback.buffer);
+    wt_buffer_release(&renderer->stack.buffer);
     wt_buffer_release(&renderer->exported);
     wt_buffer_release(&renderer->film);
     wt_buffer_release(&renderer->guides);
@@ -180,6 +181,15 @@ static wt_gpu_camera place_camera(const wt_camera_desc *camera, const double ori
 static float pixel_stretch(const wt_renderer *r) {
     return (float)((double)r->picture.size.x * r->settings.height /
                    ((double)r->picture.size.y * r->settings.width));
+}
+
+wt_gpu_camera wt_renderer_place_camera(wt_renderer *r, const wt_scene *scene,
+                                       const wt_camera_desc *camera, uint32_t height) {
+    wt_gpu_camera placed = place_camera(camera, r->world.origin, height);
+    placed.right = wt_vec3_scale(placed.right, pixel_stretch(r));
+    placed.media = wt_camera_media(&r->media, scene, &r->world.styles, camera,
+                                   (double)r->settings.width / height);
+    return placed;
 }
 
 // What an update does with the film.
@@ -288,10 +298,10 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     root->film = r->film.address;
     wt_layers_fill_root(r, root);
     root->tallies = r->tallies.address;
-    root->camera = place_camera(camera, r->world.origin, settings->height);
-    root->camera.right = wt_vec3_scale(root->camera.right, pixel_stretch(r));
-    root->camera.media = wt_camera_media(&r->media, scene, &r->world.styles, camera,
-                                         (double)settings->width / settings->height);
+    if (r->stack.count)
+        WT_TRY(wt_stack_place(r, scene, error));
+    else
+        root->camera = wt_renderer_place_camera(r, scene, camera, settings->height);
     root->size = (wt_uvec2){settings->width, settings->height};
     // Neighbouring seeds must not give one pixel its neighbour's numbers.
     root->seed = wt_hash_finish32(settings->seed);

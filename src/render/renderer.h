@@ -13,6 +13,7 @@
 #include "render/replay.h"
 #include "render/restir.h"
 #include "render/schedule.h"
+#include "render/stack.h"
 #include "render/team.h"
 #include "render/tiles.h"
 
@@ -41,6 +42,7 @@ struct wt_renderer {
     wt_plan plan;
     wt_program program;
     wt_live live;
+    wt_stack stack;
     wt_media_memo media;
     wt_readback readback;
     wt_queue_memory queues;
@@ -84,6 +86,9 @@ wt_status wt_renderer_require_commit(const wt_renderer *renderer, wt_error *erro
 // Fails if so many more samples would run out of indices.
 wt_status wt_renderer_require_indices(const wt_renderer *renderer, uint32_t samples,
                                       wt_error *error);
+// For a picture of the renderer's width, and of this height.
+wt_gpu_camera wt_renderer_place_camera(wt_renderer *renderer, const wt_scene *scene,
+                                       const wt_camera_desc *camera, uint32_t height);
 // Takes up the specialised kernels, or makes the lights' tables again. Nothing may be in flight.
 wt_status wt_renderer_specialise(wt_renderer *renderer, wt_error *error);
 wt_status wt_renderer_refine_lights(wt_renderer *renderer, wt_error *error);

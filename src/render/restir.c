@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/hash.h"
+#include "gpu/background.h"
 #include "render/renderer.h"
 
 #include <stdio.h>
@@ -43,10 +44,16 @@ wt_status wt_restir_check(const wt_render_settings *s, wt_error *error) {
                  : WT_OK;
 }
 
-static wt_status get_kernels(wt_renderer *r, wt_error *error) {
+typedef struct kernel_use {
+    bool used, persistent;
+} kernel_use;
+
+// Lists the kernels that the settings use, and sets `uses` for each.
+static uint32_t describe_kernels(const wt_renderer *r, const wt_plan *plan, wt_kernel_desc *descs,
+                                 kernel_use uses[WT_RESTIR_KERNELS]) {
     const wt_render_settings *s = &r->settings;
     bool indirect = s->restir >= WT_RESTIR_GI, taps = s->restir_taps > 0;
-    bool persistent = r->plan.traversal == WT_TRAVERSAL_COMPUTE && s->persistent != WT_SWITCH_OFF;
+    bool persistent = plan->traversal == WT_TRAVERSAL_COMPUTE && s->persistent != WT_SWITCH_OFF;
     uint32_t rays = persistent ? WT_MODE_PERSISTENT : 0;
     const struct {
         bool used;
@@ -64,14 +71,13 @@ static wt_status get_kernels(wt_renderer *r, wt_error *error) {
                                          WT_MODE_SPATIAL},
         [WT_RESTIR_INDIRECT_RAYS] = {indirect, "restir_rays", true, rays | WT_MODE_INDIRECT},
         [WT_RESTIR_REPLAY] = {s->restir == WT_RESTIR_PT, "restir_replay", true, 0}};
-    wt_kernel_desc descs[WT_RESTIR_KERNELS];
-    wt_program_kernel kernels[WT_RESTIR_KERNELS];
     uint32_t count = 0;
     for (wt_restir_kernel k = 0; k < WT_RESTIR_KERNELS; k++) {
+        uses[k] = (kernel_use){recipes[k].used, recipes[k].mode & WT_MODE_PERSISTENT};
         if (!recipes[k].used) continue;
         wt_kernel_desc *desc = &descs[count++];
         *desc = wt_program_describe(recipes[k].shader, recipes[k].traces, recipes[k].mode,
-                                    r->device, &r->plan, &r->world);
+                                    r->device, plan, &r->world);
         // Kernels that do not tell the modes or the scenes apart are compiled once for them all.
         desc->constants[WT_CONSTANT_RESTIR] = k < WT_RESTIR_MERGE ? WT_RESTIR_DI : s->restir;
         desc->constants[WT_CONSTANT_SCENE_FEATURES] &= ~(WT_SCENE_CULLED | WT_SCENE_ADAPTIVE);
@@ -82,12 +88,27 @@ static wt_status get_kernels(wt_renderer *r, wt_error *error) {
         desc->constants[WT_CONSTANT_RESTIR] = WT_MIN(s->restir, WT_RESTIR_GI);
         desc->constants[WT_CONSTANT_SCENE_FEATURES] &= WT_SCENE_SIGNALS;
     }
+    return count;
+}
+
+bool wt_restir_is_ready(const wt_renderer *r, const wt_plan *plan) {
+    wt_kernel_desc descs[WT_RESTIR_KERNELS];
+    kernel_use uses[WT_RESTIR_KERNELS];
+    return !plan->restir ||
+           wt_kernels_ready(r->device, descs, describe_kernels(r, plan, descs, uses));
+}
+
+static wt_status get_kernels(wt_renderer *r, wt_error *error) {
+    wt_kernel_desc descs[WT_RESTIR_KERNELS];
+    wt_program_kernel kernels[WT_RESTIR_KERNELS];
+    kernel_use uses[WT_RESTIR_KERNELS];
+    uint32_t count = describe_kernels(r, &r->plan, descs, uses);
     double start = wt_now_ms();
     WT_TRY(wt_program_get(r->device, descs, count, kernels, error));
     r->stats.compile_ms += wt_now_ms() - start;
     for (wt_restir_kernel k = WT_RESTIR_KERNELS; k-- > 0;) {
-        r->restir.kernels[k] = recipes[k].used ? kernels[--count] : (wt_program_kernel){0};
-        r->restir.kernels[k].persistent = recipes[k].mode & WT_MODE_PERSISTENT;
+        r->restir.kernels[k] = uses[k].used ? kernels[--count] : (wt_program_kernel){0};
+        r->restir.kernels[k].persistent = uses[k].persistent;
     }
     return WT_OK;
 }

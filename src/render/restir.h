@@ -50,6 +50,8 @@ wt_status wt_restir_follow(wt_renderer *renderer, bool keep_history, wt_error *e
 void wt_restir_begin_sample(wt_renderer *renderer);
 // Makes that sample's records the ones to reuse. Nothing recorded earlier may still be running.
 void wt_restir_keep_sample(wt_renderer *renderer, wt_commands *commands);
+// As wt_program_is_ready, for its own kernels.
+bool wt_restir_is_ready(const wt_renderer *renderer, const wt_plan *plan);
 void wt_restir_release(wt_restir_state *state);
 
 // Takes the place of wt_schedule_batch for one tile of one sample. The last tile's call also
