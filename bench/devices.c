@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_RUNS = 99, FRAMES = 8, COUNTS = 3 };
+enum { MAX_RUNS = 99, FRAMES = 8, COUNTS = 3, PICTURE_SAMPLES = 256 };
 static const double WARM_UP_MS = 600;
 static const uint32_t GPUS[COUNTS] = {2, 4, 8};
 
@@ -227,19 +227,25 @@ static double transfer_time(const transfer *t, uint32_t gpus) {
     return (gpus - 1) * t->carry_ms[WT_TRANSFER_HOST];
 }
 
+// A picture is rounds of `spp` samples, as timed here. Each is merged, and all transfers but the
+// last overlap the next round.
 static void project_scene(const rig *g, const shot *s, const transfer transfers[COUNTS + 1]) {
     const transfer *whole = &transfers[COUNTS];
-    double frames[MAX_RUNS], picture = time_calls(g->alone, s, 1, options.samples);
+    double frames[MAX_RUNS], rounds = (double)PICTURE_SAMPLES / options.samples;
+    double picture = rounds * time_calls(g->alone, s, 1, options.samples);
+    double range = time_stint(g, share_of(g, 0, 1, options.samples), 1);
     for (uint32_t run = 0; run < options.runs; run++) frames[run] = time_calls(g->alone, s, 1, 1);
     double frame = median(frames, options.runs), speedups[4][COUNTS];
     for (uint32_t i = 0; i < COUNTS; i++) {
         const transfer *t = &transfers[i];
-        uint32_t gpus = GPUS[i], each = (uint32_t)wt_divide_up(options.samples, gpus);
+        uint32_t gpus = GPUS[i];
         double kernels = t->pack_ms + (gpus - 1) * t->merge_ms, copies = transfer_time(t, gpus);
+        double tiles = slowest_share(g, gpus, options.samples, 1) + kernels;
+        double samples = range + whole->pack_ms + (gpus - 1) * whole->blend_ms;
         double share = slowest_share(g, gpus, 1, options.runs);
-        speedups[0][i] = picture / (slowest_share(g, gpus, options.samples, 1) + kernels + copies);
-        speedups[1][i] = picture / (time_stint(g, share_of(g, 0, 1, each), 1) + whole->pack_ms +
-                                    (gpus - 1) * whole->blend_ms + transfer_time(whole, gpus));
+        speedups[0][i] = picture / (rounds * fmax(tiles, copies) + copies);
+        double films = transfer_time(whole, gpus);
+        speedups[1][i] = picture / (rounds / gpus * fmax(samples, films) + films);
         speedups[2][i] = frame / fmax(share + kernels, copies);
         speedups[3][i] = frame / (share + kernels + copies);
     }
@@ -266,9 +272,9 @@ static void project(char **paths, int count) {
         if (i == 0) {
             time_transfers(&g, transfers);
             printf("\nProjected speed-up on 2, 4 and 8 GPUs, by the host route\n\n"
-                   "| Scene | A frame on one, ms | %u samples, by tiles | By samples | Frames that "
+                   "| Scene | A frame on one, ms | %d samples, by tiles | By samples | Frames that "
                    "add up | A finished frame |\n|---|---|---|---|---|---|\n",
-                   options.samples);
+                   PICTURE_SAMPLES);
         }
         warm_up(g.alone, &s);
         project_scene(&g, &s, transfers);
@@ -280,7 +286,7 @@ int main(int argc, char **argv) {
     options = wt_options_defaults(WT_COMMAND_BENCH);
     options.render.width = 3840;
     options.render.height = 2160;
-    options.samples = 64;
+    options.samples = 16;
     options.runs = 3;
     setvbuf(stdout, NULL, _IOLBF, 0);
     int first = 1;

@@ -55,7 +55,7 @@ static void follow_change(wt_member *m) {
     m->film_is_clear |= change.kind != WT_CHANGE_POSE;
     wt_team_lock(m->team);
     note_fault(m, status, &fault);
-    if (status == WT_OK && m->bridged)
+    if (status == WT_OK && m->bridged && change.kind != WT_CHANGE_POSE)
         m->bridged = wt_bridge_get_info(m->bridge)->bytes >= bridge_bytes(m);
 }
 
