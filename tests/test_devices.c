@@ -308,14 +308,16 @@ static void reuse_takes_whole_pictures(void **state) {
 static void a_gradient_leaves_the_merge_alone(void **state) {
     (void)state;
     test_stage stage = test_group_stage();
-    wt_renderer *both[] = {test_group_alone(&stage), test_group_renderer(2, (wt_group_desc){.split = WT_SPLIT_TILE})};
+    wt_renderer *both[] = {test_group_alone(&stage),
+                           test_group_renderer(2, (wt_group_desc){.split = WT_SPLIT_TILE})};
     test_group_commit(both[1], &stage);
     test_group_render(both[0], 2);
     test_group_render(both[1], 2);
     wt_image adjoint = test_group_read(both[0], WT_AOV_COLOR);
     wt_light_gradient sky[2] = {0};
     for (int i = 0; i < 2; i++) {
-        wt_gradient_desc desc = {.adjoint = &adjoint, .samples = 1, .lights = &sky[i], .light_count = 1};
+        wt_gradient_desc desc = {
+            .adjoint = &adjoint, .samples = 1, .lights = &sky[i], .light_count = 1};
         assert_ok(wt_renderer_gradient(both[i], stage.scene, &desc, &test_error));
     }
     assert_true(sky[0].intensity > 0 && sky[1].intensity == sky[0].intensity);
@@ -427,7 +429,7 @@ int main(void) {
         cmocka_unit_test(photons_are_the_same_on_every_device),
         cmocka_unit_test(reuse_takes_whole_pictures),
         cmocka_unit_test(a_gradient_leaves_the_merge_alone),
-cmocka_unit_test(a_cancelled_render_goes_on),
+        cmocka_unit_test(a_cancelled_render_goes_on),
         cmocka_unit_test(more_devices_than_tiles_or_samples),
         cmocka_unit_test(the_first_half_of_the_tiles_is_a_checkerboard),
         cmocka_unit_test(lists_of_devices_are_checked)};

@@ -18,7 +18,7 @@ typedef struct watch {
 static wt_status finish(void *user, const wt_batch_job *job, wt_error *error) {
     (void)user;
     if (!job->options->stats) return WT_OK;
-    return write_job_stats(job->job, job->device, job->result, job->options->stats, error);
+    return write_job_stats(job->job, job->device, NULL, job->result, job->options->stats, error);
 }
 
 // Skipped and refused jobs took no time, so the time left follows the rendered ones.

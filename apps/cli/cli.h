@@ -45,8 +45,9 @@ int run_fit(session *s);
 int run_view(session *s);
 
 // render.c. Writes what --stats asks for.
-wt_status write_job_stats(wt_job *job, const wt_device *device, const wt_job_result *result,
-                          const char *path, wt_error *error);
+// `renderer` may be null; it tells how several devices shared the last picture.
+wt_status write_job_stats(wt_job *job, const wt_device *device, const wt_renderer *renderer,
+                          const wt_job_result *result, const char *path, wt_error *error);
 
 // arguments.c. Fills the options and scenes. False if the program should end with `*status`.
 bool parse_arguments(const command *c, int argc, const char **argv, session *s, int *status);

@@ -3,8 +3,30 @@
 
 #include <signal.h>
 
-wt_status write_job_stats(wt_job *job, const wt_device *device, const wt_job_result *result,
-                          const char *path, wt_error *error) {
+static void add_shares(json_t *object, const wt_renderer *renderer) {
+    wt_share shares[WT_MAX_DEVICES];
+    uint32_t count = renderer ? wt_renderer_shares(renderer, shares, WT_MAX_DEVICES) : 0;
+    if (count < 2) return;
+    json_t *list = json_array();
+    for (const wt_share *share = shares; share < shares + count; share++) {
+        const json_field fields[] = {
+            {"name", json_text(share->name)},
+            {"share", json_real(share->work)},
+            {"speed", json_real(share->speed)},
+            {"route",
+             share->route ? json_text(choice_name("mgpu-transfer", share->route)) : json_null()},
+            {"lost", json_boolean(share->lost)},
+            {"transfers", json_integer(share->transfers)},
+            {"transfer_ms", json_real(share->transfer_ms)},
+            {"merge_ms", json_real(share->merge_ms)},
+        };
+        json_array_append_new(list, json_fields(fields, COUNT(fields)));
+    }
+    json_object_set_new(object, "devices", list);
+}
+
+wt_status write_job_stats(wt_job *job, const wt_device *device, const wt_renderer *renderer,
+                          const wt_job_result *result, const char *path, wt_error *error) {
     wt_asset *asset = wt_job_asset(job);
     wt_scene_extent extent = wt_scene_measure(wt_asset_scene(asset));
     const json_field fields[] = {
@@ -21,6 +43,7 @@ wt_status write_job_stats(wt_job *job, const wt_device *device, const wt_job_res
     };
     json_t *object = json_fields(fields, COUNT(fields));
     json_object_update_new(object, json_render_stats(&result->render));
+    add_shares(object, renderer);
     return json_write(object, path, error);
 }
 
@@ -39,7 +62,7 @@ int run_render(session *s) {
     wt_status status = wt_job_render(s->job, s->renderer, progress, &result, &error);
     console_end_progress();
     if (status == WT_OK && options->stats)
-        status = write_job_stats(s->job, s->device, &result, options->stats, &error);
+        status = write_job_stats(s->job, s->device, s->renderer, &result, options->stats, &error);
     if (status != WT_OK) return console_fail(&error);
 
     if (!options->quiet)
