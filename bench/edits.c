@@ -1,6 +1,7 @@
 // Times live edits through the public API.
 //
-//     bench_edits [--seconds S] [--bounces N] [--schedule N] [--persistent N] CASE...
+//     bench_edits [--seconds S] [--bounces N] [--schedule N] [--persistent N] [--edits N] [--views
+//     N] CASE...
 //
 // A CASE is `crowd:MATERIALS:INSTANCES`, for the host's cost of each kind of edit in a generated
 // scene, or a scene file, for the rate of edit, render and read back at 256x256 and 1 sample.
@@ -20,6 +21,7 @@ static wt_scene *scene;
 static wt_camera_desc camera;
 static wt_render_settings settings;
 static double seconds = 0.5;
+static bool with_views = true;
 
 static void check(wt_status status) {
     if (status == WT_OK) return;
@@ -123,6 +125,7 @@ static turn_times take_turn(void (*edit)(uint32_t turn)) {
 
 static void measure(const char *name, void (*edit)(uint32_t turn)) {
     static double hosts[MOST_TURNS];
+    check(wt_renderer_commit(renderer, scene, &camera, &settings, &error));
     double first = now_us(), longest = 0;
     // Until the specialised kernels have taken over, and the clocks are up.
     for (int turn = 0;
@@ -150,6 +153,9 @@ static void measure(const char *name, void (*edit)(uint32_t turn)) {
 }
 
 static void measure_views(void) {
+    wt_render_settings own = settings;
+    own.schedule = WT_SCHEDULE_AUTO;
+    own.persistent = WT_SWITCH_AUTO;
     static float pixels[VIEWS * SIDE * SIDE * 3];
     wt_camera_desc cameras[VIEWS];
     for (uint32_t i = 0; i < VIEWS; i++) {
@@ -168,7 +174,7 @@ static void measure_views(void) {
         wt_views *views;
         if (turns == 1) start = now_us();
         if (turns) edit_colour(turns);
-        check(wt_renderer_start_views(renderer, scene, &settings, &desc, &views, &error));
+        check(wt_renderer_start_views(renderer, scene, &own, &desc, &views, &error));
         check(wt_views_wait(views, INFINITY, NULL, &error));
         wt_views_destroy(views);
     }
@@ -236,7 +242,7 @@ static void run_file(const char *path) {
     const wt_camera_desc *own = wt_scene_get_camera(scene, wt_scene_camera_at(scene, 0));
     camera = own ? *own : wt_camera_defaults();
     measure("colour", edit_colour);
-    measure_views();
+    if (with_views) measure_views();
     wt_asset_destroy(asset);
 }
 
@@ -256,6 +262,10 @@ int main(int argc, char **argv) {
             settings.bounces = (uint32_t)value, i++;
         } else if (strcmp(argv[i], "--schedule") == 0) {
             settings.schedule = (wt_schedule)value, i++;
+        } else if (strcmp(argv[i], "--edits") == 0) {
+            settings.edits = (wt_edits)value, i++;
+        } else if (strcmp(argv[i], "--views") == 0) {
+            with_views = value > 0, i++;
         } else if (strcmp(argv[i], "--persistent") == 0) {
             settings.persistent = (wt_switch)value, i++;
         } else {

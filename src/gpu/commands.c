@@ -1,4 +1,5 @@
 // Recording and submitting work.
+#include "base/clock.h"
 #include "gpu/bindings.h"
 #include "gpu/context.h"
 #include "gpu/pipeline.h"
@@ -17,7 +18,8 @@ struct wt_commands {
     uint32_t timestamp_count;
     VkPipeline bound;
     bool in_flight;
-    wt_error fault; // a failure while recording, which submitting reports
+    wt_commands *rider, *carrier; // uploads in flight under another's fence, and that other
+    wt_error fault;               // a failure while recording, which submitting reports
 };
 
 static wt_status create_objects(wt_commands *commands, wt_error *error) {
@@ -116,7 +118,7 @@ void wt_commands_full_barrier(wt_commands *commands) {
 }
 
 wt_status wt_commands_begin(wt_commands *commands, wt_error *error) {
-    if (commands->in_flight) WT_TRY(wt_commands_wait(commands, error));
+    WT_TRY(wt_commands_wait(commands, error));
     VkDevice device = commands->device->handle;
     WT_VK_TRY(vkResetCommandPool(device, commands->pool, 0), "reset a command pool");
     if (commands->timestamp_count)
@@ -131,23 +133,32 @@ wt_status wt_commands_begin(wt_commands *commands, wt_error *error) {
     return WT_OK;
 }
 
-wt_status wt_commands_submit_between(wt_commands *commands, const VkSemaphoreSubmitInfo *wait,
-                                     const VkSemaphoreSubmitInfo *signal, wt_error *error) {
-    wt_device *device = commands->device;
+static wt_status finish_recording(wt_commands *commands, VkCommandBufferSubmitInfo *info,
+                                  wt_error *error) {
     if (commands->fault.status != WT_OK)
         return wt_fail(error, commands->fault.status, "%s", commands->fault.message);
-    WT_TRY(wt_upload_flush(device, error));
     memory_barrier(commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, VK_ACCESS_2_MEMORY_WRITE_BIT,
                    VK_PIPELINE_STAGE_2_HOST_BIT, VK_ACCESS_2_HOST_READ_BIT);
-    WT_VK_TRY(vkEndCommandBuffer(commands->handle), "finish recording");
-    WT_VK_TRY(vkResetFences(device->handle, 1, &commands->fence), "reset a fence");
-    VkCommandBufferSubmitInfo buffer = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+    *info = (VkCommandBufferSubmitInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
                                         .commandBuffer = commands->handle};
+    return wt_vk_check(vkEndCommandBuffer(commands->handle), "finish recording", error);
+}
+
+// `rider` runs first. It may be null.
+static wt_status submit(wt_commands *commands, wt_commands *rider,
+                        const VkSemaphoreSubmitInfo *wait, const VkSemaphoreSubmitInfo *signal,
+                        wt_error *error) {
+    wt_device *device = commands->device;
+    VkCommandBufferSubmitInfo buffers[2];
+    uint32_t count = 0;
+    if (rider) WT_TRY(finish_recording(rider, &buffers[count++], error));
+    WT_TRY(finish_recording(commands, &buffers[count++], error));
+    WT_VK_TRY(vkResetFences(device->handle, 1, &commands->fence), "reset a fence");
     VkSubmitInfo2 info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
                           .waitSemaphoreInfoCount = wait != NULL,
                           .pWaitSemaphoreInfos = wait,
-                          .commandBufferInfoCount = 1,
-                          .pCommandBufferInfos = &buffer,
+                          .commandBufferInfoCount = count,
+                          .pCommandBufferInfos = buffers,
                           .signalSemaphoreInfoCount = signal != NULL,
                           .pSignalSemaphoreInfos = signal};
     wt_device_lock_queue(device);
@@ -156,7 +167,30 @@ wt_status wt_commands_submit_between(wt_commands *commands, const VkSemaphoreSub
     WT_VK_TRY(result, "submit work");
     commands->in_flight = true;
     device->submissions++;
+    commands->rider = rider;
+    if (rider) rider->carrier = commands;
     return WT_OK;
+}
+
+wt_status wt_commands_submit_between(wt_commands *commands, const VkSemaphoreSubmitInfo *wait,
+                                     const VkSemaphoreSubmitInfo *signal, wt_error *error) {
+    WT_TRY(wt_upload_flush(commands->device, error));
+    return submit(commands, NULL, wait, signal, error);
+}
+
+wt_status wt_commands_submit_with_uploads(wt_commands *commands, wt_error *error) {
+    if (commands->fault.status != WT_OK) return wt_commands_submit(commands, error);
+    wt_commands *uploads;
+    WT_TRY(wt_upload_take(commands->device, &uploads, error));
+    return submit(commands, uploads, NULL, NULL, error);
+}
+
+void wt_commands_poll(const wt_commands *commands, double most_ms) {
+    const wt_device *device = commands->device;
+    if (!commands->in_flight || device->adapter.info.type == WT_DEVICE_CPU) return;
+    for (double end = wt_now_ms() + most_ms;
+         vkGetFenceStatus(device->handle, commands->fence) == VK_NOT_READY && wt_now_ms() < end;)
+        continue;
 }
 
 wt_status wt_commands_submit(wt_commands *commands, wt_error *error) {
@@ -164,10 +198,16 @@ wt_status wt_commands_submit(wt_commands *commands, wt_error *error) {
 }
 
 wt_status wt_commands_wait(wt_commands *commands, wt_error *error) {
+    if (commands->carrier) return wt_commands_wait(commands->carrier, error);
     if (!commands->in_flight) return WT_OK;
     wt_device *device = commands->device;
     uint64_t timeout_ns = device->owner->stalled ? 0 : (uint64_t)(device->timeout_seconds * 1e9);
     VkResult result = vkWaitForFences(device->handle, 1, &commands->fence, VK_TRUE, timeout_ns);
+    if (commands->rider) {
+        commands->rider->carrier = NULL;
+        commands->rider->in_flight = result == VK_TIMEOUT;
+        commands->rider = NULL;
+    }
     if (result == VK_TIMEOUT) {
         device->stalled = device->owner->stalled = true;
         return wt_fail(error, WT_ERROR_DEVICE, "%s timed out: its work did not finish within %g s",

@@ -20,6 +20,12 @@ wt_status wt_commands_submit(wt_commands *commands, wt_error *error);
 // The same after one semaphore and before another. Either may be null.
 wt_status wt_commands_submit_between(wt_commands *commands, const VkSemaphoreSubmitInfo *wait,
                                      const VkSemaphoreSubmitInfo *signal, wt_error *error);
+// The same in one submission with the pending uploads, which is quicker. Only the thread that
+// uploads may wait for it.
+wt_status wt_commands_submit_with_uploads(wt_commands *commands, wt_error *error);
+// Spins until the work is done, or for so long. A thread that sleeps wakes late, and with cold
+// caches.
+void wt_commands_poll(const wt_commands *commands, double most_ms);
 // Returns at once if nothing is in flight. Fails on a lost device or after a time-out. The host
 // then sees what was written to mapped buffers.
 wt_status wt_commands_wait(wt_commands *commands, wt_error *error);

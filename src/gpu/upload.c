@@ -11,12 +11,19 @@ enum { SLOT_BYTES = 4 << 20, ALIGNMENT = 16, COPY_GRAIN = 256 << 10 };
 enum { LEAST_ROOM = 4096 };
 
 static wt_status open_slot(wt_device *device, struct wt_upload_slot *slot, wt_error *error) {
+    if (slot->open) return WT_OK;
     if (!slot->buffer.handle)
         WT_TRY(wt_buffer_create(device, SLOT_BYTES, WT_MEMORY_UPLOAD, "staging", &slot->buffer,
                                 error));
     if (!slot->commands) WT_TRY(wt_commands_create(device, &slot->commands, error));
-    WT_TRY(wt_commands_wait(slot->commands, error));
-    return wt_commands_begin(slot->commands, error);
+    WT_TRY(wt_commands_begin(slot->commands, error));
+    slot->open = true;
+    return WT_OK;
+}
+
+wt_status wt_upload_anticipate(wt_device *device, wt_error *error) {
+    struct wt_upload_slot *slot = &device->uploader.slots[device->uploader.current];
+    return slot->commands ? open_slot(device, slot, error) : WT_OK;
 }
 
 wt_status wt_upload_reserve(wt_device *device, uint64_t item_bytes, uint64_t count,
@@ -67,16 +74,24 @@ void wt_staging_copy(const wt_staging *staging, const void *data) {
     wt_parallel_for(staging->bytes, COPY_GRAIN, copy_range, &(copy_job){staging->mapped, data});
 }
 
-wt_status wt_upload_flush(wt_device *device, wt_error *error) {
+wt_status wt_upload_take(wt_device *device, wt_commands **commands, wt_error *error) {
+    *commands = NULL;
     wt_uploader *ring = &device->uploader;
     wt_status lost = ring->loss.status;
     ring->loss.status = WT_OK;
     if (lost != WT_OK) return wt_fail(error, lost, "%s", ring->loss.message);
     if (!ring->used_bytes) return WT_OK;
-    wt_commands *commands = ring->slots[ring->current].commands;
-    ring->used_bytes = 0; // first, because submitting flushes
+    *commands = ring->slots[ring->current].commands;
+    ring->slots[ring->current].open = false;
+    ring->used_bytes = 0;
     ring->current = (ring->current + 1) % WT_COUNT(ring->slots);
-    return wt_commands_submit(commands, error);
+    return WT_OK;
+}
+
+wt_status wt_upload_flush(wt_device *device, wt_error *error) {
+    wt_commands *commands;
+    WT_TRY(wt_upload_take(device, &commands, error));
+    return commands ? wt_commands_submit(commands, error) : WT_OK;
 }
 
 // A wait fails on a lost or stalled device, which the next submission reports.

@@ -9,9 +9,10 @@ typedef struct wt_uploader {
     struct wt_upload_slot {
         wt_buffer buffer;
         wt_commands *commands;
+        bool open; // they are being recorded
     } slots[2];
     uint32_t current;
-    uint64_t used_bytes; // of the current slot, which is being recorded if this is not 0
+    uint64_t used_bytes; // of the current slot
     uint64_t total_bytes;
     wt_error loss; // of uploads that wt_upload_settle could not submit; the next flush reports it
 } wt_uploader;
@@ -35,6 +36,10 @@ void wt_upload_order(wt_device *device);
 uint64_t wt_upload_total_bytes(const wt_device *device);
 // Fills the room from `data`, on all cores.
 void wt_staging_copy(const wt_staging *staging, const void *data);
+// Gets the next slot ready, for a caller that has time on its hands.
+wt_status wt_upload_anticipate(wt_device *device, wt_error *error);
+// Hands over what has been recorded, or null, which the caller must submit.
+wt_status wt_upload_take(wt_device *device, wt_commands **commands, wt_error *error);
 // Submits what has been recorded. Every other submission does this first.
 wt_status wt_upload_flush(wt_device *device, wt_error *error);
 // Waits for all uploads, so that their targets can be destroyed.

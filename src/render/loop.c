@@ -3,6 +3,7 @@
 // A clock sizes the submissions. That cannot change the picture, since a sample's value and its
 // place in its pixel's sum do not depend on the batch that holds it.
 #include "base/error.h"
+#include "gpu/upload.h"
 #include "render/renderer.h"
 
 enum {
@@ -12,6 +13,8 @@ enum {
     FIRST_GPU_SLOTS = 9 << 20
 };
 static const double TARGET_MS = 50;
+// The host spins for a submission of so few slots, rather than sleep.
+enum { BRIEF_SLOTS = 1 << 18, BRIEF_MS = 20 };
 
 static void add_lanes(wt_render_stats *stats, const wt_gpu_tally *tally) {
     for (uint32_t i = 0; i < WT_STAGE_COUNT * WT_WORK_COUNT; i++) {
@@ -25,6 +28,7 @@ static wt_status land(wt_renderer *r, wt_flight *flight, wt_error *error) {
     uint64_t slots = flight->slots;
     if (!slots) return WT_OK;
     flight->slots = 0;
+    if (slots <= BRIEF_SLOTS) wt_commands_poll(flight->commands, BRIEF_MS);
     WT_TRY(wt_commands_wait(flight->commands, error));
     const wt_gpu_tally *tallies = flight->tallies.mapped;
     for (uint32_t i = 0; i < WT_TALLY_COUNT; i++) {
@@ -132,9 +136,11 @@ static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_err
     wt_commands_timestamp(commands);
     if (!r->team && r->stats.samples >= goal) wt_readback_anticipate(r, commands);
     wt_commands_copy(commands, &r->tallies, 0, &flight->tallies, 0, r->tallies.bytes);
-    WT_TRY(wt_commands_submit(commands, error));
+    bool brief = slots <= BRIEF_SLOTS && !r->team && !r->in_stint;
+    WT_TRY(brief ? wt_commands_submit_with_uploads(commands, error)
+                 : wt_commands_submit(commands, error));
     flight->slots = slots;
-    return WT_OK;
+    return brief ? wt_upload_anticipate(r->device, error) : WT_OK;
 }
 
 // In samples, counting the tiles that are one ahead.
