@@ -210,7 +210,7 @@ bool action_is_possible(const app *a, const action *act) {
 void format_shortcut(const action *act, char *text, size_t capacity) {
     snprintf(text, capacity, "%s%s%s%s", act->modifiers & KEY_CTRL ? "Ctrl+" : "",
              act->modifiers & KEY_SHIFT ? "Shift+" : "", act->modifiers & KEY_ALT ? "Alt+" : "",
-             SDL_GetKeyName(act->key));
+             act->key == SDLK_PERIOD ? "Period" : SDL_GetKeyName(act->key));
 }
 
 // The number pad and the row of digits do the same.

@@ -21,6 +21,7 @@ static void catch_signal(int number) {
 typedef struct pace {
     int frames_left;
     double last_frame_ms, linger_until_ms, answered_ms;
+    bool key_waits;
     uint32_t frames_seen;
     size_t notices;
     timings timings;
@@ -28,9 +29,7 @@ typedef struct pace {
 
 static void handle(app *a, pace *p, const SDL_Event *event) {
     switch (event->type) {
-    case SDL_EVENT_USER:
-        if (p->frames_left < 1) p->frames_left = 1;
-        return;
+    case SDL_EVENT_USER: return; // it only wakes the loop
     case SDL_EVENT_QUIT: a->quit = true; break;
     case SDL_EVENT_DROP_FILE: open_path(a, event->drop.data); break;
     case SDL_EVENT_MOUSE_MOTION:
@@ -50,6 +49,21 @@ static void handle(app *a, pace *p, const SDL_Event *event) {
     if (!a->walking || event->type != SDL_EVENT_MOUSE_MOTION) gui_event(event);
     p->frames_left = FRAMES_AFTER_INPUT;
     p->linger_until_ms = clock_ms() + LINGER_MS;
+}
+
+// ImGui gives a frame the modifiers as they are at its end, so a key's press must end the frame.
+static void take_events(app *a, pace *p) {
+    if (a->browser.deaf_frames) {
+        a->browser.deaf_frames--;
+        p->frames_left = FRAMES_AFTER_INPUT;
+        return;
+    }
+    if (p->key_waits && a->input.pending) return;
+    p->key_waits = false;
+    for (SDL_Event event; !p->key_waits && SDL_PollEvent(&event);) {
+        handle(a, p, &event);
+        p->key_waits = event.type == SDL_EVENT_KEY_DOWN;
+    }
 }
 
 static void follow_input(app *a) {
@@ -87,7 +101,7 @@ static wt_status frame(app *a, pace *p, wt_error *error) {
     bool ready;
     TRY(window_begin(a, &ready, error));
     double begun_cpu = thread_cpu_ms(), now = clock_ms();
-    for (SDL_Event event; SDL_PollEvent(&event);) handle(a, p, &event);
+    take_events(a, p);
     double elapsed = fmax(now - p->last_frame_ms, 1e-3) / 1000;
     a->seconds = fmin(elapsed, a->keep_going ? 0.25 : 1.0 / 60);
     p->last_frame_ms = now;
@@ -142,13 +156,14 @@ static double next_frame_ms(const app *a, const pace *p) {
 static wt_status run(app *a, pace *p, wt_error *error) {
     while (!a->quit && !caught_signal) {
         double wait_ms = next_frame_ms(a, p) - clock_ms();
-        SDL_Event event;
         if (wait_ms <= 0)
             TRY(frame(a, p, error));
-        else if (SDL_WaitEventTimeout(&event, (int)ceil(fmin(wait_ms, SIGNAL_POLL_MS))))
-            handle(a, p, &event);
+        else if (p->frames_left || a->keep_going)
+            SDL_DelayNS((Uint64)(wait_ms * 1e6));
+        else if (SDL_WaitEventTimeout(NULL, (int)ceil(fmin(wait_ms, SIGNAL_POLL_MS))))
+            p->frames_left = 1;
     }
-    if (caught_signal == SIGINT) return fail(error, WT_ERROR_CANCELLED, "interrupted");
+    if (caught_signal == SIGINT) return refuse(error, WT_ERROR_CANCELLED, "interrupted");
     *error = a->failure;
     return error->status;
 }
@@ -181,7 +196,7 @@ static wt_status check_files(const char *scene, const wt_options *options, wt_er
     if (options->view.screenshot) TRY(wt_image_check_output(options->view.screenshot, error));
     if (options->stats) TRY(wt_file_check_output(options->stats, error));
     if (scene || !options->view.quit_after) return WT_OK;
-    return fail(error, WT_ERROR_INVALID_ARGUMENT, "--quit-after needs a scene");
+    return refuse(error, WT_ERROR_INVALID_ARGUMENT, "--quit-after needs a scene");
 }
 
 static void release(app *a) {

@@ -45,7 +45,8 @@ typedef struct browser {
     char folder[PATH_MAX], name[PATH_MAX];
     char **entries; // a folder's name ends in a slash
     int entry_count;
-    int chosen; // the entry to go on with, once the list is drawn; or -1
+    int chosen;      // the entry to go on with, once the list is drawn; or -1
+    int deaf_frames; // input waits while the field takes the focus, so that no letter is lost
     bool take_focus, confirming;
 } browser;
 

@@ -60,6 +60,7 @@ static void enter_folder(browser *b, const char *folder) {
 void browse(app *a, int purpose) {
     browser *b = &a->browser;
     b->purpose = purpose;
+    b->deaf_frames = 4;
     b->take_focus = true;
     b->confirming = false;
     *b->name = '\0';

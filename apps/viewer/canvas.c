@@ -92,39 +92,14 @@ wt_status canvas_prepare(canvas *c, const screen *s, VkFormat format, wt_error *
     return vulkan_check(result, "compile its shaders", error);
 }
 
-static void release_image(canvas *c, const screen *s) {
-    vkDestroyImageView(s->device, c->view, NULL);
-    vkDestroyImage(s->device, c->image, NULL);
-    vkFreeMemory(s->device, c->memory, NULL);
-    c->view = VK_NULL_HANDLE;
-    c->image = VK_NULL_HANDLE;
-    c->memory = VK_NULL_HANDLE;
+static wt_status replace_image(canvas *c, const screen *s, const picture_info *picture,
+                               wt_error *error) {
+    screen_release_image(s, &c->image);
     c->info.width = 0;
-}
-
-static wt_status create_image(canvas *c, const screen *s, const picture_info *picture,
-                              wt_error *error) {
-    VkImageCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                              .imageType = VK_IMAGE_TYPE_2D,
-                              .format = picture->format,
-                              .extent = {picture->width, picture->height, 1},
-                              .mipLevels = 1,
-                              .arrayLayers = 1,
-                              .samples = VK_SAMPLE_COUNT_1_BIT,
-                              .usage =
-                                  VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
-    VK_TRY(vkCreateImage(s->device, &info, NULL, &c->image), "create the picture");
-    VkMemoryRequirements needs;
-    vkGetImageMemoryRequirements(s->device, c->image, &needs);
-    VkMemoryAllocateInfo memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                   .allocationSize = needs.size,
-                                   .memoryTypeIndex =
-                                       find_memory_type(s->physical, needs.memoryTypeBits,
-                                                        VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT)};
-    VK_TRY(vkAllocateMemory(s->device, &memory, NULL, &c->memory), "find memory for the picture");
-    VK_TRY(vkBindImageMemory(s->device, c->image, c->memory, 0), "create the picture");
-    TRY(screen_view(s, c->image, picture->format, &c->view, error));
-    VkDescriptorImageInfo image = {.imageView = c->view,
+    TRY(screen_create_image(s, (VkExtent2D){picture->width, picture->height}, picture->format,
+                            VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT, &c->image,
+                            error));
+    VkDescriptorImageInfo image = {.imageView = c->image.view,
                                    .imageLayout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL};
     VkWriteDescriptorSet write = {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                   .dstSet = c->set,
@@ -138,17 +113,16 @@ static wt_status create_image(canvas *c, const screen *s, const picture_info *pi
 wt_status canvas_load(canvas *c, const screen *s, const sheet *picture, wt_error *error) {
     const picture_info *info = &picture->info;
     if (info->width != c->info.width || info->height != c->info.height ||
-        info->format != c->info.format) {
-        release_image(c, s);
-        TRY(create_image(c, s, info, error));
-    }
+        info->format != c->info.format)
+        TRY(replace_image(c, s, info, error));
     c->info = *info;
     const VkImageLayout filling = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL;
     VkBufferImageCopy region = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
                                 .imageExtent = {info->width, info->height, 1}};
-    screen_transition(s, c->image, VK_IMAGE_LAYOUT_UNDEFINED, filling);
-    vkCmdCopyBufferToImage(s->commands, picture->on_screen.handle, c->image, filling, 1, &region);
-    screen_transition(s, c->image, filling, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
+    screen_transition(s, c->image.handle, VK_IMAGE_LAYOUT_UNDEFINED, filling);
+    vkCmdCopyBufferToImage(s->commands, picture->on_screen.handle, c->image.handle, filling, 1,
+                           &region);
+    screen_transition(s, c->image.handle, filling, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL);
     return WT_OK;
 }
 
@@ -166,7 +140,7 @@ void canvas_draw(const canvas *c, const screen *s, VkViewport place, VkExtent2D 
 }
 
 void canvas_release(canvas *c, const screen *s) {
-    release_image(c, s);
+    screen_release_image(s, &c->image);
     vkDestroyPipeline(s->device, c->pipeline, NULL);
     vkDestroyPipelineLayout(s->device, c->layout, NULL);
     vkDestroyDescriptorPool(s->device, c->pool, NULL);

@@ -8,9 +8,7 @@
 // Start it zeroed.
 typedef struct canvas {
     picture_info info; // with a width of 0 before the first picture
-    VkImage image;
-    VkDeviceMemory memory;
-    VkImageView view;
+    screen_image image;
     VkSampler sampler;
     VkDescriptorSetLayout set_layout;
     VkDescriptorPool pool;

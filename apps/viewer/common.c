@@ -56,10 +56,27 @@ bool has_extension(const char *path, const char *extensions) {
            strcasestr(extensions, wanted);
 }
 
+static const char *spell_out(const char *word, size_t length) {
+    static const char *const words[][2] = {
+        {"aov", "AOVs"},      {"dgc", "DGC"},     {"env", "environment"}, {"fov", "field of view"},
+        {"fps", "FPS"},       {"hdr", "HDR"},     {"ior", "IOR"},         {"m", "M"},
+        {"mgpu", "GPUs'"},    {"nm", "(nm)"},     {"nrc", "NRC"},         {"radians", "(rad)"},
+        {"restir", "ReSTIR"}, {"spp", "samples"}, {"tonemap", "tone map"}};
+    for (size_t i = 0; i < COUNT(words); i++)
+        if (strlen(words[i][0]) == length && memcmp(words[i][0], word, length) == 0)
+            return words[i][1];
+    return NULL;
+}
+
 void make_title(const char *name, char *title, size_t capacity) {
-    snprintf(title, capacity, "%s", name);
-    for (char *at = title; *at; at++)
-        if (*at == '_' || *at == '-') *at = ' ';
+    size_t used = 0;
+    for (*title = '\0'; *name && used < capacity; name += strspn(name, "_- ")) {
+        size_t length = strcspn(name, "_- ");
+        const char *word = spell_out(name, length);
+        used += (size_t)snprintf(title + used, capacity - used, "%s%.*s", used ? " " : "",
+                                 (int)(word ? strlen(word) : length), word ? word : name);
+        name += length;
+    }
     *title = (char)toupper((unsigned char)*title);
 }
 

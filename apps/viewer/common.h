@@ -22,7 +22,7 @@
 
 __attribute__((format(printf, 3, 4))) void set_error(wt_error *error, wt_status status,
                                                      const char *format, ...);
-#define fail(error, status, ...) (set_error(error, status, __VA_ARGS__), (wt_status)(status))
+#define refuse(error, status, ...) (set_error(error, status, __VA_ARGS__), (wt_status)(status))
 
 // For the viewer's own small records: it ends the program if `memory` is null.
 __attribute__((returns_nonnull)) void *must(void *memory);

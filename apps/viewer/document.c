@@ -126,6 +126,15 @@ void state_assign(view_state *to, const view_state *from) {
     *to = kept;
 }
 
+static bool is_any(const wt_option *option) {
+    return option != NULL;
+}
+
+bool state_differs(const view_state *a, const view_state *b) {
+    return a->document != b->document || a->edits != b->edits ||
+           options_differ(&a->options, &b->options, is_any);
+}
+
 void state_release(view_state *state) {
     document_release(state->document);
     edits_release(state->edits);

@@ -42,6 +42,7 @@ typedef struct view_state {
 
 // Takes a share of the new one's parts, and gives up the old one's.
 void state_assign(view_state *to, const view_state *from);
+bool state_differs(const view_state *a, const view_state *b);
 void state_release(view_state *state);
 
 #endif

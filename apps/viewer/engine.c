@@ -25,8 +25,6 @@ struct engine {
     // The thread's own.
     stage stage;
     view_state good; // the latest that gave a picture
-    uint64_t good_version;
-    bool retreated; // and has made no picture since
     double frame_cpu_ms;
     frame_record *records;
     size_t record_count, record_capacity;
@@ -54,10 +52,8 @@ static void give_up(engine *e, const wt_error *error) {
     s->has_film = false;
     SDL_LockMutex(e->lock);
     e->news.error = *error;
-    if (!e->retreated && e->good_version != s->report.version)
-        state_assign(&e->news.retreat, &e->good);
+    if (state_differs(&e->good, &s->now.state)) state_assign(&e->news.retreat, &e->good);
     SDL_UnlockMutex(e->lock);
-    e->retreated = true;
 }
 
 static wt_status follow(engine *e, wt_error *error) {
@@ -91,8 +87,6 @@ static wt_status step(engine *e, wt_error *error) {
     TRY(stage_step(s, error));
     if (s->report.frames == frames) return WT_OK;
     state_assign(&e->good, &s->now.state);
-    e->good_version = s->report.version;
-    e->retreated = false;
     bool ends = s->report.phase == PHASE_SETTLED && s->now.state.options.view.spin_degrees == 0;
     s->report.closed = limit && (s->report.frames >= limit || ends);
 
@@ -149,7 +143,8 @@ static bool await_work(engine *e) {
 static wt_status work(engine *e, wt_error *error) {
     if (!is_current(e, 0)) TRY(follow(e, error));
     if (stage_due_ms(&e->stage) <= clock_ms()) TRY(step(e, error));
-    return run_errand(e, error);
+    LIBRARY(&e->stage, run_errand(e, error));
+    return WT_OK;
 }
 
 // The window's thread is waiting, and changes nothing more.
@@ -168,6 +163,7 @@ static int run(void *user) {
         publish(e);
         return 0;
     }
+    e->frame_cpu_ms = thread_cpu_ms();
     while (await_work(e)) {
         if (work(e, &error) != WT_OK) give_up(e, &error);
         publish(e);

@@ -28,7 +28,7 @@ typedef enum phase {
 
 typedef struct frame_record {
     double frame_ms; // by the host's clock, less the compiler's time
-    double cpu_ms;   // that the thread spent outside the library's commit, render and export
+    double cpu_ms;   // that the thread spent outside the library's posing, rendering and export
     quality quality;
     bool moving;
 } frame_record;

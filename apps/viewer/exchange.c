@@ -75,8 +75,8 @@ static wt_status make_sheet(sheet *s, const screen *on, const wt_device *rendere
     } else {
         free(pixels);
         if (!make_buffer(on->physical, on->device, NULL, bytes, &s->on_screen))
-            return fail(error, WT_ERROR_OUT_OF_MEMORY, "no memory for a picture of %zu bytes",
-                        bytes);
+            return refuse(error, WT_ERROR_OUT_OF_MEMORY, "no memory for a picture of %zu bytes",
+                          bytes);
         VK_TRY(vkMapMemory(on->device, s->on_screen.memory, 0, VK_WHOLE_SIZE, 0, &s->pixels),
                "map a picture");
     }
@@ -86,6 +86,10 @@ static wt_status make_sheet(sheet *s, const screen *on, const wt_device *rendere
 
 wt_status exchange_blank(exchange *e, const wt_device *renderer, const picture_info *info,
                          sheet **blank, wt_error *error) {
+    if (info->width > e->screen->largest_side || info->height > e->screen->largest_side)
+        return refuse(error, WT_ERROR_LIMIT,
+                      "the picture is %ux%u, but a window can show %u a side", info->width,
+                      info->height, e->screen->largest_side);
     pthread_mutex_lock(&e->lock);
     sheet *s = e->sheets;
     while (s == e->ready || s == e->shown) s++;

@@ -38,7 +38,8 @@ bool has_unsaved_edits(const app *a) {
 static wt_status write_edits(app *a, const char *path, wt_error *error) {
     const document *d = a->state.document;
     if (wt_asset_has_read(d->asset, path))
-        return fail(error, WT_ERROR_INVALID_ARGUMENT, "%s: the scene is read from this file", path);
+        return refuse(error, WT_ERROR_INVALID_ARGUMENT, "%s: the scene is read from this file",
+                      path);
     TRY(document_save_edits(d, a->state.edits, path, error));
     edits_release(a->saved_edits);
     a->saved_edits = edits_keep(a->state.edits);

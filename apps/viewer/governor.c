@@ -4,10 +4,8 @@
 
 #include "common.h"
 
-enum { FEWEST_BOUNCES = 2, MOST_COUNTED_BOUNCES = 8, SETTLED_FRAMES = 8 };
-static const double LEAST_GEAR_SCALE = 0.55;
-// While it is seeking it aims closer than it needs to hold, so that noise does not wake it again.
-static const double SEEKING_BAND = 0.04, HOLDING_BAND = 0.08, FAR_BAND = 0.25;
+enum { FEWEST_BOUNCES = 2, MOST_COUNTED_BOUNCES = 8 };
+static const double LEAST_GEAR_SCALE = 0.55, LEAST_RESPONSE = 0.5, MOST_BOOST = 1.5;
 
 // Roulette has ended most paths after a few bounces.
 static double bounce_cost(uint32_t bounces) {
@@ -47,30 +45,52 @@ governor governor_start(governor_goal goal, double sample_ms) {
     return (governor){.quality = choose(full, goal, work_of(full) * goal.frame_ms / sample_ms)};
 }
 
-// How many times too long the last `count` frames took, going by the one nearest the target.
-// It is 1 unless all of them missed the band on one side, so a lone slow frame moves nothing.
-static double agreed_miss(const governor *g, double target_ms, uint32_t count, double band) {
-    if (g->frames < count) return 1;
-    double least = INFINITY, most = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        least = fmin(least, g->recent_ms[i] / target_ms);
-        most = fmax(most, g->recent_ms[i] / target_ms);
+static int compare_times(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+// The middle one of the last `count` frames, over the target; of two, the nearer to 1.
+static double typical_miss(const governor *g, double target_ms, uint32_t count) {
+    double sorted[COUNT(g->recent_ms)];
+    memcpy(sorted, g->recent_ms, sizeof sorted);
+    qsort(sorted, count, sizeof *sorted, compare_times);
+    double low = sorted[(count - 1) / 2] / target_ms, high = sorted[count / 2] / target_ms;
+    return count > 2 ? (low + high) / 2 : clamp(1, low, high);
+}
+
+// How many times too long frames take; 1 if they are near enough, or too few to tell. The smaller
+// the miss, the more frames must show it, so jitter and a lone slow frame move nothing.
+static double find_miss(const governor *g, double target_ms) {
+    static const struct {
+        uint32_t frames;
+        double band;
+    } rules[] = {{2, 0.25}, {4, 0.11}, {8, 0.07}};
+    for (size_t i = 0; i < COUNT(rules) && g->frames >= rules[i].frames; i++) {
+        double miss = typical_miss(g, target_ms, rules[i].frames);
+        if (fabs(miss - 1) > rules[i].band) return miss;
     }
-    return least > 1 + band ? least : most < 1 - band ? most : 1;
+    return 1;
+}
+
+// How strongly the time followed the work at the last change, as a power. Part of a frame's cost is
+// fixed, so it is below 1, and most so for small pictures.
+static double response(const governor *g, double frame_ms) {
+    double change = log(work_of(g->quality) / g->earlier_work);
+    if (!(fabs(change) > 0.1 && isfinite(change))) return 1;
+    return clamp(log(frame_ms / g->earlier_ms) / change, LEAST_RESPONSE, 1);
 }
 
 governor governor_step(governor g, governor_goal goal, double frame_ms) {
     memmove(g.recent_ms + 1, g.recent_ms, sizeof g.recent_ms - sizeof *g.recent_ms);
     g.recent_ms[0] = fmax(frame_ms, 1e-3);
     if (g.frames < COUNT(g.recent_ms)) g.frames++;
-    if (g.held < SETTLED_FRAMES) g.held++;
 
-    bool seeking = g.held < SETTLED_FRAMES;
-    double miss = agreed_miss(&g, goal.frame_ms, 2, seeking ? SEEKING_BAND : FAR_BAND);
-    if (miss == 1) miss = agreed_miss(&g, goal.frame_ms, COUNT(g.recent_ms), HOLDING_BAND);
-    // A frame also has costs that no quality changes, so this nears the target from one side.
-    quality q = g.quality, next = choose(q, goal, work_of(q) / miss);
-    bool same =
-        next.bounces == q.bounces && next.samples == q.samples && fabs(next.scale - q.scale) < 1e-9;
-    return same ? g : (governor){.quality = next};
+    quality q = g.quality;
+    double miss = find_miss(&g, goal.frame_ms), ms = miss * goal.frame_ms;
+    // The response is that of the present quality, so it serves only for a step near to that.
+    double boost = clamp(pow(miss, 1 / response(&g, ms) - 1), 1 / MOST_BOOST, MOST_BOOST);
+    quality next = choose(q, goal, work_of(q) / (miss * boost));
+    if (next.bounces == q.bounces && next.samples == q.samples && fabs(next.scale - q.scale) < 1e-9)
+        return g;
+    return (governor){.quality = next, .earlier_work = work_of(q), .earlier_ms = ms};
 }

@@ -18,10 +18,10 @@ typedef struct governor_goal {
 } governor_goal;
 
 typedef struct governor {
-    quality quality;     // for the next frame
-    double recent_ms[4]; // at that quality, the newest first
-    uint32_t frames;     // how many of those there are
-    uint32_t held;       // frames since the quality changed
+    quality quality;                 // for the next frame
+    double recent_ms[8];             // at that quality, the newest first
+    uint32_t frames;                 // how many of those there are
+    double earlier_work, earlier_ms; // before the last change
 } governor;
 
 // `sample_ms` is a guess at one sample of the whole picture, with all its bounces.

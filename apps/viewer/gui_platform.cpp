@@ -92,7 +92,7 @@ void gui_set_theme(float scale) {
     } colors[] = {
 #define PAINT(item, color) {ImGuiCol_##item, color}
         // clang-format off
-        PAINT(Text, COLOR_TEXT), PAINT(TextDisabled, COLOR_DIM), PAINT(WindowBg, 0x1D1F24F7),
+        PAINT(Text, COLOR_TEXT), PAINT(TextDisabled, COLOR_DIM), PAINT(WindowBg, 0x1D1F24FF),
         PAINT(PopupBg, 0x23262CFF), PAINT(MenuBarBg, 0x17191DFF), PAINT(Border, 0xFFFFFF1A),
         PAINT(FrameBg, COLOR_FIELD), PAINT(FrameBgHovered, 0x3B3F49FF),
         PAINT(FrameBgActive, 0x444955FF), PAINT(Button, 0x363A43FF),

@@ -72,7 +72,7 @@ bool gui_panel_begin(const char *id, point at, point pivot, point size, int flag
     PushStyleColor(ImGuiCol_WindowBg, style.Colors[bar ? ImGuiCol_MenuBarBg : ImGuiCol_WindowBg]);
     bool open = Begin(id, nullptr,
                       fixed | ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse |
-                          ImGuiWindowFlags_NoFocusOnAppearing |
+                          ImGuiWindowFlags_NoNav | ImGuiWindowFlags_NoFocusOnAppearing |
                           (flags & PANEL_PASSIVE ? ImGuiWindowFlags_NoInputs : 0));
     if (flags & PANEL_FRONT) BringWindowToDisplayFront(GetCurrentWindow());
     PopStyleColor();
@@ -93,7 +93,7 @@ bool gui_dialog_begin(const char *title, point size) {
 }
 
 bool gui_scroll_begin(const char *id, float height) {
-    bool open = BeginChild(id, {0, height});
+    bool open = BeginChild(id, {0, height}, 0, ImGuiWindowFlags_NoNav);
     if (!open) EndChild();
     return open;
 }

@@ -49,7 +49,7 @@ static void draw_menu(const char *menu) {
 }
 
 void draw_help(app *a) {
-    point size = {fminf(66 * gui_em(), a->size.x), fminf(36 * gui_em(), a->size.y)};
+    point size = {fminf(66 * gui_em(), a->size.x), fminf(33 * gui_em(), a->size.y)};
     if (!a->show_help || !gui_dialog_begin("Controls", size)) return;
     if (gui_columns_begin(size.x > 60 * gui_em() ? 3 : 1)) {
         gui_next_column();

@@ -4,7 +4,7 @@
 bool form_label(const char *name, const char *help, bool changed) {
     char title[128];
     make_title(name, title, sizeof title);
-    float width = floorf(0.42f * gui_room().x);
+    float width = floorf(0.46f * gui_room().x);
     point at = gui_cursor();
     gui_hot_area("label", (point){width, gui_row_height()});
     if (help) gui_tooltip(help);
@@ -169,7 +169,7 @@ static void draw_panels(app *a, point *notices_at) {
     float em = gui_em(), gap = floorf(em / 2), bar = gui_row_height() + 2 * a->scale;
     float top = gui_row_height() + gap, bottom = a->size.y - bar - gap;
     float left = a->hide_outline ? 0 : 16 * em + gap,
-          right = a->hide_properties ? 0 : 23 * em + gap;
+          right = a->hide_properties ? 0 : 24 * em + gap;
     draw_menus(a);
     draw_status(a, bar);
     *notices_at = (point){(a->size.x + left - right) / 2, bottom};

@@ -35,6 +35,15 @@ static void edit_number(app *a, const wt_option *option, double value) {
         set_number(a, option, value);
 }
 
+static void edit_point(app *a, const wt_option *option) {
+    vec p = vec_of(field_of(a, option));
+    double speed = fmax(extent_radius(&a->state.document->extent), 1e-6) / 300;
+    if (!gui_drag(p.at, 3, (float)speed, option->lowest, option->highest, "%.3g")) return;
+    char text[96];
+    snprintf(text, sizeof text, "%.17g,%.17g,%.17g", p.at[0], p.at[1], p.at[2]);
+    change_option(a, option, text);
+}
+
 static void edit_exposure(app *a, const wt_option *option) {
     const wt_exposure *exposure = field_of(a, option);
     double stops = exposure->metered == WT_SWITCH_OFF ? exposure->stops : a->report.exposure;
@@ -60,10 +69,10 @@ static void edit_text(app *a, const wt_option *option, char *text, size_t capaci
 }
 
 static void edit_environment(app *a, const wt_option *option, char *text, size_t capacity) {
-    gui_next_width(-gui_row_height() - gui_em() / 2);
+    gui_next_width(-2.4f * gui_em());
     edit_text(a, option, text, capacity);
     gui_same_line(0);
-    if (gui_button("…", gui_row_height(), false)) browse(a, BROWSE_ENVIRONMENT);
+    if (gui_button("…", -1, false)) browse(a, BROWSE_ENVIRONMENT);
 }
 
 // Offers what the file has. `list` is a wt_asset_list.
@@ -113,6 +122,8 @@ static void edit_value(app *a, const wt_option *option) {
         edit_choices(a, option, text);
     } else if (option->type == WT_OPTION_EXPOSURE) {
         edit_exposure(a, option);
+    } else if (option->type == WT_OPTION_POINT && set) {
+        edit_point(a, option);
     } else if (number && set && !option_needs_load(option)) {
         edit_number(a, option, strtod(text, NULL));
     } else if (option->offset == offsetof(wt_options, environment)) {

@@ -5,11 +5,11 @@
 
 wt_status vulkan_check(VkResult result, const char *what, wt_error *error) {
     if (result >= VK_SUCCESS) return WT_OK;
-    return fail(error, WT_ERROR_DEVICE, "the window: cannot %s (VkResult %d)", what, result);
+    return refuse(error, WT_ERROR_DEVICE, "the window: cannot %s (VkResult %d)", what, result);
 }
 
 static wt_status sdl_check(bool done, const char *what, wt_error *error) {
-    return done ? WT_OK : fail(error, WT_ERROR_DEVICE, "cannot %s: %s", what, SDL_GetError());
+    return done ? WT_OK : refuse(error, WT_ERROR_DEVICE, "cannot %s: %s", what, SDL_GetError());
 }
 
 static VKAPI_ATTR VkBool32 VKAPI_CALL forward(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
@@ -35,13 +35,18 @@ static bool offers_extension(VkPhysicalDevice physical, const char *name) {
     return found;
 }
 
+bool screen_is_unseen(void) {
+    return strcmp(SDL_GetCurrentVideoDriver(), "offscreen") == 0;
+}
+
 static wt_status create_instance(screen *s, bool validation, wt_error *error) {
     const char *extensions[16], *layer = "VK_LAYER_KHRONOS_validation";
     uint32_t count = 0;
-    const char *const *needed = SDL_Vulkan_GetInstanceExtensions(&count);
+    const char *const *needed =
+        screen_is_unseen() ? &layer : SDL_Vulkan_GetInstanceExtensions(&count);
     TRY(sdl_check(needed && count + 2 <= COUNT(extensions), "list Vulkan's extensions", error));
     memcpy((void *)extensions, (const void *)needed, count * sizeof *needed);
-    if (offers_extension(NULL, VK_EXT_SWAPCHAIN_COLOR_SPACE_EXTENSION_NAME))
+    if (count && offers_extension(NULL, VK_EXT_SWAPCHAIN_COLOR_SPACE_EXTENSION_NAME))
         extensions[count++] = VK_EXT_SWAPCHAIN_COLOR_SPACE_EXTENSION_NAME;
     if (validation) extensions[count++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
     VkLayerSettingsCreateInfoEXT settings = {
@@ -82,8 +87,8 @@ static uint32_t presenting_family(const screen *s, VkPhysicalDevice physical) {
     uint32_t count = COUNT(families);
     vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
     for (uint32_t i = 0; i < count; i++) {
-        VkBool32 presents = VK_FALSE;
-        vkGetPhysicalDeviceSurfaceSupportKHR(physical, i, s->surface, &presents);
+        VkBool32 presents = !s->surface;
+        if (s->surface) vkGetPhysicalDeviceSurfaceSupportKHR(physical, i, s->surface, &presents);
         if (presents && families[i].queueFlags & VK_QUEUE_GRAPHICS_BIT) return i;
     }
     return NONE;
@@ -102,18 +107,22 @@ static wt_status choose_device(screen *s, wt_error *error) {
                                                                                  : 2;
         uint32_t family = presenting_family(s, devices[i]);
         if (rank <= best || family == NONE || properties.apiVersion < VK_API_VERSION_1_3 ||
-            !offers_extension(devices[i], VK_KHR_SWAPCHAIN_EXTENSION_NAME))
+            (s->surface && !offers_extension(devices[i], VK_KHR_SWAPCHAIN_EXTENSION_NAME)))
             continue;
         best = rank;
         s->physical = devices[i];
+        s->largest_side = properties.limits.maxImageDimension2D;
         s->family = family;
     }
-    return best ? WT_OK : fail(error, WT_ERROR_DEVICE, "no Vulkan 1.3 device can draw a window");
+    return best ? WT_OK : refuse(error, WT_ERROR_DEVICE, "no Vulkan 1.3 device can draw a window");
 }
 
 static wt_status create_device(screen *s, wt_error *error) {
-    const char *extensions[] = {VK_KHR_SWAPCHAIN_EXTENSION_NAME,
-                                VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME};
+    const char *extensions[2];
+    uint32_t count = 0;
+    if (s->surface) extensions[count++] = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
+    if (offers_extension(s->physical, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME))
+        extensions[count++] = VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME;
     VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                      .queueFamilyIndex = s->family,
                                      .queueCount = 1,
@@ -125,8 +134,7 @@ static wt_status create_device(screen *s, wt_error *error) {
                                .pNext = &features,
                                .queueCreateInfoCount = 1,
                                .pQueueCreateInfos = &queue,
-                               .enabledExtensionCount =
-                                   1 + offers_extension(s->physical, extensions[1]),
+                               .enabledExtensionCount = count,
                                .ppEnabledExtensionNames = extensions};
     VK_TRY(vkCreateDevice(s->physical, &info, NULL, &s->device), "open its device");
     vkGetDeviceQueue(s->device, s->family, 0, &s->queue);
@@ -143,12 +151,14 @@ static wt_status create_device(screen *s, wt_error *error) {
 }
 
 static wt_status open_once(screen *s, bool validation, wt_error *error) {
-    s->window = SDL_CreateWindow("wavetrace", 640, 360,
-                                 SDL_WINDOW_VULKAN | SDL_WINDOW_RESIZABLE | SDL_WINDOW_HIDDEN |
-                                     SDL_WINDOW_HIGH_PIXEL_DENSITY);
+    s->window =
+        SDL_CreateWindow("wavetrace", 640, 360,
+                         (screen_is_unseen() ? 0 : SDL_WINDOW_VULKAN) | SDL_WINDOW_RESIZABLE |
+                             SDL_WINDOW_HIDDEN | SDL_WINDOW_HIGH_PIXEL_DENSITY);
     TRY(sdl_check(s->window, "open a window", error));
     TRY(create_instance(s, validation, error));
-    TRY(sdl_check(SDL_Vulkan_CreateSurface(s->window, s->instance, NULL, &s->surface),
+    TRY(sdl_check(screen_is_unseen() ||
+                      SDL_Vulkan_CreateSurface(s->window, s->instance, NULL, &s->surface),
                   "draw to the window", error));
     TRY(choose_device(s, error));
     return create_device(s, error);
@@ -228,6 +238,36 @@ wt_status screen_view(const screen *s, VkImage image, VkFormat format, VkImageVi
                                   .format = format,
                                   .subresourceRange = whole_image};
     return vulkan_check(vkCreateImageView(s->device, &info, NULL, view), "view an image", error);
+}
+
+wt_status screen_create_image(const screen *s, VkExtent2D size, VkFormat format,
+                              VkImageUsageFlags usage, screen_image *image, wt_error *error) {
+    VkImageCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+                              .imageType = VK_IMAGE_TYPE_2D,
+                              .format = format,
+                              .extent = {size.width, size.height, 1},
+                              .mipLevels = 1,
+                              .arrayLayers = 1,
+                              .samples = VK_SAMPLE_COUNT_1_BIT,
+                              .usage = usage};
+    VK_TRY(vkCreateImage(s->device, &info, NULL, &image->handle), "create an image");
+    VkMemoryRequirements needs;
+    vkGetImageMemoryRequirements(s->device, image->handle, &needs);
+    VkMemoryAllocateInfo memory = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                   .allocationSize = needs.size,
+                                   .memoryTypeIndex =
+                                       find_memory_type(s->physical, needs.memoryTypeBits,
+                                                        VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT)};
+    VK_TRY(vkAllocateMemory(s->device, &memory, NULL, &image->memory), "find memory for an image");
+    VK_TRY(vkBindImageMemory(s->device, image->handle, image->memory, 0), "create an image");
+    return screen_view(s, image->handle, format, &image->view, error);
+}
+
+void screen_release_image(const screen *s, screen_image *image) {
+    vkDestroyImageView(s->device, image->view, NULL);
+    vkDestroyImage(s->device, image->handle, NULL);
+    vkFreeMemory(s->device, image->memory, NULL);
+    *image = (screen_image){0};
 }
 
 uint32_t find_memory_type(VkPhysicalDevice physical, uint32_t types, VkMemoryPropertyFlags flags) {

@@ -13,11 +13,11 @@ typedef struct screen {
     VkInstance instance;
     VkDebugUtilsMessengerEXT messenger;
     SDL_Window *window;
-    VkSurfaceKHR surface;
+    VkSurfaceKHR surface; // null where there is no display; frames are then drawn and not shown
     VkPhysicalDevice physical;
     VkDevice device;
     VkQueue queue;
-    uint32_t family;
+    uint32_t family, largest_side;
     VkCommandPool pool;
     VkCommandBuffer commands; // one frame is in flight at a time
     VkFence drawn;
@@ -35,6 +35,20 @@ wt_status screen_submit(screen *s, VkSemaphore wait, VkSemaphore signal, wt_erro
 void screen_transition(const screen *s, VkImage image, VkImageLayout from, VkImageLayout to);
 wt_status screen_view(const screen *s, VkImage image, VkFormat format, VkImageView *view,
                       wt_error *error);
+
+typedef struct screen_image {
+    VkImage handle;
+    VkDeviceMemory memory;
+    VkImageView view;
+} screen_image;
+
+// Release it also after a failure. That accepts a zeroed one.
+wt_status screen_create_image(const screen *s, VkExtent2D size, VkFormat format,
+                              VkImageUsageFlags usage, screen_image *image, wt_error *error);
+void screen_release_image(const screen *s, screen_image *image);
+
+// Whether SDL has found no display, or was told to use none.
+bool screen_is_unseen(void);
 
 // One of the allowed `types` that has all of `flags`; NONE if there is none.
 uint32_t find_memory_type(VkPhysicalDevice physical, uint32_t types, VkMemoryPropertyFlags flags);

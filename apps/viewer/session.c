@@ -251,10 +251,6 @@ void take_news(app *a) {
     if (load.changed) reload_scene(a);
 }
 
-static bool is_any(const wt_option *option) {
-    return option != NULL;
-}
-
 void send_request(app *a) {
     if (!a->input.editing && !a->grab.kind && a->state.document)
         history_note(&a->history, &a->state);
@@ -264,11 +260,9 @@ void send_request(app *a) {
                     .selection = a->selection};
     picture_size(a, &next.width, &next.height);
     request *sent = &a->sent;
-    if (next.state.document == sent->state.document && next.state.edits == sent->state.edits &&
-        next.width == sent->width && next.height == sent->height &&
-        next.radiance == sent->radiance && next.wants_fill == sent->wants_fill &&
-        next.selection == sent->selection &&
-        !options_differ(&next.state.options, &sent->state.options, is_any))
+    if (!state_differs(&next.state, &sent->state) && next.width == sent->width &&
+        next.height == sent->height && next.radiance == sent->radiance &&
+        next.wants_fill == sent->wants_fill && next.selection == sent->selection)
         return;
     const char *environment = next.state.options.environment;
     loader_watch_environment(a->loader, environment && *environment == '/' ? environment : NULL);

@@ -40,7 +40,7 @@ static wt_status display_mattes(stage *s, wt_image *codes, wt_error *error) {
     TRY(wt_renderer_read(s->renderer, WT_AOV_SAMPLES, &ids, error));
     wt_matte *mattes = calloc((size_t)ids.width * ids.height, sizeof *mattes);
     wt_status status = mattes ? wt_renderer_read_mattes(s->renderer, WT_AOV_INSTANCE, mattes, error)
-                              : fail(error, WT_ERROR_OUT_OF_MEMORY, "out of host memory");
+                              : refuse(error, WT_ERROR_OUT_OF_MEMORY, "out of host memory");
     if (status == WT_OK) status = matte_color(mattes, ids.width, ids.height, codes, error);
     free(mattes);
     wt_image_release(&ids);

@@ -79,7 +79,7 @@ wt_status stage_follow(stage *s, const request *r, wt_error *error) {
     options.render.width = r->width;
     options.render.height = r->height;
     options.render.time_stages = true;
-    TRY(wt_job_change(d->job, &options, error));
+    LIBRARY(s, wt_job_change(d->job, &options, error));
     if (d->layer.applied == r->state.edits && s->has_film) return WT_OK;
     size_t replaced = edits_count(d->layer.originals);
     TRY(edit_layer_set(&d->layer, scene_of(s), r->state.edits, error));
@@ -234,6 +234,7 @@ static double take_figures(report *r, wt_render_stats now) {
 
 wt_status stage_step(stage *s, wt_error *error) {
     double start = clock_ms();
+    bool only_shown = s->report.phase == PHASE_SETTLED && !s->stale_film;
     wt_status status = render(s, error);
     if (status == WT_ERROR_CANCELLED) return WT_OK;
     TRY(status);
@@ -241,7 +242,7 @@ wt_status stage_step(stage *s, wt_error *error) {
     report *r = &s->report;
     double compile_ms = take_figures(r, wt_renderer_stats(s->renderer)), end = clock_ms();
     r->frames++;
-    r->frame.frame_ms = end - start - compile_ms;
+    if (!only_shown) r->frame.frame_ms = end - start - compile_ms;
     r->frame.moving = r->phase == PHASE_MOVING;
     if (r->frame.moving && s->governing)
         s->governor = governor_step(s->governor, goal_of(&s->now.state.options), r->frame.frame_ms);
@@ -258,7 +259,7 @@ bool stage_can_save(const stage *s) {
 
 wt_status stage_save(stage *s, const char *path, wt_error *error) {
     if (!s->now.state.document || s->report.phase == PHASE_FAILED)
-        return fail(error, WT_ERROR_NOT_FOUND, "%s: there is no picture to save", path);
+        return refuse(error, WT_ERROR_NOT_FOUND, "%s: there is no picture to save", path);
     if (!s->has_film || s->stale_film || s->report.phase == PHASE_MOVING)
         TRY(come_to_rest(s, error));
     if (!stage_can_save(s)) TRY(refine(s, (wt_progress){0}, error));

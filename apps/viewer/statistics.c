@@ -62,8 +62,9 @@ void draw_statistics(app *a) {
     if (gui_section("Latest frame", true)) draw_frame(a);
     if (gui_section("GPU time", true)) {
         for (wt_stage stage = 0; stage < WT_STAGE_COUNT; stage++)
-            figure(wt_stage_name(stage), r->stage_ms[stage] / fmax(r->gpu_ms, 1e-9), "%.2f ms",
-                   r->stage_ms[stage]);
+            if (r->stage_ms[stage] > 0)
+                figure(wt_stage_name(stage), r->stage_ms[stage] / fmax(r->gpu_ms, 1e-9), "%.2f ms",
+                       r->stage_ms[stage]);
         figure("all", -1, "%.2f ms", r->gpu_ms);
     }
     if (gui_section("Queue fill", true)) draw_queues(&r->fill);

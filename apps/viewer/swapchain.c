@@ -23,7 +23,9 @@ surface_format choose_format(const VkSurfaceFormatKHR *offered, uint32_t count, 
 }
 
 surface_format screen_format(const screen *s, bool hdr) {
-    VkSurfaceFormatKHR offered[256];
+    VkSurfaceFormatKHR offered[256] = {
+        {VK_FORMAT_R8G8B8A8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR}};
+    if (!s->surface) return choose_format(offered, 1, hdr);
     uint32_t count = COUNT(offered);
     if (vkGetPhysicalDeviceSurfaceFormatsKHR(s->physical, s->surface, &count, offered) < 0)
         count = 0;
@@ -36,7 +38,8 @@ void swapchain_release(swapchain *chain, const screen *s) {
         vkDestroySemaphore(s->device, chain->finished[i], NULL);
     }
     vkDestroySemaphore(s->device, chain->acquired, NULL);
-    vkDestroySwapchainKHR(s->device, chain->handle, NULL);
+    if (chain->handle) vkDestroySwapchainKHR(s->device, chain->handle, NULL);
+    screen_release_image(s, &chain->unseen);
     *chain = (swapchain){.format = chain->format};
 }
 
@@ -45,7 +48,7 @@ static wt_status take_images(swapchain *chain, const screen *s, wt_error *error)
     uint32_t count = 0;
     VK_TRY(vkGetSwapchainImagesKHR(s->device, chain->handle, &count, NULL), "count its images");
     if (count > MOST_SWAPCHAIN_IMAGES)
-        return fail(error, WT_ERROR_LIMIT, "the window has %u images", count);
+        return refuse(error, WT_ERROR_LIMIT, "the window has %u images", count);
     VK_TRY(vkGetSwapchainImagesKHR(s->device, chain->handle, &count, chain->images),
            "get its images");
     chain->count = count;
@@ -57,8 +60,20 @@ static wt_status take_images(swapchain *chain, const screen *s, wt_error *error)
                         "synchronise", error);
 }
 
+static wt_status stand_in(swapchain *chain, const screen *s, VkExtent2D size, wt_error *error) {
+    swapchain_release(chain, s);
+    TRY(screen_create_image(s, size, chain->format.vulkan.format,
+                            VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT,
+                            &chain->unseen, error));
+    chain->images[0] = chain->unseen.handle;
+    chain->views[0] = chain->unseen.view;
+    chain->size = chain->asked_size = size;
+    return WT_OK;
+}
+
 static wt_status rebuild(swapchain *chain, const screen *s, VkExtent2D asked, wt_error *error) {
     VK_TRY(vkQueueWaitIdle(s->queue), "finish a frame");
+    if (!s->surface) return stand_in(chain, s, asked, error);
     VkSurfaceCapabilitiesKHR can;
     VK_TRY(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(s->physical, s->surface, &can),
            "ask for its size");
@@ -106,9 +121,10 @@ wt_status swapchain_acquire(swapchain *chain, const screen *s, bool *ready, wt_e
     int width = 0, height = 0;
     SDL_GetWindowSizeInPixels(s->window, &width, &height);
     VkExtent2D asked = {(uint32_t)width, (uint32_t)height};
-    if (!chain->handle || chain->stale || asked.width != chain->asked_size.width ||
+    if (chain->stale || asked.width != chain->asked_size.width ||
         asked.height != chain->asked_size.height)
         TRY(rebuild(chain, s, asked, error));
+    *ready = !s->surface;
     if (!chain->handle || chain->stale) return WT_OK;
     VkResult result = vkAcquireNextImageKHR(s->device, chain->handle, ACQUIRE_NANOSECONDS,
                                             chain->acquired, VK_NULL_HANDLE, &chain->current);
@@ -135,6 +151,7 @@ void swapchain_begin(const swapchain *chain, const screen *s) {
 
 wt_status swapchain_present(swapchain *chain, screen *s, wt_error *error) {
     vkCmdEndRendering(s->commands);
+    if (!s->surface) return screen_submit(s, VK_NULL_HANDLE, VK_NULL_HANDLE, error);
     screen_transition(s, chain->images[chain->current], VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL,
                       VK_IMAGE_LAYOUT_PRESENT_SRC_KHR);
     TRY(screen_submit(s, chain->acquired, chain->finished[chain->current], error));

@@ -20,6 +20,7 @@ surface_format screen_format(const screen *s, bool hdr);
 typedef struct swapchain {
     surface_format format;
     VkSwapchainKHR handle;
+    screen_image unseen; // in its place, where there is no surface
     VkExtent2D size, asked_size;
     bool stale;
     uint32_t count, current;

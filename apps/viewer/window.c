@@ -4,6 +4,7 @@
 #include "gui_pq.h"
 #include "gui_scrgb.h"
 
+static const char NO_DISPLAY[] = "there is no display; `wavetrace render` needs none";
 static const float USUAL_HEADROOM = 1000 / WHITE_NITS;
 static const float ROOMY_POINTS = 960; // a narrower window starts without its side panels
 
@@ -42,12 +43,12 @@ wt_status window_open(app *a, wt_log log, wt_error *error) {
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
-    // SDL would fall back on a window that nobody sees. A script may want that; a person does not.
-    if (!a->state.options.view.quit_after)
-        SDL_SetHintWithPriority(SDL_HINT_VIDEO_DRIVER, "wayland,x11,kmsdrm", SDL_HINT_DEFAULT);
     if (!SDL_Init(SDL_INIT_VIDEO))
-        return fail(error, WT_ERROR_DEVICE,
-                    "there is no display (%s); `wavetrace render` needs none", SDL_GetError());
+        return refuse(error, WT_ERROR_DEVICE, "%s (%s)", NO_DISPLAY, SDL_GetError());
+    // SDL falls back on a window that nobody sees. A script may want that; a person does not.
+    if (screen_is_unseen() && !SDL_GetHint(SDL_HINT_VIDEO_DRIVER) &&
+        !a->state.options.view.quit_after)
+        return refuse(error, WT_ERROR_DEVICE, "%s", NO_DISPLAY);
     SDL_InitSubSystem(SDL_INIT_GAMEPAD);
     TRY(screen_open(&a->screen, a->state.options.validation, log, error));
     a->pictures = (exchange){.screen = &a->screen, .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -96,7 +97,7 @@ static wt_status follow_colors(app *a, wt_error *error) {
     a->wants_hdr = hdr;
     surface_format format = screen_format(s, hdr);
     if (!format.vulkan.format)
-        return fail(error, WT_ERROR_UNSUPPORTED, "the window offers no format that can be drawn");
+        return refuse(error, WT_ERROR_UNSUPPORTED, "the window offers no format that can be drawn");
     if (hdr && format.encoding == ENCODING_SRGB) notify(WT_LOG_WARNING, "The screen offers no HDR");
     VK_TRY(vkQueueWaitIdle(s->queue), "finish a frame");
     a->chain.format = format;
@@ -115,7 +116,7 @@ static wt_status follow_colors(app *a, wt_error *error) {
                          pq ? sizeof gui_pq : sizeof gui_scrgb};
     return gui_use_device(&device)
                ? WT_OK
-               : fail(error, WT_ERROR_DEVICE, "Dear ImGui cannot use the device");
+               : refuse(error, WT_ERROR_DEVICE, "Dear ImGui cannot use the device");
 }
 
 wt_status window_begin(app *a, bool *ready, wt_error *error) {
