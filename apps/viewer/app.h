@@ -82,6 +82,11 @@ typedef struct app {
     edit_list *saved_edits; // the latest that were written, also for a command
     const char *saved_edits_path;
 
+    uint32_t commands_copied;
+    // Stands for the scene's camera until a picture of a later request than this shows it.
+    wt_camera_desc coming_camera;
+    uint64_t coming_after;
+
     request sent;
     uint64_t sent_version;
     report report;
@@ -125,7 +130,8 @@ void change_property(app *a, const wt_property *property, uint32_t index, const 
 bool row_is_visible(const app *a, uint32_t row);
 void set_row_visible(app *a, uint32_t row, bool visible); // with all below it
 void use_camera(app *a, uint32_t index);
-// The options, made ready for navigation.h; null before there is a picture.
+const wt_camera_desc *shown_camera(const app *a);
+// The options, made ready for navigation.h; null before there is a scene.
 wt_options *free_view(app *a);
 void picture_size(const app *a, uint32_t *width, uint32_t *height);
 // Where in the window the picture lies.

@@ -18,14 +18,17 @@ static wt_status load(document *d, wt_error *error) {
     for (uint32_t kind = 0; kind < WT_OBJECT_KIND_COUNT; kind++)
         d->by_name[kind] = outline_by_name(&d->outline, kind);
 
-    wt_camera_desc camera;
+    const wt_scene *scene = wt_asset_scene(d->asset);
+    d->cameras = allocate(wt_camera_desc, d->outline.counts[ROW_CAMERA]);
+    for (uint32_t i = 0; i < d->outline.counts[ROW_CAMERA]; i++)
+        d->cameras[i] = *wt_scene_get_camera(scene, wt_scene_camera_at(scene, i));
     uint32_t width, height;
-    TRY(wt_job_view(d->job, &d->options, &camera, &width, &height, error));
+    TRY(wt_job_view(d->job, &d->options, &d->first_camera, &width, &height, error));
     // Framing is slow, and would change with each edit and each size of the window.
     const wt_options *o = &d->options;
     if (!d->outline.counts[ROW_CAMERA] && isnan(o->look_from[0]) && !o->extrinsics &&
         !o->intrinsics)
-        navigation_take_over(&d->options, &camera, &d->extent);
+        navigation_take_over(&d->options, &d->first_camera, &d->extent);
     return WT_OK;
 }
 
@@ -50,6 +53,7 @@ void document_release(document *d) {
     if (!d || --d->users) return;
     edit_layer_release(&d->layer);
     for (uint32_t kind = 0; kind < WT_OBJECT_KIND_COUNT; kind++) free(d->by_name[kind]);
+    free(d->cameras);
     outline_release(&d->outline);
     wt_job_destroy(d->job);
     free(d);

@@ -13,6 +13,7 @@ typedef struct document {
     outline outline;
     uint32_t *by_name[WT_OBJECT_KIND_COUNT];
     wt_scene_extent extent;
+    wt_camera_desc first_camera, *cameras; // as they were then; their names are not to be read
 
     // These two are the rendering thread's.
     wt_job *job;

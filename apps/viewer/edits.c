@@ -44,7 +44,26 @@ static edit read_present(const wt_scene *scene, const edit *like) {
     edit present = {.property = like->property, .index = like->index};
     const void *desc = wt_scene_object(scene, like->property->kind, like->index);
     if (desc) wt_property_read(like->property, desc, present.values);
+    if (desc && like->property->type == WT_PROPERTY_TRANSFORM)
+        present.moves = like->property->kind == WT_OBJECT_LIGHT
+                            ? ((const wt_light_desc *)desc)->moves
+                            : ((const wt_instance_desc *)desc)->moves;
     return present;
+}
+
+// Setting a transform marks its object as one that moves, which changes how its picture rounds.
+static wt_status restore_mark(wt_scene *scene, const edit *original, wt_error *error) {
+    if (read_present(scene, original).moves == original->moves) return WT_OK;
+    const void *desc = wt_scene_object(scene, original->property->kind, original->index);
+    if (original->property->kind == WT_OBJECT_LIGHT) {
+        wt_light_desc light = *(const wt_light_desc *)desc;
+        light.moves = original->moves;
+        return wt_scene_set_light(scene, wt_scene_light_at(scene, original->index), &light, error);
+    }
+    wt_instance_desc instance = *(const wt_instance_desc *)desc;
+    instance.moves = original->moves;
+    return wt_scene_set_instance(scene, wt_scene_instance_at(scene, original->index), &instance,
+                                 error);
 }
 
 static wt_status write_value(wt_scene *scene, const edit *wanted, wt_error *error) {
@@ -73,6 +92,7 @@ static wt_status write_all(const edit_layer *layer, wt_scene *scene, wt_error *e
         const edit *original = &layer->originals->items[i];
         const edit *wanted = edits_find(layer->applied, original->property, original->index);
         wt_status written = write_value(scene, wanted ? wanted : original, error);
+        if (written == WT_OK && !wanted) written = restore_mark(scene, original, error);
         if (written != WT_OK) status = written;
     }
     return status;

@@ -11,6 +11,7 @@ typedef struct edit {
     const wt_property *property;
     uint32_t index;
     bool withdrawn; // only as a change: the file's own value comes back
+    bool moves;     // only as an original transform: the object's flag of that name
     double values[WT_MAX_PROPERTY_VALUES];
 } edit;
 

@@ -13,7 +13,8 @@ typedef struct request {
     uint32_t width, height; // of the picture
     bool radiance;          // the window tone-maps, for an HDR screen
     bool wants_fill;
-    uint32_t selection; // a row of the outline, or NONE
+    uint32_t commands_copied; // after one more, the film must be just what `render` makes
+    uint32_t selection;       // a row of the outline, or NONE
 } request;
 
 typedef enum phase {

@@ -20,6 +20,7 @@ typedef struct picture_info {
     VkFormat format; // R8G8B8A8_UNORM for sRGB codes, or R16G16B16A16_SFLOAT for radiance
     wt_tonemap tonemap;
     wt_camera_desc camera;
+    uint64_t version; // of the request that it shows
 } picture_info;
 
 typedef struct sheet {

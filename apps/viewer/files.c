@@ -107,6 +107,7 @@ static void copy_with(app *a, wt_options options, const char *ending) {
 }
 
 void copy_command(app *a) {
+    a->commands_copied++;
     copy_with(a, options_for_job(&a->state.options), "-render.png");
 }
 
@@ -122,7 +123,7 @@ static json_t *describe_view(const app *a) {
     if (navigation_is_free(o) && !isnan(o->fov_degrees))
         return json_pack("{sososf}", "look_from", numbers(o->look_from, 3), "look_at",
                          numbers(o->look_at, 3), "fov", o->fov_degrees);
-    wt_camera_desc camera = navigation_is_free(o) ? navigation_camera(o) : a->canvas.info.camera;
+    wt_camera_desc camera = navigation_is_free(o) ? navigation_camera(o) : *shown_camera(a);
     wt_calibration c = wt_camera_calibration(&camera, a->recording.width, a->recording.height);
     double k[9] = {c.fx, 0, c.cx, 0, c.fy, c.cy, 0, 0, 1}, r[9];
     for (int i = 0; i < 9; i++) r[i] = c.to_camera.m[i / 3][i % 3];

@@ -92,7 +92,7 @@ void set_row_visible(app *a, uint32_t index, bool visible) {
     for (const row *r = rows + index; r < rows + rows[index].end; r++) {
         const wt_property *p = visibility_of(r);
         if (p && (r->visible != visible || edits_find(a->state.edits, p, r->index)))
-            changes[count++] = (edit){p, r->index, r->visible == visible, {visible}};
+            changes[count++] = (edit){p, r->index, r->visible == visible, .values = {visible}};
     }
     edits_change(&a->state.edits, changes, count);
     free(changes);
@@ -111,11 +111,17 @@ void use_camera(app *a, uint32_t index) {
             taken |= i != index && strcmp(o->names[ROW_CAMERA][i], key) == 0;
     }
     change_option(a, option_named("camera"), key);
+    a->coming_camera = a->state.document->cameras[index];
+    a->coming_after = a->sent_version;
+}
+
+const wt_camera_desc *shown_camera(const app *a) {
+    return a->canvas.info.version > a->coming_after ? &a->canvas.info.camera : &a->coming_camera;
 }
 
 wt_options *free_view(app *a) {
-    if (!a->state.document || !a->canvas.info.width) return NULL;
-    navigation_take_over(&a->state.options, &a->canvas.info.camera, &a->state.document->extent);
+    if (!a->state.document) return NULL;
+    navigation_take_over(&a->state.options, shown_camera(a), &a->state.document->extent);
     return navigation_is_free(&a->state.options) ? &a->state.options : NULL;
 }
 
@@ -179,6 +185,8 @@ static void adopt(app *a, document *loaded, bool reloaded) {
         rescue_edits(a);
         if (a->recording.views) toggle_recording(a);
         history_clear(&a->history);
+        a->coming_camera = loaded->first_camera;
+        a->coming_after = a->sent_version;
         a->playing = false;
         a->edits_path = NULL;
     }
@@ -257,12 +265,14 @@ void send_request(app *a) {
     request next = {.state = a->state,
                     .radiance = a->chain.format.encoding != ENCODING_SRGB,
                     .wants_fill = a->tab == TAB_STATISTICS,
+                    .commands_copied = a->commands_copied,
                     .selection = a->selection};
     picture_size(a, &next.width, &next.height);
     request *sent = &a->sent;
     if (!state_differs(&next.state, &sent->state) && next.width == sent->width &&
         next.height == sent->height && next.radiance == sent->radiance &&
-        next.wants_fill == sent->wants_fill && next.selection == sent->selection)
+        next.wants_fill == sent->wants_fill && next.selection == sent->selection &&
+        next.commands_copied == sent->commands_copied)
         return;
     const char *environment = next.state.options.environment;
     loader_watch_environment(a->loader, environment && *environment == '/' ? environment : NULL);

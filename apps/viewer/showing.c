@@ -106,9 +106,9 @@ wt_status stage_show(stage *s, wt_error *error) {
     s->stale_picture = false;
     TRY(expose(s, error));
     bool radiance = s->now.radiance && o->render.debug_view == WT_DEBUG_NONE;
-    picture_info info = {s->width, s->height,
-                         radiance ? VK_FORMAT_R16G16B16A16_SFLOAT : VK_FORMAT_R8G8B8A8_UNORM,
-                         o->tonemap, s->camera};
+    picture_info info = {
+        s->width,   s->height, radiance ? VK_FORMAT_R16G16B16A16_SFLOAT : VK_FORMAT_R8G8B8A8_UNORM,
+        o->tonemap, s->camera, s->report.version};
     if (o->view.show != WT_AOV_COLOR || is_denoised(s)) return show_by_copy(s, info, error);
     sheet *blank;
     TRY(exchange_blank(s->pictures, s->device, &info, &blank, error));

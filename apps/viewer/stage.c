@@ -4,7 +4,8 @@
 
 #include "settings.h"
 
-static const double REST_DELAY_MS = 120, REFINE_MS = 33, FILL_PERIOD_MS = 250;
+static const double REST_DELAY_MS = 120, REFINE_MS = 33, FILL_PERIOD_MS = 250,
+                    UNNOTICED_BUILD_MS = 100;
 
 wt_status stage_open(stage *s, const wt_options *options, wt_log log, wt_error *error) {
     wt_device_desc desc = wt_device_defaults();
@@ -37,6 +38,10 @@ static bool shapes_film_in_place(const wt_option *option) {
     return option_shapes_film(option) && option->group != WT_GROUP_CAMERA;
 }
 
+static bool edits_scene(const wt_option *option) {
+    return option->group == WT_GROUP_SCENE || option->group == WT_GROUP_LIGHTING;
+}
+
 // Sorts the differences between two requests by what they make useless.
 static void note_changes(stage *s, const request *r) {
     const view_state *old = &s->now.state, *new = &r->state;
@@ -45,9 +50,14 @@ static void note_changes(stage *s, const request *r) {
     // Outputs that are traced when they are read ask nothing of the film.
     if ((a.render.aovs ^ b.render.aovs) >> WT_AOV_VARIANCE == 0)
         compared.render.aovs = a.render.aovs;
+    s->edited |= new->edits != old->edits || options_differ(&a, &b, edits_scene);
     if (new->document != old->document) {
-        s->has_film = s->governing = false;
-        s->sample_ms = 0;
+        s->has_film = s->governing = s->edited = false;
+        s->sample_ms = s->first_build_ms = 0;
+    }
+    if (s->edited && r->commands_copied != s->now.commands_copied) {
+        s->has_film = false;
+        s->must_renew = true;
     }
     s->stale_film |= new->document != old->document || new->edits != old->edits ||
                      r->width != s->now.width || r->height != s->now.height ||
@@ -145,10 +155,25 @@ static wt_status move(stage *s, wt_error *error) {
     return WT_OK;
 }
 
+// A renderer that has followed edits converges to the same picture as a fresh one, but may have
+// other noise. So a fresh one takes over where that is quick, or where a command must match.
+static wt_status renew(stage *s, wt_error *error) {
+    bool quick = s->first_build_ms < UNNOTICED_BUILD_MS && !s->report.stats.standing_in;
+    if (!s->must_renew && !(s->edited && quick)) return WT_OK;
+    wt_renderer *fresh;
+    TRY(wt_renderer_create(s->device, &fresh, error));
+    wt_renderer_destroy(s->renderer);
+    s->renderer = fresh;
+    s->edited = s->must_renew = false;
+    return WT_OK;
+}
+
 static wt_status come_to_rest(stage *s, wt_error *error) {
     wt_render_settings settings;
+    LIBRARY(s, renew(s, error));
     TRY(prepare(s, &settings, error));
     LIBRARY(s, wt_renderer_commit(s->renderer, scene_of(s), &s->camera, &settings, error));
+    if (s->first_build_ms == 0) s->first_build_ms = wt_renderer_stats(s->renderer).build_ms;
     s->has_film = true;
     s->meter_at_ms = 0;
     s->report.phase = PHASE_REFINING;

@@ -14,7 +14,10 @@ typedef struct stage {
     request now;
     report report;
     bool stale_film, stale_picture;
-    bool has_film;       // the renderer has this scene, and can pick
+    bool has_film;   // the renderer has this scene, and can pick
+    bool edited;     // since the renderer first saw the scene
+    bool must_renew; // the renderer, before the next picture at rest
+    double first_build_ms;
     bool level;          // no pass was cut short
     bool filter_refused; // the options allow no temporal denoiser
     wt_camera_desc camera, earlier_camera;

@@ -33,13 +33,12 @@ static bool screen_shows(const wt_image *picture, int tolerance) {
 }
 
 // Runs the copied command in a shell, and compares its picture with the window, bar the interface.
-static const char *assert_command_gives_view(int tolerance) {
+static const char *assert_command_gives_view(void) {
     const char *command = viewer_copy();
     shell("rm -f ./*-render.png && %s && mv ./*-render.png expected.png", command);
     const wt_image *expected = program_picture("expected.png");
     xdotool("key Escape Tab");
-    await(title_has(" - wavetrace") && !title_has("rendering") &&
-          screen_shows(expected, tolerance));
+    await(title_has(" - wavetrace") && !title_has("rendering") && screen_shows(expected, 0));
     xdotool("key Tab");
     return command;
 }
@@ -97,11 +96,11 @@ static void test_navigation(void **state) {
     (void)state;
     write_room("it's a \"room\" $HOME;.gltf");
     open_settled("./*.gltf " SMALL);
-    assert_null(strstr(assert_command_gives_view(0), "--look-from"));
+    assert_null(strstr(assert_command_gives_view(), "--look-from"));
 
     // The pivot is level with the scene's centre, 4.5 m away. A pixel turns by 0.35 degrees.
     viewer_drag(2, 60, 80, 160, 80);
-    const char *command = assert_command_gives_view(0);
+    const char *command = assert_command_gives_view();
     double angle = 35 * M_PI / 180;
     assert_point(command, "--look-at", 0, 0, -0.5);
     assert_point(command, "--look-from", -4.5 * sin(angle), 0, 4.5 * cos(angle) - 0.5);
@@ -117,10 +116,12 @@ static void test_navigation(void **state) {
     xdotool("key 5 key 0");
     assert_non_null(strstr(viewer_copy(), "--camera 0"));
 
-    xdotool("mousemove 120 80 mousedown 3 sleep 0.1 keydown w");
-    await(is_paint(95, 80));
-    xdotool("keyup w mouseup 3");
-    assert_true(number_after(viewer_copy(), "--look-from", 2) < 4);
+    xdotool("key Escape");
+    await(is_paint(102, 80) && is_sky(97, 80) && !title_has("rendering"));
+    xdotool("mousemove 120 80 mousedown 3 keydown s");
+    await(is_sky(102, 80));
+    xdotool("keyup s mouseup 3");
+    assert_true(number_after(viewer_copy(), "--look-from", 2) > 4);
 
     xdotool("key 0 Escape");
     await(is_sky(95, 80) && is_paint(168, 80) && !title_has("rendering"));
@@ -145,7 +146,7 @@ static void test_edit_and_undo(void **state) {
     await(is_paint(120, 80) && title_has("room.gltf -"));
     xdotool("key ctrl+shift+z");
     await(is_sky(120, 80));
-    assert_non_null(strstr(assert_command_gives_view(0), "--overrides"));
+    assert_non_null(strstr(assert_command_gives_view(), "--overrides"));
     xdotool("key alt+h");
     await(is_paint(120, 80) && title_has("room.gltf -"));
 
@@ -163,7 +164,7 @@ static void test_edit_and_undo(void **state) {
     json_t *transform = json_object_get(near, "transform");
     assert_near(json_number_value(json_array_get(transform, 3)), -3, 1e-3);
     assert_near(json_number_value(json_array_get(transform, 7)), 0, 1e-9);
-    assert_command_gives_view(1); // the file is gone, so the command must bring another
+    assert_command_gives_view(); // the file is gone, so the command must bring another
 
     // Closing loses nothing.
     pick(60, 80, 240, 160);
@@ -213,14 +214,14 @@ static void test_resize_and_hide(void **state) {
     for (int width = 100; width <= 300; width += 40) xdotool("windowsize $WINDOW %d 1", width);
     xdotool("windowsize $WINDOW 333 201");
     await(strstr(viewer_copy(), "--size 333x201"));
-    assert_command_gives_view(0);
+    assert_command_gives_view();
 
     xdotool("windowunmap --sync $WINDOW");
     await(screen_pixel(100, 100) == 0);
     xdotool("windowsize $WINDOW 200 120 windowmap --sync $WINDOW windowmove $WINDOW 0 0");
     xdotool("windowfocus --sync $WINDOW");
     await(strstr(viewer_copy(), "--size 200x120"));
-    assert_command_gives_view(0);
+    assert_command_gives_view();
     viewer_quit();
 }
 
@@ -239,7 +240,7 @@ static void test_files(void **state) {
     type_path("ctrl+e", "bad.hdr");
     await(viewer_said("bad.hdr: "));
     await(strstr(viewer_copy(), "--env 1,1,1"));
-    assert_non_null(strstr(assert_command_gives_view(0), "room.gltf"));
+    assert_non_null(strstr(assert_command_gives_view(), "room.gltf"));
 
     // An edit outlasts a change of the file, and the scene outlasts a broken save.
     pick(120, 80, 240, 160);
@@ -257,7 +258,7 @@ static void test_files(void **state) {
     program_write_scene("other.gltf", PAINT, "");
     type_path("ctrl+o", "other.gltf");
     await(title_has("other.gltf -"));
-    assert_command_gives_view(0);
+    assert_command_gives_view();
     xdotool("key F12 shift+F12");
     await(viewer_said("Saved ") == 2);
     shell("cmp other-*.png expected.png && test -s other-*.exr");
@@ -273,11 +274,11 @@ static void test_animation_and_path(void **state) {
                             "'translation'}}]}]");
     open_settled("walk.gltf --fps 4 " SMALL);
     xdotool("key Right");
-    assert_near(number_after(assert_command_gives_view(1), "--time", 0), 0.25, 0);
+    assert_near(number_after(assert_command_gives_view(), "--time", 0), 0.25, 0);
     xdotool("key space");
     await(number_after(viewer_copy(), "--time", 0) != 0.25);
     xdotool("key space shift+Left 6 5");
-    assert_command_gives_view(1);
+    assert_command_gives_view();
     xdotool("key 5 0 ctrl+r sleep 0.3 key 6 sleep 0.3 key 5 ctrl+r");
     await(viewer_said("--camera-path"));
     char command[2048];
