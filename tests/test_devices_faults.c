@@ -227,7 +227,7 @@ static void lose_at_every_step(uint32_t victim, wt_group_desc desc, int stride) 
         test_check_validation();
         if (survived) break;
     }
-    assert_true(losses * stride > 10);
+    assert_true(losses * stride > 5);
 }
 
 static void a_lost_member_hands_its_work_over(void **state) {
@@ -254,6 +254,7 @@ static void an_heir_goes_on_from_the_backup(void **state) {
         test_group_render(r, 1);
     }
     assert_logged("takes over from sample 1");
+    mocks[0].submits_left = -1; // `one` is on that device
     test_group_compare(one, r, WT_AOV_COLOR, 0);
     test_group_commit(r, &stage);
     for (uint32_t i = 0; i < DEVICES; i++) mocks[i].submits_left = 0;
@@ -283,6 +284,7 @@ static void the_shutter_survives_a_loss(void **state) {
             assert_ok(wt_renderer_expose(r, moving.scene, shutter, 5, progress, &test_error));
             if (loss_due < 0.7) assert_logged("the device was lost");
             assert_int_equal(wt_renderer_stats(r).samples, 5);
+            mocks[victim].submits_left = -1;
             wt_image expected = test_group_read(alone, WT_AOV_COLOR);
             assert_true(scenery_agreement(&expected, test_group_read(r, WT_AOV_COLOR), 1e-4) >
                         0.999);

@@ -9,31 +9,35 @@ enum {
 }; // an instance's edit relinks its mesh's and material's users
 
 // clang-format off
-#define LIST(field, parts) {offsetof(wt_scene, field), sizeof *((wt_scene *)0)->field.items, parts}
+#define BESIDE(field, counted, parts) {offsetof(wt_scene, field), offsetof(wt_scene, counted), \
+    sizeof *((wt_scene *)0)->field.items, parts}
+#define LIST(field, parts) BESIDE(field, field, parts)
 #define PART(field, part, more) \
     LIST(field, 1u << (part)), LIST(slots[part].all, 1u << (part) | (more)), \
     LIST(slots[part].order, 1u << (part)), LIST(slots[part].edits, 1u << (part))
 // clang-format on
 
 static const struct list {
-    size_t offset, item_bytes;
+    size_t offset, counted; // of the array, and of the one whose count it has
+    size_t item_bytes;
     uint32_t parts; // a bit for each part whose edits change it
 } lists[] = {PART(images, WT_PART_IMAGES, 1u << WT_PART_MATERIALS | 1u << WT_PART_ENVIRONMENT),
              PART(meshes, WT_PART_MESHES, USED),
              PART(materials, WT_PART_MATERIALS, USED),
              PART(instances, WT_PART_INSTANCES, 0),
              PART(lights, WT_PART_LIGHTS, 0),
-             LIST(mesh_users, USED),
-             LIST(material_users, USED)};
+             BESIDE(mesh_users, instances, USED),
+             BESIDE(material_users, instances, USED)};
 
-static any_array array_of(const wt_scene *scene, const struct list *list) {
+static any_array array_at(const wt_scene *scene, size_t offset) {
     any_array array;
-    memcpy(&array, (const char *)scene + list->offset, sizeof array);
+    memcpy(&array, (const char *)scene + offset, sizeof array);
     return array;
 }
 
 static bool copy_list(wt_scene *to, const wt_scene *from, const struct list *list) {
-    any_array target = array_of(to, list), source = array_of(from, list);
+    any_array target = array_at(to, list->offset), source = array_at(from, list->offset);
+    source.count = array_at(from, list->counted).count;
     if (source.count > target.capacity &&
         !wt_array_grow(&target.items, &target.capacity, source.count, list->item_bytes))
         return false;
@@ -85,6 +89,7 @@ bool wt_mirror_take(wt_mirror *mirror, wt_mirror *from) {
 
 void wt_mirror_release(wt_mirror *mirror) {
     wt_mirror_end_lease(mirror);
-    for (size_t i = 0; i < WT_COUNT(lists); i++) free(array_of(&mirror->scene, &lists[i]).items);
+    for (size_t i = 0; i < WT_COUNT(lists); i++)
+        free(array_at(&mirror->scene, lists[i].offset).items);
     *mirror = (wt_mirror){0};
 }
