@@ -191,9 +191,6 @@ static void read_properties(wt_adapter *adapter, extension_set has) {
           VK_SHADER_STAGE_COMPUTE_BIT))
         adapter->has_generated = false;
 
-    // On NVIDIA's driver 580 our kernels, launched from an execution set, lose paths or hang.
-    if (v12.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY) adapter->has_generated = false;
-
     wt_device_info *info = &adapter->info;
     snprintf(info->driver, sizeof info->driver, "%.100s %.150s", v12.driverName, v12.driverInfo);
     info->subgroup_size = v11.subgroupSize;

@@ -13,13 +13,12 @@ struct wt_generated {
     wt_buffer scratch; // the preprocess buffer; zeroed if the driver needs none
 };
 
-// A slot with no kernel of its own gets the initial one, so that the driver meets no empty slot.
+// NVIDIA's driver 580 crashes on an empty slot, and launches wrongly if a kernel fills two.
 static wt_status create_set(wt_generated *g, const wt_kernel *const *kernels, wt_error *error) {
     const wt_device *device = g->device;
-    for (uint32_t i = g->count; i-- > 0;)
-        if (kernels[i]) g->initial = kernels[i];
-    if (!g->initial)
+    if (!g->count)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "an execution set has no kernel");
+    g->initial = kernels[0];
     VkIndirectExecutionSetPipelineInfoEXT pipelines = {
         .sType = VK_STRUCTURE_TYPE_INDIRECT_EXECUTION_SET_PIPELINE_INFO_EXT,
         .initialPipeline = g->initial->pipeline,
@@ -34,7 +33,7 @@ static wt_status create_set(wt_generated *g, const wt_kernel *const *kernels, wt
         VkWriteIndirectExecutionSetPipelineEXT write = {
             .sType = VK_STRUCTURE_TYPE_WRITE_INDIRECT_EXECUTION_SET_PIPELINE_EXT,
             .index = i,
-            .pipeline = (kernels[i] ? kernels[i] : g->initial)->pipeline};
+            .pipeline = kernels[i]->pipeline};
         device->vkUpdateIndirectExecutionSetPipelineEXT(device->handle, g->set, 1, &write);
     }
     return WT_OK;

@@ -8,7 +8,7 @@
 // An execution set, with the layout of its commands and the driver's scratch memory.
 typedef struct wt_generated wt_generated;
 
-// `kernels` are `selectable` compute kernels. Any but one may be null; no command may name those.
+// `kernels` are `selectable` compute kernels, at least one, and no two the same.
 wt_status wt_generated_create(wt_device *device, const wt_kernel *const *kernels, uint32_t count,
                               wt_generated **generated, wt_error *error);
 // No submitted work may still use it.

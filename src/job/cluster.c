@@ -12,6 +12,9 @@
 
 enum { MESSAGE_BYTES = 1 << 30, LONGEST_NAP_MICROSECONDS = 500, MOST_DEVICES = 64 };
 
+// An abort drops the output that the launcher has not passed on yet, such as its cause.
+enum { LAST_WORDS_MICROSECONDS = 500000 };
+
 static atomic_bool joined;
 
 static wt_status start(wt_cluster *cluster, wt_error *error) {
@@ -45,7 +48,9 @@ void wt_cluster_leave(wt_cluster *cluster) {
 }
 
 void wt_cluster_abort(wt_cluster *cluster, int exit_status) {
-    if (wt_cluster_size(cluster) > 1) cluster->mpi->abort(exit_status);
+    if (wt_cluster_size(cluster) == 1) return;
+    usleep(LAST_WORDS_MICROSECONDS);
+    cluster->mpi->abort(exit_status);
 }
 
 uint32_t wt_cluster_rank(const wt_cluster *cluster) {

@@ -103,6 +103,7 @@ static void specialise(wt_kernel_desc *desc, wt_role role, const recipe *r, cons
             plan->scene_features & (WT_SCENE_ADAPTIVE | WT_SCENE_SIGNALS);
     if (role == WT_ROLE_PHOTON_PLAN)
         constants[WT_CONSTANT_SCENE_FEATURES] = plan->scene_features & WT_SCENE_ORTHOGRAPHIC;
+    if (role == WT_ROLE_COMMANDS) constants[WT_CONSTANT_BIN] = plan->levers.bins;
     if (r->general) return;
     const wt_material_set *materials = &world->materials;
     uint32_t bin = plan->binned && role >= WT_ROLE_SHADE ? role - WT_ROLE_SHADE : WT_NONE;

@@ -101,9 +101,11 @@ wt_status wt_queues_attach(wt_queue_memory *queues, wt_device *device, const wt_
     queues->generated = NULL;
     if (!plan->levers.generated) return WT_OK;
     const wt_kernel *kernels[WT_BIN_COUNT];
+    uint32_t count = 0;
     for (uint32_t bin = 0; bin < WT_BIN_COUNT; bin++)
-        kernels[bin] = program->roles[WT_ROLE_SHADE + bin].kernel;
-    return wt_generated_create(device, kernels, WT_BIN_COUNT, &queues->generated, error);
+        if (plan->levers.bins >> bin & 1)
+            kernels[count++] = program->roles[WT_ROLE_SHADE + bin].kernel;
+    return wt_generated_create(device, kernels, count, &queues->generated, error);
 }
 
 void wt_queues_release(wt_queue_memory *queues) {
