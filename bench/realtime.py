@@ -80,7 +80,8 @@ class Subject:
             swing = np.sin(RADIANS_A_FRAME * (frame - HISTORY_FRAMES)) * moving
             place = eye + swing * SWING_ASIDE * view["distance"] * right
             aim = place + swing * SWING_ROUND * view["fov"] * right - back
-            views.append({"look_from": place.tolist(), "look_at": aim.tolist()})
+            fov = float(np.degrees(view["fov"]))
+            views.append({"look_from": place.tolist(), "look_at": aim.tolist(), "fov": fov})
         path = self.file(f"path-{'moving' if moving else 'still'}-{len(views)}.json")
         if not path.exists():
             path.write_text(json.dumps(views))

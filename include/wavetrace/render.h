@@ -159,6 +159,9 @@ typedef struct wt_render_settings {
     // These filter the picture over the frames of wt_renderer_next_frame; see docs/realtime.md.
     bool temporal_denoiser;
     wt_scaler scaler;
+    // Rays for each finished pixel and sample: the render scale falls, from frame to frame, until
+    // they suffice. 0 is off.
+    float ray_budget;
     float sharpness; // of the temporal scaler, from 0 to 1
 
     // Adaptive sampling: regions take samples in proportion to their noise, until the picture's
@@ -255,6 +258,7 @@ typedef struct wt_render_stats {
     wt_schedule schedule;            // never auto
     bool generated_commands;         // they launch the shade kernels; else indirect dispatch does
     bool cooperative_matrices;       // the radiance cache uses them
+    float render_scale;              // as the ray budget has left it
     uint32_t samples;                // in every pixel that adaptive sampling has not stopped
     double mean_samples;             // over all pixels
     double noise;                    // adaptive sampling's latest estimate of the relative error

@@ -5,18 +5,6 @@
 
 #include "post/reproject.glsl"
 
-// The largest among the four nearest blocks.
-vec2 staleness_at(ivec2 pixel) {
-    vec2 stale = vec2(0.0);
-    if (uvec2(push.staleness) == uvec2(0u)) return stale;
-    ivec2 side = ivec2(gl_WorkGroupSize.xy), corner = (pixel + side / 2) / side - 1;
-    [[unroll]] for (int i = 0; i < 4; i++) {
-        uint index = wt_index_of(corner + ivec2(i & 1, i >> 1), push.blocks);
-        stale = max(stale, uintBitsToFloat(push.staleness.at[index]));
-    }
-    return stale;
-}
-
 // Returns the mean and its variance, which is negative for a lobe that the pixel lacks.
 vec4 add_frame(inout wt_track t, float stale) {
     if (!t.present) return vec4(0.0, 0.0, 0.0, -1.0);
@@ -34,7 +22,7 @@ void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (!wt_is_within(pixel, wt_root.size)) return;
     wt_tracks t = wt_tracks_at(pixel);
-    vec2 stale = staleness_at(pixel);
+    vec2 stale = wt_staleness_at(push.staleness, pixel);
     uint index = wt_index_of(pixel, wt_root.size);
     vec4 diffuse = add_frame(t.diffuse, stale.x), specular = add_frame(t.specular, stale.y);
     push.result.at[index] = wt_pack_pairs(diffuse, specular);
@@ -44,7 +32,7 @@ void main() {
     push.next.ages.at[index] = uvec2(packHalf2x16(ages), floatBitsToUint(t.behind));
     wt_albedos albedos = wt_albedos_unpack(wt_root.signals.albedos.at[index]);
     bool mirrors = wt_max3(albedos.specular) > 4.0 * wt_max3(albedos.diffuse) &&
-                   wt_facing_at(wt_root.signals.places, index).roughness < 0.15;
+                   wt_facing_at(wt_root.signals.places, index).roughness < 0.08;
     push.motions.at[index] =
         mirrors ? packHalf2x16(clamp(t.reflection_motion, -WT_LARGEST_HALF, WT_LARGEST_HALF))
                 : wt_root.signals.places.at[index].motion;

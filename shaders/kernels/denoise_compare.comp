@@ -29,7 +29,7 @@ void main() {
         if (lane < span) sums[lane] += sums[lane + span];
     }
     if (lane != 0u) return;
-    uint block = gl_WorkGroupID.y * push.blocks.x + gl_WorkGroupID.x;
+    uint block = gl_WorkGroupID.y * wt_blocks().x + gl_WorkGroupID.x;
     mat3x2 sum = transpose(sums[0]);
     if (push.carries != 0u) {
         wt_gpu_evidence old = push.carried.at[block];

@@ -26,7 +26,7 @@ void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy), nearest = pixel;
     if (!wt_is_within(pixel, wt_root.size)) return;
     vec3 least = vec3(WT_FAR), most = vec3(0.0);
-    float depth = WT_FAR;
+    float depth = WT_FAR, farthest = 0.0;
     [[unroll]] for (int i = 0; i < 9; i++) {
         ivec2 at = pixel + ivec2(i % 3, i / 3) - 1;
         uint tap = wt_index_of(at, wt_root.size);
@@ -36,10 +36,13 @@ void main() {
         float other = wt_facing_at(wt_root.signals.places, tap).depth;
         if (other < depth) nearest = at;
         depth = min(depth, other);
+        farthest = max(farthest, other);
     }
     uint index = wt_index_of(nearest, wt_root.size);
     uvec4 place = wt_chunk_read(wt_root.signals.places, index);
-    uint motion = uvec2(push.motions) != uvec2(0u) ? push.motions.at[index] : place.z;
+    // A mirror's outline goes with the mirror, and not with what it shows.
+    bool inside = uvec2(push.motions) != uvec2(0u) && farthest - depth < 0.01 * depth;
+    uint motion = inside ? push.motions.at[index] : place.z;
     if (push.previous_places == uvec2(0u) ||
         (push.settled == 0u && was_hidden(nearest, unpackHalf2x16(place.z), wt_chunk_float(place))))
         motion = NO_HISTORY;

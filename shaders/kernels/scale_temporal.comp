@@ -10,18 +10,11 @@ layout(push_constant, scalar) uniform wt_push_block {
     wt_gpu_upsampling push;
 };
 
-// The weights of the four pixels around a point that lies `x` past the second.
-vec4 catmull_rom(float x) {
-    float y = 1.0 - x;
-    return vec4(-0.5 * x * y * y, y + x * y * (1.0 - 1.5 * x), x + x * y * (1.0 - 1.5 * y),
-                -0.5 * x * x * y);
-}
-
 // `point` counts from the first pixel's centre. The corners weigh too little to be read.
 vec4 resample(wt_read_vec4s picture, uvec2 size, vec2 point) {
     ivec2 corner = ivec2(floor(point));
-    vec4 across = catmull_rom(point.x - float(corner.x));
-    vec4 down = catmull_rom(point.y - float(corner.y));
+    vec4 across = wt_catmull_rom(point.x - float(corner.x));
+    vec4 down = wt_catmull_rom(point.y - float(corner.y));
     vec4 sum = vec4(0.0), least = vec4(WT_FAR), most = vec4(0.0);
     float total = 0.0;
     [[unroll]] for (int i = 0; i < 16; i++) {
@@ -70,6 +63,8 @@ void main() {
         history.a = min(history.a, frames * push.samples);
     }
     if (push.settled == 0u) {
+        vec2 stale = wt_staleness_at(push.staleness, ivec2(centre));
+        history.a = min(history.a, push.samples * (1.0 / max(max(stale.x, stale.y), 1e-6) - 1.0));
         vec3 least = wt_pairs_first(limits).rgb, most = wt_pairs_second(limits).rgb;
         vec3 slack = push.tune.w * (most - least);
         history.rgb = clamp(history.rgb, least - min(slack, 0.5 * least), most + slack);

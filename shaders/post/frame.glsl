@@ -20,6 +20,30 @@ uint wt_index_of(ivec2 pixel, uvec2 size) {
     return p.y * size.x + p.x;
 }
 
+// How many workgroups cover the traced pixels.
+uvec2 wt_blocks() {
+    return (wt_root.size + gl_WorkGroupSize.xy - 1u) / gl_WorkGroupSize.xy;
+}
+
+// The weights of the four pixels around a point that lies `x` past the second.
+vec4 wt_catmull_rom(float x) {
+    float y = 1.0 - x;
+    return vec4(-0.5 * x * y * y, y + x * y * (1.0 - 1.5 * x), x + x * y * (1.0 - 1.5 * y),
+                -0.5 * x * x * y);
+}
+
+// The largest that the denoiser has found in the four blocks nearest to a traced pixel.
+vec2 wt_staleness_at(wt_uvec2s staleness, ivec2 pixel) {
+    vec2 stale = vec2(0.0);
+    if (uvec2(staleness) == uvec2(0u)) return stale;
+    ivec2 side = ivec2(gl_WorkGroupSize.xy), corner = (pixel + side / 2) / side - 1;
+    [[unroll]] for (int i = 0; i < 4; i++) {
+        uint index = wt_index_of(corner + ivec2(i & 1, i >> 1), wt_blocks());
+        stale = max(stale, uintBitsToFloat(staleness.at[index]));
+    }
+    return stale;
+}
+
 struct wt_facing {
     float depth;
     vec3 normal; // of about unit length

@@ -23,10 +23,14 @@ wt_gathered wt_gather_slot(uint slot) {
     g.emission = (lobes.x | lobes.y) == 0u ? light.rgb : emission.rgb;
     vec3 scattered = light.rgb - g.emission, share = wt_unpack_root(lobes.z);
     g.specular = scattered * share;
-    float arrived = max(light.w, emission.w);
+    float arrived = emission.w < 0.0 ? 1.0 : light.w;
     if (arrived > 0.0) {
-        uvec4 direct = wt_chunk_read(wt_root.signals.slot_directs, slot);
-        g.specular += wt_chunk_vector(direct) * arrived * (wt_unpack_root(direct.w) - share);
+        uvec4 record = wt_chunk_read(wt_root.signals.slot_directs, slot);
+        vec3 direct = wt_chunk_vector(record) * arrived;
+        g.specular -= direct * share;
+        direct *= wt_unpack_root(record.w);
+        if (emission.w > 0.0 && wt_luminance(direct - g.specular) > 0.0) g.reach = emission.w;
+        g.specular += direct;
     }
     if (lobes.x == 0u) g.specular = scattered;
     if (lobes.y == 0u) g.specular = vec3(0.0);

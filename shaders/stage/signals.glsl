@@ -124,6 +124,7 @@ void wt_signal_light(wt_path path, wt_bsdf b, wt_shadow shadow) {
     if (!wt_signal_seeks(path) || shadow.distance == 0.0) return;
     vec3 share = 1.0 - wt_diffuse_share(b, shadow.direction);
     wt_signal_at(slot_directs, path.slot) = wt_chunk(shadow.radiance, wt_pack_root(share));
+    wt_root.signals.slot_emissions.at[path.slot].w = shadow.distance;
 }
 
 void wt_signal_scatter(inout wt_path path, wt_gpu_hit hit, wt_contact contact, wt_bsdf b,
@@ -150,7 +151,7 @@ void wt_signal_specular(uint slot, vec3 specular) {
     if (!wt_scene_has(WT_SCENE_SIGNALS)) return;
     wt_signal_at(slot_directs, slot) = wt_chunk(specular, wt_pack_root(vec3(1.0)));
     wt_root.signals.slot_lobes.at[slot].specular_share = 0u;
-    wt_root.signals.slot_emissions.at[slot].w = 1.0;
+    wt_root.signals.slot_emissions.at[slot].w = -1.0;
 }
 
 #endif

@@ -29,12 +29,11 @@ WT_STRUCT(wt_gpu_accumulation) {
     // One for each workgroup. Without edits the light cannot have changed, and these are 0.
     wt_evidences evidence, carried;
     wt_uvec2s staleness; // two floats: the least share of the result that this frame must have
-    wt_uvec2 blocks;
-    wt_u32 carries;  // `carried` holds the previous frame's evidence
-    wt_f32 samples;  // in this frame
-    wt_f32 most_age; // in samples
+    wt_u32 carries;      // `carried` holds the previous frame's evidence
+    wt_f32 samples;      // in this frame
+    wt_f32 most_age;     // in samples
     wt_u32 orthographic;
-    wt_vec2 tune;
+    wt_vec4 tune;
 };
 
 WT_STRUCT(wt_gpu_smoothing) {
@@ -44,7 +43,8 @@ WT_STRUCT(wt_gpu_smoothing) {
     wt_u32 step; // pixels between taps
     wt_u32 last;
     wt_u32 orthographic;
-    wt_u32 pad0;
+    wt_f32 tune2;
+    wt_vec2 tune3;
     wt_vec4 tune;
 };
 

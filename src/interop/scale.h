@@ -16,6 +16,7 @@ WT_STRUCT(wt_gpu_scale) {
 WT_STRUCT(wt_gpu_upsampling) {
     wt_read_vec4s traced;
     wt_read_u32s motions;       // the denoiser's; 0 leaves them to the root's places
+    wt_uvec2s staleness;        // likewise; see wt_gpu_accumulation
     wt_address previous_places; // 0 if there is no history
     // For each traced pixel. xyz: pairs of the least and the greatest colour around it. w: two
     // halves, the motion of the nearest surface there; infinite if that was hidden.

@@ -31,13 +31,13 @@ WT_STRUCT(wt_gpu_signals) {
     // One for each slot.
     wt_places slot_places;
     wt_lobe_records slot_lobes;
-    wt_vec4s slot_emissions; // w is 1 if the light sample is known to arrive
+    wt_vec4s slot_emissions; // w is the light sample's distance; -1 if it is known to arrive
     wt_directs slot_directs; // while a path leaves a flat mirror, a vec4: that mirror's plane
     // One for each traced pixel, row by row: its first sample's place, and its samples' means.
     wt_places places;
     wt_uvec4s albedos; // pairs of halves: diffuse and specular, for red, green and blue
     wt_vec4s emissions;
-    wt_vec4s speculars;    // w is the first sample's `reach`
+    wt_vec4s speculars;    // w is how far its light has come, in one sample; or 0
     wt_vec4 to_picture[3]; // as in wt_gpu_history, for this frame
     wt_vec2 jitter;        // where in its pixel the first sample lies
     wt_vec2 centre;        // the others lie in a square about this point

@@ -156,6 +156,8 @@ static const wt_option table[] = {
         "Trace this share of each side of the picture, and enlarge it"),
     ROW("scaler", SAMPLING, TRACE, CHOICE(render.scaler, WORDS("auto", "spatial", "temporal")),
         "Enlarge one frame, or jittered frames; temporal with --denoiser temporal"),
+    ROW("ray-budget", SAMPLING, TRACE, NUMBER(render.ray_budget, "RAYS", 0, 1e6),
+        "With a temporal filter, lower the render scale to this many rays a pixel; 0 is off"),
     ROW("sharpness", SAMPLING, TRACE, NUMBER(render.sharpness, "X", 0, 1),
         "How much the temporal scaler sharpens"),
     ROW("denoiser", SAMPLING, BENCH, CHOICE(denoiser, DENOISERS),

@@ -23,6 +23,11 @@ static size_t value_bytes(wt_option_type type) {
     }
 }
 
+static bool is_given(const wt_options *options, const wt_option *option) {
+    size_t index = (size_t)(option - wt_option_at(0));
+    return options->given[index / 32] >> index % 32 & 1;
+}
+
 static void apply(wt_options *options, wt_command command) {
     wt_options usual = wt_options_defaults(command), realtime = usual;
     use_realtime(&realtime);
@@ -30,8 +35,7 @@ static void apply(wt_options *options, wt_command command) {
     const wt_option *option;
     for (uint32_t i = 0; (option = wt_option_at(i)); i++) {
         size_t at = option->offset, bytes = value_bytes(option->type);
-        bool given = options->given[i / 32] >> i % 32 & 1;
-        if (option->commands & command && !given &&
+        if (option->commands & command && !is_given(options, option) &&
             memcmp((const char *)&usual + at, (const char *)&realtime + at, bytes) != 0)
             memcpy((char *)options + at, chosen + at, bytes);
     }
@@ -41,4 +45,9 @@ void wt_preset_note(wt_options *options, wt_command command, const wt_option *op
     size_t index = (size_t)(option - wt_option_at(0));
     options->given[index / 32] |= 1u << index % 32;
     if (option->offset == offsetof(wt_options, preset)) apply(options, command);
+    // A scale that is asked for is kept to.
+    const wt_option *scale = wt_option_find(command, "render-scale");
+    if (options->preset && scale && is_given(options, scale) &&
+        !is_given(options, wt_option_find(command, "ray-budget")))
+        options->render.ray_budget = 0;
 }

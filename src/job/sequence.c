@@ -39,6 +39,8 @@ wt_status wt_sequence_check_options(const wt_options *o, wt_command command, wt_
     WT_TRY(refuse_pair(o, needs_plain_samples(o), filters_over_time(o), error));
     WT_TRY(refuse_pair(o, needs_traced_size(o),
                        o->render.render_scale < 1 ? "--render-scale" : NULL, error));
+    if (filters_over_time(o) && o->render.ray_budget > 0)
+        WT_TRY(refuse_pair(o, needs_traced_size(o), "--ray-budget", error));
     if (command == WT_COMMAND_BENCH && o->denoiser == WT_DENOISER_OIDN)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                        "bench times the GPU, on which --denoiser oidn does not run");

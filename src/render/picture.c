@@ -15,6 +15,8 @@ static wt_status check_settings(const wt_render_settings *s, wt_error *error) {
                        WT_MIN_RENDER_SCALE);
     if (!(s->sharpness >= 0 && s->sharpness <= 1))
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the sharpness must be from 0 to 1");
+    if (!(s->ray_budget >= 0))
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the ray budget must not be negative");
     if ((unsigned)s->scaler > WT_SCALER_TEMPORAL)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "scaler %d is unknown", (int)s->scaler);
     bool temporal = wt_picture_needs_signals(s);
@@ -31,8 +33,26 @@ static uint32_t traced_side(uint32_t side, float scale) {
     return WT_MAX((uint32_t)lround((double)side * scale), 1);
 }
 
-wt_status wt_picture_plan(wt_picture *picture, wt_render_settings *s, wt_error *error) {
+// Rays are counted, so unlike a clock they give every run the same scale. It changes only by steps
+// that are worth the blur of resampling the history.
+static float affordable_scale(const wt_picture *picture, const wt_render_stats *previous,
+                              const wt_render_settings *s) {
+    const double usual_rays = 8, least_step = 0.04;
+    bool known = previous && previous->samples && previous->rays;
+    wt_uvec2 traced = picture->frame.traced;
+    double rays =
+        known ? (double)previous->rays / previous->samples / traced.x / traced.y : usual_rays;
+    double scale = WT_CLAMP(sqrt(s->ray_budget / rays), WT_MIN_RENDER_SCALE, s->render_scale);
+    if (scale > (1 - least_step) * s->render_scale) return s->render_scale;
+    bool holds = known && fabs(scale / previous->render_scale - 1) < least_step;
+    return holds ? WT_MIN(previous->render_scale, s->render_scale) : (float)scale;
+}
+
+wt_status wt_picture_plan(wt_picture *picture, const wt_render_stats *previous,
+                          wt_render_settings *s, wt_error *error) {
     WT_TRY(check_settings(s, error));
+    if (s->ray_budget > 0 && wt_picture_needs_signals(s))
+        s->render_scale = affordable_scale(picture, previous, s);
     picture->size = (wt_uvec2){s->width, s->height};
     picture->processed = s->render_scale < 1 || wt_picture_needs_signals(s);
     s->width = traced_side(s->width, s->render_scale);
@@ -98,14 +118,15 @@ const wt_buffer *wt_picture_buffer(const wt_renderer *r) {
 
 void wt_picture_record(wt_renderer *r, const wt_recorder *recorder) {
     wt_picture *p = &r->picture;
+    wt_tune_variant = r->settings.min_samples;
     p->current = true;
     r->readback.current = false;
     p->recorded = wt_picture_needs_signals(&r->settings);
     p->frame.samples = r->stats.samples;
     if (p->denoiser.on) wt_temporal_denoiser_record(&p->denoiser, recorder, &p->frame, &p->signals);
     wt_scaler_input input = {traced_picture(r)->address,
-                             wt_temporal_denoiser_motions(&p->denoiser, &p->frame), &p->signals,
-                             &r->root.signals};
+                             wt_temporal_denoiser_motions(&p->denoiser, &p->frame),
+                             p->denoiser.staleness, &p->signals, &r->root.signals};
     if (p->scaler.kind) wt_scaler_record(&p->scaler, recorder, &p->frame, &input);
 }
 

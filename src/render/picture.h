@@ -25,7 +25,9 @@ typedef struct wt_picture {
 // Whether paths must record their first surfaces.
 bool wt_picture_needs_signals(const wt_render_settings *settings);
 // Checks the settings that concern the picture, and changes their size to the traced one.
-wt_status wt_picture_plan(wt_picture *picture, wt_render_settings *settings, wt_error *error);
+// `previous` is the frame before, or null.
+wt_status wt_picture_plan(wt_picture *picture, const wt_render_stats *previous,
+                          wt_render_settings *settings, wt_error *error);
 // Gets a frame's kernels. May run beside the building of the world's trees.
 wt_status wt_picture_compile(wt_renderer *renderer, wt_error *error);
 // Gets a frame's memory, once the rest of its root is filled.

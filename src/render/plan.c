@@ -111,7 +111,8 @@ static uint32_t pool_size(const wt_plan *plan, const wt_device *device, uint32_t
     if (!wanted && wt_device_get_info(device)->type == WT_DEVICE_CPU) wanted = CPU_POOL;
     uint32_t budget =
         wt_device_get_traits(device).unified_memory ? UNIFIED_QUEUE_BUDGET : QUEUE_BUDGET;
-    if (plan->restir) budget *= 2; // it has no other sample to fill a tile's idle tail with
+    // A frame of one sample has no other to fill a tile's idle tail with.
+    if (plan->restir || plan->scene_features & WT_SCENE_SIGNALS) budget *= 2;
     if (!wanted) wanted = budget / wt_queues_bytes_per_path(plan);
     wanted = WT_MIN(wanted, MAX_GROUPS * plan->group_size / plan->rounds);
     if (plan->restir)

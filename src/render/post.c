@@ -1,11 +1,15 @@
 #include "render/post.h"
 
 #include "interop/scale.h"
+#include <stdio.h>
 
 enum { MAX_KERNELS = 4 };
 
+_Thread_local uint32_t wt_tune_variant;
 float wt_tune(const char *name, float usual) {
-    const char *text = getenv(name);
+    char own[64];
+    snprintf(own, sizeof own, "%s_%u", name, wt_tune_variant);
+    const char *text = getenv(own);
     return text ? strtof(text, NULL) : usual;
 }
 

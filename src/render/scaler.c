@@ -50,6 +50,7 @@ static void record_temporal(const wt_scaler_state *s, const wt_recorder *recorde
     wt_gpu_upsampling push = {
         .traced = in->traced,
         .motions = in->motions,
+        .staleness = in->staleness,
         .previous_places = s->remembers ? wt_signals_previous_places(in->signals, frame) : 0,
         .limits = s->limits.address,
         .previous = s->histories[frame->turn ^ 1].address,

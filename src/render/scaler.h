@@ -27,8 +27,8 @@ wt_status wt_scaler_prepare(wt_scaler_state *scaler, wt_device *device, const wt
 
 // What the scaler reads.
 typedef struct wt_scaler_input {
-    wt_address traced;  // radiance
-    wt_address motions; // may be 0
+    wt_address traced;             // radiance
+    wt_address motions, staleness; // the denoiser's, or 0
     const wt_signals *signals;
     const wt_gpu_signals *jitter;
 } wt_scaler_input;

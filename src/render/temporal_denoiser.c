@@ -28,6 +28,7 @@ wt_status wt_temporal_denoiser_prepare(wt_temporal_denoiser *d, wt_device *devic
                                        const wt_post_frame *frame, bool on, wt_error *error) {
     d->remembers = on && d->on && frame->remembers;
     d->on = on;
+    d->staleness = 0;
     uint64_t block_bytes =
         block_count(frame->finished) * (2 * sizeof(wt_gpu_evidence) + sizeof(wt_vec2));
     d->carries &= d->remembers && d->blocks.bytes >= block_bytes;
@@ -67,21 +68,25 @@ static void record_judgement(wt_temporal_denoiser *d, const wt_recorder *recorde
     push->carries = d->carries && frame->previous_traced.x == frame->traced.x &&
                     frame->previous_traced.y == frame->traced.y;
     wt_post_launch(recorder, d->kernels[WT_DENOISE_COMPARE], push, sizeof *push, frame->traced);
-    wt_post_launch(recorder, d->kernels[WT_DENOISE_JUDGE], push, sizeof *push, push->blocks);
+    wt_post_launch(recorder, d->kernels[WT_DENOISE_JUDGE], push, sizeof *push,
+                   wt_post_groups(frame->traced));
 }
 
 static void record_smoothing(const wt_temporal_denoiser *d, const wt_recorder *recorder,
                              const wt_post_frame *frame, wt_address ages) {
     const wt_address planes[2] = {d->scratch.address, d->result.address};
-    for (uint32_t pass = 0; pass < SMOOTHING_PASSES; pass++) {
+    uint32_t passes = (uint32_t)wt_tune("T_PASSES", SMOOTHING_PASSES);
+    for (uint32_t pass = 0; pass < passes; pass++) {
         wt_gpu_smoothing push = {
             .source = planes[pass & 1],
             .result = planes[~pass & 1],
             .ages = ages,
             .step = 1u << pass,
-            .last = pass + 1 == SMOOTHING_PASSES,
+            .tune3 = {wt_tune("T_HDR", 8), wt_tune("T_RATIO", 3)},
+            .tune2 = wt_tune("T_SYM", 0.1f),
+            .last = pass + 1 == passes,
             .orthographic = frame->orthographic,
-            .tune = {wt_tune("T_VAR", 4) * powf(wt_tune("T_VARP", 1), (float)pass),
+            .tune = {wt_tune("T_VAR", 1) * powf(wt_tune("T_VARP", 1.3f), (float)pass),
                      wt_tune("T_ND", 0.03f), wt_tune("T_NS", 0.01f), wt_tune("T_PL", 0.3f)}};
         wt_post_launch(recorder, d->kernels[WT_DENOISE_SMOOTH], &push, sizeof push, frame->traced);
     }
@@ -95,14 +100,15 @@ void wt_temporal_denoiser_record(wt_temporal_denoiser *d, const wt_recorder *rec
         .previous_places = d->remembers ? wt_signals_previous_places(signals, frame) : 0,
         .result = d->scratch.address,
         .motions = wt_temporal_denoiser_motions(d, frame),
-        .blocks = wt_post_groups(frame->traced),
         .samples = (float)frame->samples,
         .most_age = frames_to_keep(frame) * (float)frame->samples,
         .orthographic = frame->orthographic,
-        .tune = {wt_tune("T_LASTS", 1), wt_tune("T_LASTS0", 0.03f)}};
+        .tune = {wt_tune("T_LASTS", 1), wt_tune("T_LASTS0", 0.03f), wt_tune("T_CUBIC", 1),
+                 wt_tune("T_DOM", 0.4f)}};
     bool watchful = d->remembers && frame->since_edit < WT_WATCHFUL_FRAMES;
     if (watchful) record_judgement(d, recorder, frame, &push);
     d->carries = watchful;
+    d->staleness = push.staleness;
     wt_post_launch(recorder, d->kernels[WT_DENOISE_ACCUMULATE], &push, sizeof push, frame->traced);
     record_smoothing(d, recorder, frame, push.next.ages);
     wt_schedule_mark(recorder, WT_STAGE_DENOISE);

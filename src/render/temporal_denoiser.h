@@ -22,6 +22,7 @@ typedef struct wt_temporal_denoiser {
     wt_buffer result;  // radiance, a wt_vec4 for each traced pixel
     wt_buffer scratch; // as much again, then the motions
     wt_buffer blocks;
+    wt_address staleness; // among them, once the frame is recorded; 0 if nothing was edited
 } wt_temporal_denoiser;
 
 wt_status wt_temporal_denoiser_compile(wt_temporal_denoiser *denoiser, wt_device *device,
