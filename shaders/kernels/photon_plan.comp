@@ -10,12 +10,16 @@
 // The shares of photons that a guide spends on what is in view, on what is near the camera and may
 // light it or show in a mirror, and at most on marks. The rest stay as they were before this guide,
 // since trials can miss things.
-const vec3 GUIDED = vec3(0.5, 0.25, 0.1);
+const vec3 GUIDED = vec3(0.55, 0.25, 0.1);
 const float FULL_MARKS = 64.0;                     // fewer take less
 const float PHOTONS_PER_CELL = 8.0;                // where they land in view, at the first sample
 const vec2 CELL_PIXELS = vec2(2.0, 16.0);          // the least and the most, likewise
 const float COARSE_CELLS = 48.0;                   // times the square of their angle, in photons
 const vec2 WIDEST_CELLS = vec2(0.125, 1.0 / 32.0); // radians: fine, and coarse unless fine is wider
+
+const float FOCUS = 4.0, SPARSE = 0.2; // times the usual density of photons
+const float SPARSE_WIDTH = 4.0;        // in fine cells
+const float CROWD_PIXELS = 8.0;        // the width of the cells in which that is measured
 
 shared vec3 sums[WT_GROUP_SIZE];
 
@@ -38,6 +42,19 @@ wt_outlook wt_outlook_make() {
                       1.0 / pixels);
 }
 
+// Its cells are `angle` wide as seen from the eye, give or take what `u.x` says. `u.yzw` moves it.
+wt_gpu_photon_grid wt_grid_make(wt_outlook outlook, float angle, vec4 u) {
+    // Positions have 24 bits.
+    angle = max(angle, (wt_max3(abs(outlook.eye)) / outlook.near + 1.0) / 131072.0);
+    return wt_gpu_photon_grid(outlook.eye + (u.yzw - 0.5) * 0.25 * outlook.near,
+                              angle * outlook.near * exp2(u.x - 0.5), 2.0 * ceil(0.6 / angle), 0.0,
+                              uint[2](0u, 0u));
+}
+
+float wt_crowd_angle(wt_outlook outlook) {
+    return min(CROWD_PIXELS * outlook.pixel_angle, WIDEST_CELLS.y);
+}
+
 // From 0 to 1 across and down, if the point is in view.
 vec2 wt_place_in_picture(vec3 point) {
     wt_gpu_camera camera = wt_root.camera;
@@ -49,11 +66,9 @@ vec2 wt_place_in_picture(vec3 point) {
 
 // Carries a mark back through the latest guide, and counts it in its bin.
 void wt_count_mark(uint mark, uint level) {
-    uint place = wt_survey.marks[mark], bins = wt_root.caustics.bins, width = WT_LINE / bins;
+    uint place = wt_survey.marks[mark], width = WT_LINE / wt_root.caustics.bins;
     if (place == WT_NONE) return;
-    if (level != 0u)
-        place = wt_line_within(wt_root.caustics.guides, (level - 1u) * (bins + 1u) + place / width,
-                               place % width * bins);
+    if (level != 0u) place = wt_guide_back(level - 1u, place);
     wt_survey.marks[mark] = place;
     atomicAdd(wt_survey.marked[place / width], 1u);
 }
@@ -79,6 +94,7 @@ void wt_score(uint bin, uint level) {
         sum += vec3(worth, photon.flux);
         most = max(most, worth);
         uvec2 tile = min(uvec2(clamp(at, 0.0, 1.0) * float(WT_VIEW_SIDE)), WT_VIEW_SIDE - 1u);
+        if (last) atomicAdd(wt_crowd_at(wt_survey.crowd_grid, photon.position), 1u);
         if (last && outside == vec2(0.0))
             atomicAdd(wt_survey.tiles[tile.y * WT_VIEW_SIDE + tile.x], 1u);
     }
@@ -133,7 +149,10 @@ void wt_build_guide(uint level) {
         before.x += wt_survey.scores[bin].z;
         wt_survey.marked[bin] = 0u;
     }
-    if (end == bins) starts.at[level * (bins + 1u) + bins] = WT_LINE;
+    if (end != bins) return;
+    starts.at[level * (bins + 1u) + bins] = WT_LINE;
+    wt_outlook outlook = wt_outlook_make();
+    wt_survey.crowd_grid = wt_grid_make(outlook, wt_crowd_angle(outlook), vec4(0.5, 0.3, 0.6, 0.8));
 }
 
 // Cells are sized to how densely photons land in view. Where even the smallest would be crowded,
@@ -160,6 +179,12 @@ void wt_choose_sizes() {
     if (total.x == 0.0) wanted = 4.0 * float(wt_root.size.x) * float(wt_root.size.y);
     wt_survey.cell_pixels =
         clamp(CELL_PIXELS.x * sqrt(wanted / used), CELL_PIXELS.x, CELL_PIXELS.y);
+    wt_outlook outlook = wt_outlook_make();
+    float cells =
+        wt_square(wt_crowd_angle(outlook) / (outlook.pixel_angle * wt_survey.cell_pixels));
+    float usual = PHOTONS_PER_CELL * cells * float(bins * WT_PILOTS_PER_BIN) / used;
+    wt_survey.crowded = max(FOCUS * usual, 4.0);
+    wt_survey.sparse = usual > 3.0 ? SPARSE * usual : 0.0;
     wt_survey.flux_step = max((total.z > 0.0 ? total.z : 1.0) / used / 16777216.0, 1e-37);
 }
 
@@ -171,17 +196,13 @@ void wt_lay_out(uint map) {
     float shrink = pow(float(index - epoch) + 1.0, -1.0 / 6.0);
     float fine = min(wt_survey.cell_pixels * outlook.pixel_angle, WIDEST_CELLS.x);
     float coarse = max(min(sqrt(COARSE_CELLS / float(wt_survey.used)), WIDEST_CELLS.y), fine);
+    vec3 angles =
+        shrink * vec3(fine, clamp(SPARSE_WIDTH * fine, fine, max(fine, WIDEST_CELLS.y)), coarse);
     wt_sampler numbers = wt_photon_sampler(WT_LINE, index);
-    // Positions have 24 bits.
-    float least = (wt_max3(abs(outlook.eye)) + outlook.near) / 131072.0;
     for (uint grid = 0u; grid < WT_GRIDS_PER_MAP; grid++) {
-        float angle = max((grid == WT_GRID_FINE ? fine : coarse) * shrink, least / outlook.near);
-        wt_gpu_photon_grid g;
-        g.cell = angle * outlook.near * exp2(wt_sobol_1d(numbers, 2u * grid) - 0.5);
-        g.reach = 2.0 * ceil(0.6 / angle);
-        g.center = outlook.eye + (wt_sobol(numbers, 2u * grid + 1u) - 0.5) * 0.25 * outlook.near;
+        vec4 u = vec4(wt_sobol_1d(numbers, 2u * grid), wt_sobol(numbers, 2u * grid + 1u));
+        wt_gpu_photon_grid g = wt_grid_make(outlook, angles[grid], u);
         g.bands = floor(3.0 / shrink);
-        g.pad0 = uint[2](0u, 0u);
         wt_root.caustics.grids.at[map * WT_GRIDS_PER_MAP + grid] = g;
     }
 }

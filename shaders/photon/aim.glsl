@@ -6,6 +6,8 @@
 #include "photon/line.glsl"
 #include "scene/contact.glsl"
 
+const uint WT_HEDGE_PARTS = 16u;
+
 struct wt_aim {
     wt_gpu_hit hit; // a shape's side is left as 0
     vec3 position;
@@ -13,16 +15,37 @@ struct wt_aim {
     float area;  // the inverse of the density
 };
 
-// `levels` guides are followed, the latest first. `u` and `noise` fill in what `place` leaves open.
-wt_aim wt_aim_at(uint place, uint levels, vec2 u, uint noise) {
-    float share = 1.0;
-    uint bins = wt_root.caustics.bins;
-    for (uint level = levels; level-- != 0u;) {
-        uint bin =
-            wt_line_choose(wt_root.caustics.guides, level * (bins + 1u), bins, place, share, noise);
-        place = bin * (WT_LINE / bins) + (place >> findLSB(bins));
-        share *= float(bins);
+// Takes `place` through `levels` guides, the latest first, and returns the density that this gives.
+// Trials can miss things, so with `hedged` one stretch of the line for each guide leaves out that
+// guide and all later ones, and the density is that of the mixture.
+float wt_follow_guides(inout uint place, uint levels, bool hedged, inout uint noise) {
+    const uint stretch = WT_LINE / WT_HEDGE_PARTS;
+    uint bins = wt_root.caustics.bins, own = hedged ? min(place / stretch, levels) : levels;
+    float hedge = hedged ? 1.0 / float(WT_HEDGE_PARTS) : 0.0;
+    if (hedged)
+        place = wt_line_stretch(place - own * stretch,
+                                own < levels ? stretch : WT_LINE - own * stretch, wt_hash(~noise));
+    float density = 0.0, gain = 1.0;
+    for (uint level = own, at = place; level < levels; level++) {
+        uint part = level * (bins + 1u) + at / (WT_LINE / bins);
+        density += hedge * gain;
+        gain *= float(wt_root.caustics.guides.at[part + 1u] - wt_root.caustics.guides.at[part]) /
+                float(WT_LINE / bins);
+        at = wt_guide_back(level, at);
     }
+    density += (1.0 - hedge * float(levels)) * gain;
+    for (uint level = own; level-- != 0u;) {
+        density *= float(bins);
+        uint bin = wt_line_choose(wt_root.caustics.guides, level * (bins + 1u), bins, place,
+                                  density, noise);
+        place = bin * (WT_LINE / bins) + (place >> findLSB(bins));
+        density += hedge;
+    }
+    return density;
+}
+
+// `share` is the density of `place`. `u` and `noise` fill in what it leaves open.
+wt_aim wt_aim_at(uint place, float share, vec2 u, uint noise) {
     wt_gpu_caster caster = wt_root.caustics.casters.at[wt_line_choose(
         wt_root.caustics.caster_starts, 0u, wt_root.caustics.caster_count, place, share, noise)];
     uint flags = wt_instance_at(caster.instance).flags;

@@ -12,14 +12,17 @@
 // Beside those of a path, whose camera sets a photon has no use for.
 const uint WT_SET_PLACE = WT_SET_PIXEL, WT_SET_AIM = WT_SET_LENS, WT_SET_CANDIDATE = 0x10000u;
 const uint WT_SET_FATE = WT_SET_LIGHT;
-const uint WT_LIGHT_CANDIDATES = 4u, WT_MOST_WALLS = 32u;
+const float WT_RELAY_CHANCE = 0.4, WT_FIRST_SKEW_LIMIT = 8.0;
+const uint WT_LIGHT_CANDIDATES = 4u, WT_MOST_WALLS = 32u, WT_TRIAL_SEGMENTS = 12u;
 
 struct wt_flight {
     wt_path path; // its throughput is a camera path's, so that roulette treats it alike
     wt_gpu_hit hit;
     float flux;      // times the throughput
     bool unfindable; // from a point, and by deltas alone
-    float distance;  // from the light
+    float skew;      // the factor in it that shading normals have made
+    bool may_relay;
+    float distance; // from the light
     float inverse_range_squared;
     uint rays;
 };
@@ -104,6 +107,7 @@ bool wt_flight_start(out wt_flight f, wt_aim aim, wt_sampler numbers) {
                                   ? wt_root.lights.records.at[light.source].inverse_range_squared
                                   : 0.0;
     f.unfindable = light.delta;
+    f.skew = abs(dot(light.direction, aim.normal));
     float strongest = wt_max3(arrives) * wt_square(wt_media_medium(media, 0.0).ior);
     f.path =
         wt_path(aim.position, -light.direction, arrives / strongest, -1.0, 0u, 0u, media, 0u, 0.0);
@@ -112,17 +116,37 @@ bool wt_flight_start(out wt_flight f, wt_aim aim, wt_sampler numbers) {
     return f.flux > 0.0;
 }
 
-wt_gpu_photon wt_flight_land(wt_flight f, wt_contact contact) {
+wt_gpu_photon wt_flight_land(wt_flight f, wt_contact contact, bool relayed) {
     vec3 color = f.path.throughput;
     float strongest = wt_max3(color);
     color /= strongest;
     // A light's range is measured along the whole path.
     float flux = f.flux * strongest * wt_range_fade(wt_square(f.distance), f.inverse_range_squared);
-    uint path = wt_path_bounce(f.path) << 16 |
+    uint path = wt_path_bounce(f.path) << 16 | (relayed ? WT_PHOTON_RELAYED : 0u) |
                 ((f.path.state & WT_STATE_SPECTRAL) != 0u ? WT_PHOTON_SPECTRAL : 0u);
     return wt_gpu_photon(contact.position, wt_octahedral_encode(contact.point.geometric_normal),
                          wt_octahedral_encode(-f.path.direction), flux < 1e38 ? flux : 0.0,
                          packUnorm2x16(color.rg), packUnorm2x16(vec2(color.b, 0.0)) | path);
+}
+
+// A focus lights its surroundings as a small lamp does, which camera paths would seldom hit. So
+// there, some photons go on by the diffuse lobe.
+bool wt_flight_relays(wt_flight f, wt_contact contact) {
+    wt_gpu_material record = wt_record_of(contact.point.material);
+    bool textured = wt_slot_filled(record, WT_SLOT_METALLIC_ROUGHNESS);
+    return f.may_relay && wt_path_segment(f.path) != 0u && record.transmission == 0.0 &&
+           (record.metallic < 1.0 || textured) &&
+           float(wt_crowd_at(wt_survey.crowd_grid, contact.position)) >= wt_survey.crowded;
+}
+
+// Returns whether the photon goes on.
+bool wt_flight_leave(inout wt_flight f, wt_contact contact, vec3 direction, bool through,
+                     wt_sampler numbers) {
+    f.path.origin = wt_contact_spawn(contact, direction, through);
+    f.path.direction = normalize(direction);
+    f.path.state += WT_STATE_BOUNCE + WT_STATE_SEGMENT;
+    return wt_max3(f.path.throughput) > 0.0 && wt_path_segment(f.path) != WT_LAST_SEGMENT &&
+           wt_path_bounce(f.path) < wt_root.bounces && wt_survives(f.path, numbers);
 }
 
 // Scatters the photon at its hit. Returns whether it goes on; if it lands, `landed` is set.
@@ -139,10 +163,26 @@ bool wt_flight_step(inout wt_flight f, wt_sampler numbers, inout wt_gpu_photon l
     // The gather gives a wavelength its weight.
     if (wt_material_disperses(material)) f.path.state |= WT_STATE_SPECTRAL;
     float wavelength = wt_path_wavelength(f.path, numbers, material);
-    wt_bsdf bsdf =
-        wt_bsdf_prepare(contact.point, -f.path.direction, wt_media_medium(outside, wavelength).ior,
-                        wavelength, !wt_scene_has(WT_SCENE_PRIMARY_NORMAL_MAPS));
+    vec3 u = wt_sobol(numbers, wt_path_set(f.path, WT_SET_BSDF));
+    vec3 fate = wt_sobol(numbers, wt_path_set(f.path, WT_SET_FATE));
+    vec3 normal = contact.point.geometric_normal, source = -f.path.direction;
+    bool relays = wt_flight_relays(f, contact), relayed = relays && fate.x >= 1.0 - WT_RELAY_CHANCE;
+    // The diffuse lobe is not reciprocal, so it is weighed for the view that a camera path has.
+    vec3 view = relayed ? wt_frame_about(normal) * wt_sample_cosine(u.xy) : source;
+    wt_bsdf bsdf = wt_bsdf_prepare(contact.point, view, wt_media_medium(outside, wavelength).ior,
+                                   wavelength, !wt_scene_has(WT_SCENE_PRIMARY_NORMAL_MAPS));
     if (!bsdf.scatters) return false;
+    if (relayed) {
+        float cosine = max(dot(source, normal), 1e-3);
+        f.path.throughput *= wt_relayed_lobe(bsdf, source) * (WT_PI / cosine);
+        f.flux /= WT_RELAY_CHANCE;
+        f.may_relay = f.unfindable = false;
+        return wt_flight_leave(f, contact, view, false, numbers);
+    }
+    if (relays) {
+        f.flux /= 1.0 - WT_RELAY_CHANCE;
+        fate.x /= 1.0 - WT_RELAY_CHANCE;
+    }
 
     // Light samples find what lands on the first surface, or passes straight through it.
     bool first = wt_path_segment(f.path) == 0u, sharp = wt_bsdf_is_sharp(bsdf);
@@ -151,44 +191,44 @@ bool wt_flight_step(inout wt_flight f, wt_sampler numbers, inout wt_gpu_photon l
                   : sharp                        ? (f.unfindable ? 0.125 : 0.0)
                   : kept > 0.0                   ? clamp(1.0 - kept, 0.05, 0.98)
                                                  : 1.0;
-    vec3 fate = wt_sobol(numbers, wt_path_set(f.path, WT_SET_FATE));
     if (fate.x < lands) {
-        f.flux /= lands;
-        landed = wt_flight_land(f, contact);
+        // The skew has no bound and so an endless variance. Its limit rises with the samples.
+        float limit = WT_FIRST_SKEW_LIMIT * pow(float(numbers.index) + 1.0, 1.0 / 3.0);
+        f.flux *= min(limit / f.skew, 1.0) / lands;
+        landed = wt_flight_land(f, contact, relays);
         return false;
     }
     if (!(kept > 0.0)) return false;
 
     float gain;
-    wt_bsdf_sample next =
-        wt_adjoint_draw(bsdf, wt_sobol(numbers, wt_path_set(f.path, WT_SET_BSDF)), fate.yz, gain);
+    wt_bsdf_sample next = wt_adjoint_draw(bsdf, u, fate.yz, gain);
     f.path.throughput *= next.weight;
     f.flux *= gain / (1.0 - lands);
+    f.skew *= gain / wt_square(next.eta);
     if (!(wt_max3(f.path.throughput) > 0.0 && f.flux > 0.0)) return false;
     if ((next.flags & WT_LOBE_PASSTHROUGH) != 0u) return wt_pass_through(f.path, contact);
 
     bool through = (next.flags & WT_LOBE_TRANSMIT) != 0u;
     if (through) f.path.media = beyond;
     if ((next.flags & WT_LOBE_DELTA) == 0u) f.unfindable = false;
-    f.path.origin = wt_contact_spawn(contact, next.direction, through);
-    f.path.direction = normalize(next.direction);
-    f.path.state += WT_STATE_BOUNCE + WT_STATE_SEGMENT;
-    return wt_path_segment(f.path) != WT_LAST_SEGMENT && wt_path_bounce(f.path) < wt_root.bounces &&
-           wt_survives(f.path, numbers);
+    return wt_flight_leave(f, contact, next.direction, through, numbers);
 }
 
-// Flies the photon with place `index` of `count` on the line, for at most so many segments. The
-// result has no flux if it did not land.
-wt_gpu_photon wt_fly(uint index, uint count, uint guides, uint segments, wt_sampler numbers,
+// Flies the photon with place `index` of `count` on the line. The result has no flux if it did not
+// land. A `trial` is cut short, since a launch waits for its last photon.
+wt_gpu_photon wt_fly(uint index, uint count, uint guides, bool trial, wt_sampler numbers,
                      out uint rays) {
     uint fraction = uint(wt_sobol_1d(numbers, WT_SET_PLACE) * 8388608.0) << 8;
     uint noise = wt_random_bits(numbers, WT_SET_PLACE);
     uint place = wt_line_stretch(index, count, fraction | noise >> 24);
-    wt_aim aim = wt_aim_at(place, guides, wt_sobol(numbers, WT_SET_AIM).xy, noise);
+    float density = wt_follow_guides(place, guides, !trial, noise);
+    wt_aim aim = wt_aim_at(place, density, wt_sobol(numbers, WT_SET_AIM).xy, noise);
     aim.area /= float(count);
     wt_gpu_photon landed = wt_gpu_photon(vec3(0.0), 0u, 0u, 0.0, 0u, 0u);
     wt_flight f;
     bool flies = wt_flight_start(f, aim, numbers);
+    f.may_relay = !trial;
+    uint segments = trial ? WT_TRIAL_SEGMENTS : WT_LAST_SEGMENT;
     while (flies && wt_flight_step(f, numbers, landed) && wt_path_segment(f.path) < segments) {
         uint seed = wt_random_bits(numbers, wt_path_set(f.path, WT_SET_COVERAGE));
         f.hit = wt_trace_closest(wt_ray(f.path.origin, f.path.direction, WT_FAR, false, seed));

@@ -5,9 +5,9 @@
 #ifndef WT_PHOTON_LINE_GLSL
 #define WT_PHOTON_LINE_GLSL
 
-#include "interop/photon.h"
 #include "math/basics.glsl"
 #include "math/sobol.glsl"
+#include "scene/root.glsl"
 
 // (`offset` + `fraction` / WT_LINE) / `width`, as a place on the line. offset < width <= WT_LINE.
 // Long division, since rounding would print patterns on a large surface.
@@ -45,6 +45,13 @@ uint wt_line_within(wt_read_u32s starts, uint part, uint place) {
     uint high, low;
     umulExtended(place << 1, starts.at[part + 1u] - starts.at[part], high, low);
     return starts.at[part] + high;
+}
+
+// The place that a guide takes to `place`.
+uint wt_guide_back(uint level, uint place) {
+    uint bins = wt_root.caustics.bins, width = WT_LINE / bins;
+    return wt_line_within(wt_root.caustics.guides, level * (bins + 1u) + place / width,
+                          place % width * bins);
 }
 
 // Turns the corners so that the longest side is between the first two, and `weights` with them.

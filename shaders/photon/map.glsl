@@ -43,17 +43,25 @@ wt_gpu_photon_grid wt_map_grid(uint map, uint grid) {
     return wt_root.caustics.grids.at[map * WT_GRIDS_PER_MAP + grid];
 }
 
-wt_cell wt_cell_at(uint map, uint grid, vec3 position) {
-    wt_gpu_photon_grid g = wt_map_grid(map, grid);
+// `grid` tells its keys from those of other grids.
+wt_cell wt_grid_cell(wt_gpu_photon_grid g, uint grid, vec3 position) {
     vec3 p = (position - g.center) / g.cell;
     int shell;
     frexp(max(wt_max3(abs(p)) / g.reach, 0.5), shell);
     p = ldexp(p, ivec3(-shell));
     uvec3 corner = uvec3(ivec3(floor(p)));
     uint key =
-        wt_hash(wt_hash(wt_hash(wt_hash(2u * shell + grid) + corner.x) + corner.y) + corner.z);
+        wt_hash(wt_hash(wt_hash(wt_hash(WT_GRIDS_PER_MAP * shell + grid) + corner.x) + corner.y) +
+                corner.z);
     return wt_cell(max(key, 1u), ldexp(g.cell, shell), fract(p));
 }
+
+wt_cell wt_cell_at(uint map, uint grid, vec3 position) {
+    return wt_grid_cell(wt_map_grid(map, grid), grid, position);
+}
+
+#define wt_crowd_at(g, position)                                                                   \
+    wt_survey.crowds[wt_grid_cell(g, 0u, position).key % WT_CROWD_COUNTERS]
 
 // The integral up to `x` of a step that rises linearly from 0 at 0 to 1 at `width`.
 float wt_ramp_integral(float x, float width) {

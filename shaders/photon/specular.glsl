@@ -27,4 +27,10 @@ bool wt_sample_keeps_normal(wt_bsdf_sample s) {
     return (s.flags & WT_LOBE_CLEAR_SOLID) != 0u;
 }
 
+// The part of wt_bsdf_eval by which photons leave a focus.
+vec3 wt_relayed_lobe(wt_bsdf b, vec3 wi) {
+    if (dot(wi, b.geometric_normal) <= 0.0) return vec3(0.0);
+    return wt_bsdf_diffuse_lobes(b, wi, wt_mirror(wi, b.geometric_normal), true).rgb;
+}
+
 #endif

@@ -3,6 +3,7 @@
 // Photons carry light that first meets a casting material, scatters only at deltas and sharp
 // surfaces, and then reaches a broad lobe. With no such lobe before the camera, the light of a
 // point is gathered at its first sharp surface, since a path has no other way to find it.
+// From a focus, they carry it on to the next broad lobe.
 #ifndef WT_STAGE_CAUSTICS_GLSL
 #define WT_STAGE_CAUSTICS_GLSL
 
@@ -48,36 +49,64 @@ vec3 wt_photon_tint(wt_path path, wt_sampler numbers, uint photon, float bands) 
                                                                                              : 0.0);
 }
 
+// A cell's photons, as the one that stands for them.
+struct wt_find {
+    uint index;
+    wt_gpu_photon photon;
+    float irradiance; // 0 if there are none that count
+};
+
+wt_find wt_find_photons(uint map, uint grid, wt_path path, wt_contact contact, bool two_sided) {
+    wt_find find = wt_find(0u, wt_gpu_photon(vec3(0.0), 0u, 0u, 0.0, 0u, 0u), 0.0);
+    wt_cell cell = wt_cell_at(map, grid, contact.position);
+    uvec4 entry = wt_map_find(map, cell.key);
+    if (entry.x == 0u) return find;
+    find.index = wt_entry_photon(entry);
+    find.photon = wt_photon_load(map * wt_root.caustics.room + find.index);
+    if (wt_path_bounce(path) + (find.photon.blue_path >> 16 & 0x3ffu) >= wt_root.bounces)
+        return find;
+
+    // It must lie on this surface, however that curves, and not in another cell of the same key.
+    vec3 normal = contact.point.geometric_normal, landed = wt_octahedral_decode(find.photon.normal);
+    vec3 apart = find.photon.position - contact.position;
+    if (two_sided && dot(landed, normal) < 0.0) landed = -landed;
+    if (dot(landed, normal) > 0.3 && abs(dot(apart, landed + normal)) < 0.5 * cell.size &&
+        wt_max3(abs(apart)) < 1.1 * cell.size)
+        find.irradiance = wt_entry_flux(entry) / wt_cell_area(cell, normal);
+    return find;
+}
+
 // The radiance that photons add to the path here. It arrives from `source`.
 vec3 wt_photons_gather(wt_path path, wt_contact contact, wt_bsdf bsdf, wt_sampler numbers,
                        out vec3 source) {
     vec3 normal = source = contact.point.geometric_normal;
     if (WT_CAUSTICS == 0u || !bsdf.has_smooth_part || wt_photons_pass(path, bsdf)) return vec3(0.0);
-    uint map = wt_slot_sampler(path.slot).index - wt_batch.first_sample;
-    uint grid = (path.state & WT_STATE_DIFFUSED) != 0u ? WT_GRID_COARSE : WT_GRID_FINE;
-    wt_cell cell = wt_cell_at(map, grid, contact.position);
-    uvec4 entry = wt_map_find(map, cell.key);
-    if (entry.x == 0u) return vec3(0.0);
+    uint map = numbers.index - wt_batch.first_sample;
+    bool diffused = (path.state & WT_STATE_DIFFUSED) != 0u;
+    wt_find find = wt_find_photons(map, diffused ? WT_GRID_COARSE : WT_GRID_FINE, path, contact,
+                                   bsdf.transmits);
+    if (!diffused) {
+        wt_find other = wt_find_photons(map, WT_GRID_SPARSE, path, contact, bsdf.transmits);
+        float both = find.irradiance + other.irradiance;
+        uint bits = wt_hash(wt_random_bits(numbers, wt_path_set(path, WT_SET_COVERAGE)) + 1u);
+        if (wt_unit_float(bits) * both < other.irradiance) find = other;
+        find.irradiance = both;
+    }
+    if (!(find.irradiance > 0.0)) return vec3(0.0);
 
-    uint index = wt_entry_photon(entry);
-    wt_gpu_photon photon = wt_photon_load(map * wt_root.caustics.room + index);
-    if (wt_path_bounce(path) + (photon.blue_path >> 16 & 0x3ffu) >= wt_root.bounces)
-        return vec3(0.0);
-    // It must lie on this surface, however that curves, and not in another cell of the same key.
-    vec3 landed = wt_octahedral_decode(photon.normal), apart = photon.position - contact.position;
-    if (bsdf.transmits && dot(landed, normal) < 0.0) landed = -landed;
-    if (dot(landed, normal) < 0.3 || abs(dot(apart, landed + normal)) > 0.5 * cell.size ||
-        wt_max3(abs(apart)) > 1.1 * cell.size)
-        return vec3(0.0);
-
+    wt_gpu_photon photon = find.photon;
     source = wt_octahedral_decode(photon.source);
     vec3 color = vec3(unpackUnorm2x16(photon.red_green), unpackUnorm2x16(photon.blue_path).x);
     if (wt_caustics_have(WT_CAUSTICS_SPECTRAL) && (photon.blue_path & WT_PHOTON_SPECTRAL) != 0u)
-        color *= wt_photon_tint(path, numbers, index, wt_map_grid(map, grid).bands);
-    // Flux has the cosine in it that the BSDF's value has too.
-    float cosine = max(max(abs(dot(source, normal)), abs(dot(source, landed))), 1e-3), pdf;
-    return path.throughput * color * wt_bsdf_eval(bsdf, source, pdf) *
-           (wt_entry_flux(entry) / (wt_cell_area(cell, normal) * cosine));
+        color *= wt_photon_tint(path, numbers, find.index, wt_map_grid(map, 0u).bands);
+    float pdf;
+    vec3 value = wt_bsdf_eval(bsdf, source, pdf);
+    if ((photon.blue_path & WT_PHOTON_RELAYED) != 0u && (path.state & WT_STATE_GATHERED) != 0u)
+        value = max(value - wt_relayed_lobe(bsdf, source), 0.0);
+    // Irradiance has the cosine in it that the BSDF's value has too.
+    vec2 cosines = abs(source * mat2x3(normal, wt_octahedral_decode(photon.normal)));
+    return path.throughput * color * value *
+           (find.irradiance / max(max(cosines.x, cosines.y), 1e-3));
 }
 
 #endif

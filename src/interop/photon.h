@@ -45,12 +45,13 @@ WT_STRUCT(wt_gpu_photon) {
     wt_u32 source;    // the direction that it came from; octahedral
     wt_f32 flux;      // of its strongest channel; 0 if it did not land
     wt_u32 red_green; // two unorm16 shares of that
-    wt_u32 blue_path; // a third, below its bounces and WT_PHOTON_SPECTRAL
+    wt_u32 blue_path; // a third, below its bounces and these flags
 };
 WT_BUFFER(wt_photons, wt_gpu_photon, 16);
 
 #define WT_PHOTON_SPECTRAL 0x80000000u
-#define WT_PHOTON_INDEX_BITS 21u // so a map has at most 2^21
+#define WT_PHOTON_RELAYED 0x40000000u // other photons carry what the diffuse lobe makes of it
+#define WT_PHOTON_INDEX_BITS 21u      // so a map has at most 2^21
 
 // An entry of a map's hash table. No field depends on the order in which photons arrive.
 WT_STRUCT(wt_gpu_photon_cell) {
@@ -60,7 +61,7 @@ WT_STRUCT(wt_gpu_photon_cell) {
 };
 WT_BUFFER(wt_photon_cells, wt_gpu_photon_cell, 16);
 
-#define WT_CELLS_PER_PHOTON 3u // each enters two, so a table is never full
+#define WT_CELLS_PER_PHOTON 3u // each enters two grids, so a table is never full
 
 // Cubic shells about a point. Cells double in size from one shell to the next.
 WT_STRUCT(wt_gpu_photon_grid) {
@@ -72,15 +73,19 @@ WT_STRUCT(wt_gpu_photon_grid) {
 };
 WT_BUFFER(wt_photon_grids, wt_gpu_photon_grid, 16);
 
-#define WT_GRID_FINE 0u   // for what the camera sees
-#define WT_GRID_COARSE 1u // for paths that a rough surface has scattered
-#define WT_GRIDS_PER_MAP 2u
+// What the camera sees gathers from the first two grids, and a photon enters one of them.
+#define WT_GRID_FINE 0u
+#define WT_GRID_SPARSE 1u // for places where few land
+#define WT_GRID_COARSE 2u // holds all, for paths that a diffuse lobe has scattered
+#define WT_GRIDS_PER_MAP 3u
 
 #define WT_GUIDE_LEVELS 4u  // at most
 #define WT_GUIDE_BINS 4096u // likewise
 #define WT_PILOTS_PER_BIN 16u
 #define WT_MARKS 1024u   // rays from the beacons; no more than a guide has bins
 #define WT_VIEW_SIDE 32u // the picture is surveyed in this many tiles across and down
+
+#define WT_CROWD_COUNTERS 65536u
 
 // What trial photons have found out about a scene and a view.
 WT_STRUCT(wt_gpu_photon_survey) {
@@ -89,7 +94,11 @@ WT_STRUCT(wt_gpu_photon_survey) {
     wt_u32 used;        // photons a map
     wt_f32 cell_pixels; // a fine cell's size at the first sample
     wt_f32 flux_step;
-    wt_u32 pad0[3];
+    wt_f32 crowded; // trials in a cell of `crowd_grid` that make it a focus
+    wt_f32 sparse;  // with fewer than this, its photons take larger cells
+    wt_u32 pad0;
+    wt_gpu_photon_grid crowd_grid;
+    wt_u32 crowds[WT_CROWD_COUNTERS];          // trials, by the keys of those cells
     wt_u32 marked[WT_GUIDE_BINS];              // the marks in each bin
     wt_u32 tiles[WT_VIEW_SIDE * WT_VIEW_SIDE]; // the trial photons that landed in each
     wt_vec3 scores[WT_GUIDE_BINS];             // each bin's worth in view and nearby, and its flux

@@ -3,12 +3,16 @@
 #include "base/error.h"
 
 enum {
-    LEAST_PHOTONS = 1 << 10,
-    PIXELS_PER_PHOTON = 2,
+    LEAST_PHOTONS = 1 << 12,
+    PIXELS_PER_PHOTON = 4,
     THINNING = 8, // small caustics may do with this many times fewer
     LEAST_TRIALS = WT_MARKS * WT_PILOTS_PER_BIN,
     MOST_TRIALS = WT_GUIDE_BINS * WT_PILOTS_PER_BIN,
-    CPU_PHOTONS = 1 << 16, // in all maps together, unless one is larger
+    CPU_MAP = 1 << 18, // keeps a submission short
+    // In all maps together, unless they are large.
+    CPU_PHOTONS = 1 << 16,
+    GPU_PHOTONS = 1 << 20,
+    SURVEY_FRAMES = 8,
     MOST_MAPS = 1024,
     GUIDE_BYTES = 16 * ((WT_GUIDE_LEVELS * (WT_GUIDE_BINS + 1) + 3) / 4),
 };
@@ -43,12 +47,14 @@ static uint64_t cell_bytes(const wt_photon_maps *maps, uint32_t samples) {
 
 static void choose_counts(wt_photon_maps *maps, const wt_device *device,
                           const wt_render_settings *s) {
+    bool cpu = wt_device_get_info(device)->type == WT_DEVICE_CPU;
     uint64_t rule = (uint64_t)s->width * s->height / PIXELS_PER_PHOTON;
-    maps->room = s->photons ? s->photons : (uint32_t)WT_CLAMP(rule, LEAST_PHOTONS, WT_MAX_PHOTONS);
+    rule = WT_CLAMP(rule, LEAST_PHOTONS, cpu ? CPU_MAP : WT_MAX_PHOTONS);
+    maps->room = s->photons ? s->photons : (uint32_t)rule;
     maps->trials = LEAST_TRIALS;
     while (maps->trials < MOST_TRIALS && maps->trials * 8 <= maps->room) maps->trials *= 2;
     maps->levels = WT_GUIDE_LEVELS - (maps->trials == MOST_TRIALS);
-    uint32_t all = wt_device_get_info(device)->type == WT_DEVICE_CPU ? CPU_PHOTONS : WT_MAX_PHOTONS;
+    uint32_t all = cpu ? CPU_PHOTONS : WT_CLAMP(4 * maps->room, GPU_PHOTONS, WT_MAX_PHOTONS);
     maps->most = WT_CLAMP(all / maps->room, 1, MOST_MAPS);
 }
 
@@ -94,6 +100,10 @@ wt_status wt_photon_maps_prepare(wt_photon_maps *maps, wt_device *device, const 
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "%u photons a sample, but the most is %d",
                        settings->photons, WT_MAX_PHOTONS);
     bool all_lights = settings->caustics == WT_CAUSTICS_ON;
+    // A stale survey only adds noise, so in a sequence one serves several frames.
+    bool next_frame = epoch > maps->epoch && maps->surveyed && ++maps->age < SURVEY_FRAMES;
+    uint32_t room_before = maps->room;
+    maps->epoch = epoch;
     maps->room = maps->samples = plan->caustics = 0;
     maps->surveyed = false;
     if (!has_light(scene, world, settings)) {
@@ -103,6 +113,8 @@ wt_status wt_photon_maps_prepare(wt_photon_maps *maps, wt_device *device, const 
     WT_TRY(wt_caster_set_update(&maps->casters, device, scene, world, all_lights, error));
     if (!maps->casters.count) return WT_OK;
     choose_counts(maps, device, settings);
+    maps->surveyed = next_frame && maps->room == room_before;
+    if (!maps->surveyed) maps->age = 0;
     WT_TRY(allocate(maps, device, error));
     plan->caustics = WT_CAUSTICS_PINPOINT | (all_lights ? WT_CAUSTICS_ALL : 0) |
                      (maps->casters.buried ? WT_CAUSTICS_BURIED : 0) |

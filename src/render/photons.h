@@ -16,6 +16,7 @@ typedef struct wt_photon_maps {
     uint32_t most;    // maps at once, and so samples in a batch
 
     bool surveyed;
+    uint32_t epoch, age;            // the last epoch, and the frames since the survey
     uint32_t first_sample, samples; // whose maps it holds
 } wt_photon_maps;
 

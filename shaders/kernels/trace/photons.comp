@@ -8,8 +8,6 @@
 #include "stage/generate.glsl"
 #include "stage/queue.glsl"
 
-const uint TRIAL_SEGMENTS = 12u; // few photons fly further, and a launch waits for the last
-
 const uint TILES = WT_VIEW_SIDE * WT_VIEW_SIDE;
 
 // The first threads have a camera ray for each tile of the picture, and the others a beacon's ray.
@@ -44,6 +42,15 @@ void wt_sound(uint index) {
     atomicAdd(wt_survey.depth_count, 1u);
 }
 
+// It is left to chance near the edges of cells and of the threshold, so that neither shows.
+bool wt_lands_sparsely(wt_gpu_photon photon, vec3 u) {
+    wt_gpu_photon_grid grid = wt_survey.crowd_grid;
+    vec2 aside = 1.5 * wt_grid_cell(grid, 0u, photon.position).size * wt_sample_disk(u.xy);
+    vec3 near =
+        photon.position + wt_frame_about(wt_octahedral_decode(photon.normal)) * vec3(aside, 0.0);
+    return float(wt_crowd_at(grid, near)) < 2.0 * u.z * wt_survey.sparse;
+}
+
 void main() {
     if (wt_thread() >= wt_batch.slot_count) return;
     if (wt_batch.step == WT_PHOTONS_SOUND) {
@@ -56,12 +63,16 @@ void main() {
     if (map >= wt_batch.samples) return;
     wt_sampler numbers = trial ? wt_photon_sampler(~index, wt_batch.step)
                                : wt_photon_sampler(index, wt_batch.first_sample + map);
-    wt_gpu_photon photon = wt_fly(index, count, min(wt_batch.step, wt_root.caustics.levels),
-                                  trial ? TRIAL_SEGMENTS : WT_LAST_SEGMENT, numbers, rays);
+    wt_gpu_photon photon =
+        wt_fly(index, count, min(wt_batch.step, wt_root.caustics.levels), trial, numbers, rays);
     if (trial || photon.flux > 0.0) wt_photon_store(map * wt_root.caustics.room + index, photon);
     if (trial) return;
     wt_count_rays(rays);
-    for (uint grid = 0u; photon.flux > 0.0 && grid < WT_GRIDS_PER_MAP; grid++)
+    if (!(photon.flux > 0.0)) return;
+    bool sparse = wt_lands_sparsely(photon, wt_sobol(numbers, WT_SET_CANDIDATE + 4u));
+    for (uint i = 0u; i < 2u; i++) {
+        uint grid = i == 0u ? WT_GRID_COARSE : sparse ? WT_GRID_SPARSE : WT_GRID_FINE;
         wt_map_add(map, wt_cell_at(map, grid, photon.position).key, index, photon.flux,
-                   wt_random_bits(numbers, WT_SET_CANDIDATE + 2u + grid));
+                   wt_random_bits(numbers, WT_SET_CANDIDATE + 2u + i));
+    }
 }
