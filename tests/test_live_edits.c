@@ -326,6 +326,46 @@ static void a_new_lobe_does_not_wait_for_its_kernels(void **state) {
     end(&stage, renderer);
 }
 
+static void the_casters_of_caustics_follow_edits(void **state) {
+    (void)state;
+    test_stage stage = begin();
+    stage.settings.caustics = WT_CAUSTICS_AUTO;
+    stage.settings.bounces = 2;
+    wt_mesh_id cube = test_cube(&stage);
+    for (int i = 0; i < 12; i++)
+        test_add(&stage, cube, i % 3 ? test_lambert(0.5f) : scenery_mirror(),
+                 scenery_at(i, 0, 0, 0.3));
+    scenery_add_light(&stage, scenery_light(WT_LIGHT_POINT, 9, XYZ(2, 2, 3)));
+    EDIT(stage, instance, 0, desc.moves = true);
+    wt_renderer *renderer = scenery_commit(&stage);
+    const wt_caster_set *set = &renderer->photons.casters;
+    uint64_t seed = 5;
+    for (int round = 0; round < 100; round++) {
+        uint32_t which = 1 + (uint32_t)(11 * test_random(&seed)), listed = 0;
+        double choice = test_random(&seed);
+        if (choice < 0.4)
+            EDIT(stage, material, which,
+                 desc = desc.metallic > 0 ? test_lambert(0.5f) : scenery_mirror());
+        else if (choice < 0.7)
+            EDIT(stage, instance, which, desc.visible = !desc.visible);
+        else
+            EDIT(stage, instance, which,
+                 desc.material = wt_scene_material_at(stage.scene, round % 12));
+        commit(&stage, renderer);
+        for (uint32_t i = 0; i < 12; i++) {
+            const wt_instance_desc *instance = &stage.scene->instances.items[i];
+            bool mirror = wt_scene_get_material(stage.scene, instance->material)->metallic > 0;
+            assert_int_equal(((const uint32_t *)set->casting.mapped)[instance->material.index],
+                             mirror);
+            if (mirror && instance->visible)
+                assert_int_equal(((const wt_gpu_caster *)set->casters.mapped)[listed++].instance,
+                                 i);
+        }
+        assert_int_equal(set->count, listed);
+    }
+    end(&stage, renderer);
+}
+
 static void objects_are_found_by_name_and_by_number(void **state) {
     (void)state;
     test_stage stage = begin_panels();
@@ -354,6 +394,7 @@ int main(void) {
         cmocka_unit_test(every_added_spot_shines_from_its_own_point),
         cmocka_unit_test(what_turns_translucent_dims_a_shadow_once),
         cmocka_unit_test(a_new_lobe_does_not_wait_for_its_kernels),
+        cmocka_unit_test(the_casters_of_caustics_follow_edits),
         cmocka_unit_test(objects_are_found_by_name_and_by_number),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,12 +9,15 @@ enum { BRIDGED_BYTES = 512 }; // a gap this short costs less than another copy
 
 void wt_patches_note(wt_patches *patches, wt_item_range range) {
     if (range.begin >= WT_MIN(range.end, patches->known)) return;
-    wt_item_range *last =
-        patches->stale.count ? &patches->stale.items[patches->stale.count - 1] : NULL;
-    if (last && last->end == range.begin)
-        last->end = range.end;
-    else if (!wt_array_push(&patches->stale, range))
+    if (!wt_array_reserve(&patches->stale, patches->stale.count + 1)) {
         patches->known = 0;
+        return;
+    }
+    wt_item_range *next = patches->stale.items + patches->stale.count;
+    if (patches->stale.count && next[-1].end == range.begin)
+        next[-1].end = range.end;
+    else
+        patches->stale.items[patches->stale.count++] = range;
 }
 
 void wt_patches_put(wt_patches *patches, void *items, uint32_t index, const void *item,

@@ -95,9 +95,10 @@ static void divide_line(const float *weights, uint32_t count, uint32_t *starts) 
     double total = 0, sum = 0;
     for (uint32_t i = 0; i < count; i++) total += weights[i];
     double even = total > 0 && isfinite(total) ? EVEN_SHARE : 1;
-    for (uint32_t i = 0; i < count; sum += weights[i++]) {
+    for (uint32_t i = 0; i < count; i++) {
         double share = even * i / count + (even < 1 ? (1 - even) * sum / total : 0);
         starts[i] = i + (uint32_t)(share * (WT_LINE - count));
+        sum += weights[i];
     }
     starts[count] = WT_LINE;
 }
@@ -208,7 +209,8 @@ static wt_status write_beacons(wt_caster_set *set, wt_device *device, const wt_s
     wt_gpu_beacon *beacons = set->beacons.mapped;
     set->beacon_count = 0;
     for (size_t i = 0; i < 2 * scene->lights.count && set->beacon_count < MOST_BEACONS; i++) {
-        const wt_light_desc *light = &scene->lights.items[i % scene->lights.count];
+        const wt_light_desc *light =
+            &scene->lights.items[i < scene->lights.count ? i : i - scene->lights.count];
         bool area = wt_light_has_area(light), point = light->type == WT_LIGHT_POINT;
         double cone = point  ? WT_PI
                       : area ? light->shaping.cone_radians

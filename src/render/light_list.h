@@ -28,14 +28,14 @@ void wt_light_list_reweigh(wt_light_list *list, const wt_placements *placements,
                            const wt_gpu_material *materials);
 // These two make some records again, with no place in the tables, and leave the totals.
 void wt_light_list_put_emitter(wt_light_list *list, const wt_scene *scene,
-                               const wt_placements *placements, uint32_t placement);
+                               const wt_placements *placements, uint32_t index);
 void wt_light_list_put_punctual(wt_light_list *list, uint32_t index, const wt_scene *scene,
                                 uint32_t light, const double origin[3]);
 void wt_light_list_release(wt_light_list *list);
 
 // A visible point or spot light.
 bool wt_light_is_punctual(const wt_light_desc *desc);
-// The flags that an emissive material gives its lights.
-uint32_t wt_emitter_flags(const wt_placements *placements, uint32_t material);
+// The flags that emissive material `index` gives its lights.
+uint32_t wt_emitter_flags(const wt_placements *placements, uint32_t index);
 
 #endif
