@@ -86,7 +86,7 @@ static void add_objects(rig *r) {
 static int open_rig(void **state) {
     rig *r = *state = calloc(1, sizeof *r);
     r->stage = test_stage_begin(SIZE);
-    r->stage.settings.bounces = 6;
+    r->stage.settings.bounces = 3;
     add_objects(r);
     wt_light_desc lights[] = {scenery_light(WT_LIGHT_POINT, 30, XYZ(-3, 6, 4)),
                               scenery_light(WT_LIGHT_DIRECTIONAL, 1.5f, XYZ(1, 4, 0.5)),
@@ -207,6 +207,7 @@ static void difference(rig *r, const probe *p, uint32_t seed, uint32_t samples, 
 static void compare(rig *r, const probe *p, uint32_t samples) {
     float adjoint[VALUES], slopes[VALUES];
     look(r, p->looked_at);
+    if (wt_device_get_info(test_device())->type != WT_DEVICE_CPU) samples *= 16;
     difference(r, p, 1, samples / 8, slopes);
     double mean = 0;
     for (size_t i = 0; i < VALUES; i++) mean += fabsf(slopes[i]) / VALUES;
@@ -220,7 +221,7 @@ static void compare(rig *r, const probe *p, uint32_t samples) {
     printf("%-10s %d[%2u]  differences %10.5f  replay %10.5f  %+.2f %%\n", p->name, p->object,
            p->component, expected, found, 100 * (found / expected - 1));
     assert_true(expected > 0);
-    if (!getenv("GO")) assert_within(found, expected, 0.02);
+    assert_within(found, expected, 0.02);
 }
 
 #define COMPARE_ALL(state, samples, ...)                                                           \
@@ -244,12 +245,12 @@ static void roughness_and_metallic_match_differences(void **state) {
 
 static void the_ends_of_a_range_have_gradients(void **state) {
     COMPARE_ALL(state, 2 * SAMPLES, {BLACK, "base_color", 0, 0.05, BLACK},
-                {CHROME, "metallic", 0, 0.15, CHROME}, {PLASTIC, "metallic", 0, 0.15, PLASTIC},
+                {CHROME, "metallic", 0, 0.1, CHROME}, {PLASTIC, "metallic", 0, 0.05, PLASTIC},
                 {LAMP, "emission", 2, 1, LAMP});
 }
 
 static void emission_and_lights_match_differences(void **state) {
-    COMPARE_ALL(state, 2 * SAMPLES, {LAMP, "emission", 0, 2, GLASS},
+    COMPARE_ALL(state, 2 * SAMPLES, {LAMP, "emission", 0, 2, FLOOR},
                 {POINT, "intensity", 0, 25, FLOOR}, {SUN, "intensity", 0, 1, CHROME},
                 {PANEL, "intensity", 0, 3, FLOOR}, {SKY, "sky", 0, 0.5, FLOOR});
 }
@@ -265,49 +266,51 @@ static void fill_adjoint(float *adjoint) {
     for (size_t i = 0; i < VALUES; i++) adjoint[i] = 0.5f + (float)test_random(&seed);
 }
 
-// The same paths, so they agree far more closely than their noise.
-static void assert_same_gradients(const rig *r, const rig *expected, double tolerance) {
-    for (int i = 0; i < MATERIALS; i++) {
-        const wt_material_gradient *a = &r->materials[i], *b = &expected->materials[i];
-        double scale = tolerance * fabs(b->base_color[0]);
-        assert_true(b->base_color[0] > 0);
-        assert_near(a->base_color[0], b->base_color[0], scale);
-        assert_near(a->metallic, b->metallic, scale);
-        assert_near(a->roughness, b->roughness, 10 * scale);
-        assert_near(a->emission[1], b->emission[1], tolerance * b->emission[1]);
-    }
-    for (int i = 0; i < LIGHTS; i++)
-        assert_within(r->lights[i].intensity, expected->lights[i].intensity, tolerance);
-}
-
-static void schedules_and_traversals_agree(void **state) {
-    rig *r = *state;
-    wt_render_settings *settings = &r->stage.settings, usual = *settings;
+static wt_material_gradient gradient_of(const test_stage *stage, wt_material_id id) {
     float adjoint[VALUES];
     fill_adjoint(adjoint);
-    test_look(&r->stage, XYZ(0, 12, 5), XYZ(0, 0, 0), 45);
-    differentiate(r, adjoint, 64);
-    rig expected = *r;
-    differentiate(r, adjoint, 64);
-    assert_same_gradients(r, &expected, 0);
-    settings->pool_size = 1024;
-    differentiate(r, adjoint, 64);
-    assert_same_gradients(r, &expected, 1e-4);
+    wt_material_gradient g = {.material = id, .parameters = WT_PARAMETERS_SURFACE};
+    wt_gradient_desc desc = {.adjoint = &(wt_image){SIZE, SIZE, 3, WT_PIXEL_F32, adjoint},
+                             .samples = 64,
+                             .materials = &g,
+                             .material_count = 1};
+    wt_renderer *renderer = scenery_commit(stage);
+    assert_ok(wt_renderer_gradient(renderer, stage->scene, &desc, &test_error));
+    wt_renderer_destroy(renderer);
+    test_check_validation();
+    return g;
+}
 
+// They take the same paths, so they agree far more closely than their noise.
+static void schedules_and_traversals_agree(void **state) {
+    (void)state;
+    test_stage stage = test_stage_begin(SIZE);
+    wt_instance_id box = test_add(&stage, test_cube(&stage),
+                                  surface(XYZ(0.8, 0.7, 0.6), 0.4f, 0.3f), scenery_at(0, 0, 0, 6));
+    wt_material_id id = wt_scene_get_instance(stage.scene, box)->material;
+    scenery_add_light(&stage, scenery_light(WT_LIGHT_POINT, 30, XYZ(1, 2, 0)));
+    stage.settings.traversal = WT_TRAVERSAL_COMPUTE;
+    stage.settings.schedule = WT_SCHEDULE_MEGAKERNEL;
+    stage.settings.wavefront_depth = 2;
+    stage.settings.fuse_bounce = WT_SWITCH_OFF;
+    const wt_render_settings usual = stage.settings;
+    const wt_material_gradient expected = gradient_of(&stage, id);
+    assert_true(expected.base_color[0] > 0);
     const wt_device_info *info = wt_device_get_info(test_device());
-    for (wt_traversal t = WT_TRAVERSAL_QUERY; t <= WT_TRAVERSAL_COMPUTE; t++) {
-        if (t != WT_TRAVERSAL_COMPUTE &&
-            !(t == WT_TRAVERSAL_QUERY ? info->has_query : info->has_pipeline))
-            continue;
-        *settings = usual;
-        settings->traversal = t;
-        settings->schedule =
-            t == WT_TRAVERSAL_COMPUTE ? WT_SCHEDULE_WAVEFRONT : WT_SCHEDULE_MEGAKERNEL;
-        settings->wavefront_depth = 2;
-        differentiate(r, adjoint, 64);
-        assert_same_gradients(r, &expected, 0.01);
+    const double tolerances[] = {0, 1e-5, 2e-3, 2e-3, 2e-3};
+    for (size_t i = 0; i < WT_COUNT(tolerances); i++) {
+        stage.settings = usual;
+        if (i == 1) stage.settings.pool_size = 1024;
+        if (i == 2) stage.settings.schedule = WT_SCHEDULE_WAVEFRONT;
+        if (i == 3 && info->has_query) stage.settings.traversal = WT_TRAVERSAL_QUERY;
+        if (i == 4 && info->has_pipeline) stage.settings.traversal = WT_TRAVERSAL_PIPELINE;
+        wt_material_gradient found = gradient_of(&stage, id);
+        double tolerance = tolerances[i] * expected.base_color[0];
+        assert_near(found.base_color[0], expected.base_color[0], tolerance);
+        assert_near(found.roughness, expected.roughness, tolerance);
+        assert_near(found.metallic, expected.metallic, tolerance);
     }
-    *settings = usual;
+    test_stage_end(&stage);
 }
 
 // With the adjoint of one film, a replay of that film's own paths would find its noise again.

@@ -54,6 +54,8 @@ class Contender:
         self.sensor = convert.load_sensor(glb, glb.frame(options.pixels), "independent", options.spp)
         self.values = self.mi.traverse(self.scene)
         keys = list(self.values.keys())
+        lamps = {key.split(".")[0] for key in keys if ".emitter." in key}
+        keys = [key for key in keys if key.split(".")[0] not in lamps]
         self.colors = [k for k in keys if k.endswith((".reflectance.value", "diffuse_reflectance.value"))]
         alphas = [k.replace("diffuse_reflectance.value", "alpha") for k in self.colors]
         self.keys = self.colors + [k for k in alphas if k in keys and k not in self.colors]
@@ -99,7 +101,8 @@ def time_wavetrace(path: Path, options: argparse.Namespace) -> Json:
     glb, materials = Glb(path), []
     for index, material in enumerate(glb.json["materials"]):
         surface = read_surface(material)
-        if surface.kind in ("diffuse", "plastic") and surface.texture is None:
+        plain = surface.texture is None and not any(surface.emission)
+        if surface.kind in ("diffuse", "plastic") and plain:
             rough = surface.kind == "plastic" and surface.roughness > 0
             materials.append(f"{index}:{BASE_COLOR | ROUGHNESS * rough}")
     numbers = [*glb.frame(options.pixels), options.spp, options.bounces, 4 * options.steps]

@@ -44,6 +44,7 @@ typedef struct wt_fit_desc {
     uint32_t samples; // a pixel and step; 0 starts with few, and takes more as the values settle
     float tolerance;  // it ends once no value's standard error is above this; 0 never does
     uint32_t texture_side; // of fitted textures; 0 keeps a texture's size, and makes a new one 64
+    uint32_t reduction; // compares blocks of so many pixels a side; 0 does if the targets are large
     wt_render_settings settings; // but for the size
     wt_log log;                  // hears of values that the views do not settle
 } wt_fit_desc;

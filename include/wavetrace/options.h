@@ -59,7 +59,7 @@ typedef struct wt_fit_options {
     // The last value of each option that may be repeated; wt_fit_request takes them all.
     const char *view, *mask, *material, *emitter, *texture, *light;
     uint32_t parameters; // wt_parameter bits, for each `material`
-    uint32_t steps, samples, texture_side;
+    uint32_t steps, samples, texture_side, reduction;
     float tolerance;
     uint32_t tonemap; // a wt_tonemap plus 1; 0 leaves it to each target
     bool any_size;

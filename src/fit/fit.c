@@ -10,17 +10,22 @@
 #include <string.h>
 
 enum {
-    USUAL_STEPS = 60,
-    TEXTURE_STEPS = 150,
-    FREE_STEPS = 6,   // forget all earlier ones, since the values are still far off
-    EARLY_STEPS = 16, // each learn the Hessian, and none ends the fit
-    LEARNING_PERIOD = 3,
-    CPU_PATHS = 48 << 10, // in a first step, over all views
-    GPU_PATHS = 1 << 20,
-    MOST_SAMPLES = 1 << 14,
+    USUAL_STEPS = 50,
+    TEXTURE_STEPS = 100,
+    FREE_STEPS = 7,      // forget all earlier ones, since the values are still far off
+    GROWN_STEPS = 17,    // from then to here the samples double every other step
+    LEARNING_PERIOD = 3, // after that, steps between those that learn the Hessian
+    CPU_PATHS = 2 << 20, // in a late step, over all views
+    GPU_PATHS = 32 << 20,
+    // The noise of a render multiplies that of its replay, so few pixels with many samples tell
+    // more than the reverse. Large targets are reduced until a late step has about so many.
+    WANTED_SAMPLES = 32,
+    MOST_SAMPLES = 1 << 10,
     SHARDS = 1024,
+    SKETCH_SHIFT = 1, // sketching by squares of four pixels takes out most of the noise
     MOST_PART_CELLS = 1 << 25,
 };
+static const double GROWING_BLEND = 0.6, SETTLING_RATE = 0.3;
 static const double UNSETTLED = 0.02; // a standard error that is worth a warning
 
 struct wt_fit {
@@ -32,14 +37,15 @@ struct wt_fit {
     wt_values values;
     wt_newton newton;
     wt_gradient_parts parts;
-    wt_vec3 *adjoint, *probe;
+    wt_vec3 *adjoint, *probe, *weighted;
+    double settling; // grows with each late step, and most if it was no more than noise
     double sketched; // the samples that the sketch is worth
     bool begun;
     wt_fit_state state;
 };
 
 wt_fit_desc wt_fit_defaults(void) {
-    return (wt_fit_desc){.tolerance = 0.003f, .settings = wt_render_defaults()};
+    return (wt_fit_desc){.tolerance = 0.004f, .settings = wt_render_defaults()};
 }
 
 static wt_status check(const wt_fit_desc *desc, wt_error *error) {
@@ -56,13 +62,31 @@ static wt_status check(const wt_fit_desc *desc, wt_error *error) {
     return wt_replay_check_settings(&desc->settings, error);
 }
 
-static wt_status make_targets(wt_fit *f, const wt_fit_view *views, wt_error *error) {
+static double late_paths(const wt_fit *f) {
+    return wt_device_get_info(f->renderer->device)->type == WT_DEVICE_CPU ? CPU_PATHS : GPU_PATHS;
+}
+
+static wt_status make_target(wt_fit *f, const wt_fit_desc *desc, uint32_t index, wt_error *error) {
+    wt_target *t = &f->targets[index];
+    WT_TRY(wt_target_make(f->renderer, &desc->views[index], t, error));
+    uint32_t factor = desc->reduction;
+    for (uint32_t i = 0; !factor && i < desc->material_count; i++)
+        if (desc->materials[i].parameters & WT_PARAMETER_BASE_COLOR_TEXTURE) factor = 1;
+    if (!factor)
+        factor = wt_target_choose_reduction(t, late_paths(f) / WANTED_SAMPLES / desc->view_count);
+    if (factor > 1 && index == 0)
+        wt_log_write(desc->log, WT_LOG_NOTICE, "comparing blocks of %ux%u pixels", factor, factor);
+    return wt_target_finish(t, factor, error);
+}
+
+static wt_status make_targets(wt_fit *f, const wt_fit_desc *desc, wt_error *error) {
+    const wt_fit_view *views = desc->views;
     if (!(f->targets = wt_allocate_zeroed(f->desc.view_count, sizeof *f->targets)))
         return wt_fail_memory(error);
     size_t largest = 0;
     for (uint32_t i = 0; i < f->desc.view_count; i++) {
         wt_target *t = &f->targets[i];
-        WT_TRY(wt_error_context(error, wt_target_make(f->renderer, &views[i], t, error), "%s",
+        WT_TRY(wt_error_context(error, make_target(f, desc, i, error), "%s",
                                 views[i].name ? views[i].name : "a view"));
         f->pixels += (double)t->width * t->height;
         f->counted += t->counted;
@@ -70,18 +94,19 @@ static wt_status make_targets(wt_fit *f, const wt_fit_view *views, wt_error *err
     }
     f->adjoint = wt_allocate(largest, sizeof *f->adjoint);
     f->probe = wt_allocate(largest, sizeof *f->probe);
-    return f->adjoint && f->probe ? WT_OK : wt_fail_memory(error);
+    f->weighted = wt_allocate(largest, sizeof *f->weighted);
+    return f->adjoint && f->probe && f->weighted ? WT_OK : wt_fail_memory(error);
 }
 
 static wt_status create(wt_fit *f, const wt_fit_desc *desc, wt_error *error) {
     WT_TRY(check(desc, error));
-    WT_TRY(make_targets(f, desc->views, error));
+    WT_TRY(make_targets(f, desc, error));
     WT_TRY(wt_values_make(f->scene, desc, f->targets, &f->values, error));
     uint32_t count = (uint32_t)f->values.list.count, shards = SHARDS;
     size_t sums = (f->values.materials.count + f->values.lights.count) * WT_SUMS_PER_ROW;
     while (shards < 4 * count && 2 * sums * shards <= MOST_PART_CELLS) shards *= 2;
     while (shards > 1 && sums * shards > MOST_PART_CELLS) shards /= 2;
-    f->parts = (wt_gradient_parts){shards, wt_allocate(sums * shards, sizeof(float))};
+    f->parts = (wt_gradient_parts){shards, SKETCH_SHIFT, wt_allocate(sums * shards, sizeof(float))};
     if (!f->parts.values) return wt_fail_memory(error);
     WT_TRY(wt_newton_make(count, shards, &f->newton, error));
     for (uint32_t i = 0; i < count; i++)
@@ -110,6 +135,7 @@ void wt_fit_destroy(wt_fit *fit) {
     wt_newton_release(&fit->newton);
     free(fit->parts.values);
     wt_values_release(&fit->values);
+    free(fit->weighted);
     free(fit->probe);
     free(fit->adjoint);
     for (uint32_t i = 0; fit->targets && i < fit->desc.view_count; i++)
@@ -127,25 +153,25 @@ typedef struct step {
     wt_fit *fit;
     wt_progress progress;
     uint32_t view;
-    uint32_t samples, replayed; // a pixel, in the render and in a replay
-    double age;                 // in usual steps; textures take longer over the same course
+    uint32_t samples; // a pixel, in the render and in each replay
+    double age;       // in usual steps; textures take longer over the same course
     double blend;
     bool learns;
     double loss;
 } step;
 
-// Later steps count for less and take more samples, so that both bias and noise die away.
+// Later steps take more samples and then count for less, so that both bias and noise die away.
 static step plan_step(wt_fit *f, wt_progress progress) {
     uint32_t number = f->state.step;
     step s = {.fit = f, .progress = progress, .age = number, .samples = f->desc.samples};
-    if (f->values.textures.count) s.age *= (double)USUAL_STEPS / f->state.steps;
-    s.blend = fmin(FREE_STEPS / (s.age + 1), 1);
-    s.learns = f->newton.count && (number < EARLY_STEPS || number % LEARNING_PERIOD == 0);
-    bool cpu = wt_device_get_info(f->renderer->device)->type == WT_DEVICE_CPU;
-    double growth = 1 + pow(fmin(s.age, USUAL_STEPS) / EARLY_STEPS, 2);
-    double samples = growth * (cpu ? CPU_PATHS : GPU_PATHS) / f->pixels;
-    if (!s.samples) s.samples = (uint32_t)WT_CLAMP(round(samples), 1, MOST_SAMPLES);
-    s.replayed = s.samples - s.samples / 2;
+    if (f->values.textures.count) s.age *= (double)USUAL_STEPS / TEXTURE_STEPS;
+    double late = fmax(s.age - GROWN_STEPS, 0);
+    s.blend = s.age < FREE_STEPS ? 1 : GROWING_BLEND / (1 + f->settling * SETTLING_RATE);
+    s.learns = f->newton.count && (late == 0 || number % LEARNING_PERIOD == 0);
+    // Sobol points are stratified best in powers of two.
+    double doublings = round(log2(fmin(late_paths(f) / f->pixels, MOST_SAMPLES))) -
+                       ceil(WT_CLAMP(GROWN_STEPS - s.age, 0, GROWN_STEPS - FREE_STEPS) / 2);
+    if (!s.samples) s.samples = (uint32_t)exp2(fmax(doublings, 0));
     return s;
 }
 
@@ -186,19 +212,36 @@ static wt_status begin(step *s, wt_error *error) {
     return WT_OK;
 }
 
-// Leaves the derivatives in the fit's parts, and those of textures in its materials.
+static void take_textures(wt_fit *f, const wt_vec3 *adjoint) {
+    for (size_t i = 0; i < f->values.textures.count; i++) {
+        wt_fitted_texture *t = &f->values.textures.items[i];
+        for (uint32_t row = t->first_row; row < t->first_row + t->row_count; row++) {
+            wt_image *image = &f->values.materials.items[row].texture;
+            const float *gradient = image->pixels;
+            float *sums = adjoint == f->adjoint ? t->gradient : t->response;
+            bool fits = adjoint != f->probe && wt_image_bytes(image) == t->count * sizeof *gradient;
+            for (size_t j = 0; fits && j < t->count; j++) sums[j] += gradient[j];
+            wt_image_release(image);
+        }
+    }
+}
+
+// Leaves the derivatives in the fit's parts, and adds up those of textures. A texel's two sums come
+// from the same paths, so that their ratio holds however few paths meet it.
 static wt_status replay(step *s, wt_vec3 *adjoint, wt_error *error) {
     wt_fit *f = s->fit;
     const wt_target *t = &f->targets[s->view];
     wt_gradient_desc desc = {&(wt_image){t->width, t->height, 3, WT_PIXEL_F32, adjoint},
-                             s->replayed,
+                             s->samples,
                              adjoint == f->probe,
                              f->values.materials.items,
                              (uint32_t)f->values.materials.count,
                              f->values.lights.items,
                              (uint32_t)f->values.lights.count,
                              {report, s}};
-    return wt_replay_run(f->renderer, f->scene, &desc, &f->parts, error);
+    WT_TRY(wt_replay_run(f->renderer, f->scene, &desc, &f->parts, error));
+    take_textures(f, adjoint);
+    return WT_OK;
 }
 
 // Adds one value's derivative in each shard to `shards`, if that is not null. Returns their sum.
@@ -221,25 +264,12 @@ static double take_parts(const wt_fit *f, uint32_t index, float *shards) {
     return total;
 }
 
-static void take_textures(wt_fit *f, bool keep) {
-    for (size_t i = 0; i < f->values.textures.count; i++) {
-        wt_fitted_texture *t = &f->values.textures.items[i];
-        for (uint32_t row = t->first_row; row < t->first_row + t->row_count; row++) {
-            wt_image *image = &f->values.materials.items[row].texture;
-            const float *gradient = image->pixels;
-            bool fits = keep && wt_image_bytes(image) == t->count * sizeof *gradient;
-            for (size_t j = 0; fits && j < t->count; j++) t->gradient[j] += gradient[j];
-            wt_image_release(image);
-        }
-    }
-}
-
 // The picture's derivative by its gain is its radiance, which needs no replay.
 static void sketch_gain(const wt_fit *f, const wt_target *t, float *shards) {
     for (uint32_t y = 0; y < t->height; y++)
         for (uint32_t x = 0; x < t->width; x++) {
             size_t i = (size_t)y * t->width + x;
-            shards[WT_SHARD_OF(x, y, f->parts.shards)] +=
+            shards[WT_SHARD_OF(x >> f->parts.shift, y >> f->parts.shift, f->parts.shards)] +=
                 wt_vec3_dot(f->probe[i], t->pixels[i].level) / (float)t->gain;
         }
 }
@@ -257,17 +287,24 @@ static wt_status take_view(step *s, wt_error *error) {
         if (is_own_gain(s, i)) t->gain = n->unknowns[i].at;
     wt_image picture;
     WT_TRY(render(s, f->state.step, &picture, error));
-    wt_comparison found = wt_target_compare(t, s->view, &picture, 1 / (3 * f->counted),
-                                            (float)(0.7 * s->blend), f->adjoint, f->probe);
+    wt_comparison found = {.view = s->view,
+                           .samples = s->samples,
+                           .shift = f->parts.shift,
+                           .share = 1 / (3 * f->counted),
+                           .blend = (float)fmin(s->blend, 0.7),
+                           .steady = f->state.step + 2 >= FREE_STEPS,
+                           .adjoint = f->adjoint,
+                           .probe = f->probe,
+                           .weighted = f->weighted};
+    wt_target_compare(t, &picture, &found);
     wt_image_release(&picture);
     s->loss += found.loss;
     WT_TRY(replay(s, f->adjoint, error));
-    take_textures(f, true);
     for (uint32_t i = 0; i < n->count; i++)
         n->unknowns[i].gradient += is_own_gain(s, i) ? found.by_gain : take_parts(f, i, NULL);
+    if (f->values.textures.count) WT_TRY(replay(s, f->weighted, error));
     if (!s->learns) return WT_OK;
     WT_TRY(replay(s, f->probe, error));
-    take_textures(f, false);
     for (uint32_t i = 0; i < n->count; i++) {
         float *shards = n->fresh_sketch + (size_t)i * n->shards;
         if (is_own_gain(s, i)) sketch_gain(f, t, shards);
@@ -286,7 +323,7 @@ static wt_status measure(step *s, wt_error *error) {
     memset(n->fresh_sketch, 0, (size_t)n->count * n->shards * sizeof *n->fresh_sketch);
     for (size_t i = 0; i < f->values.textures.count; i++)
         memset(f->values.textures.items[i].gradient, 0,
-               f->values.textures.items[i].count * sizeof(float));
+               2 * f->values.textures.items[i].count * sizeof(float));
     for (s->view = 0; s->view < f->desc.view_count; s->view++) WT_TRY(take_view(s, error));
     return WT_OK;
 }
@@ -317,13 +354,14 @@ static wt_status advance(const step *s, wt_error *error) {
     wt_fit *f = s->fit;
     wt_fit_state *state = &f->state;
     if (s->learns) {
-        f->sketched = f->sketched * (1 - 0.8 * s->blend) + s->replayed;
-        wt_newton_learn(&f->newton, (float)(s->replayed / f->sketched));
+        f->sketched = f->sketched * (1 - 0.5 * s->blend) + s->samples;
+        wt_newton_learn(&f->newton, (float)(s->samples / f->sketched));
     }
-    wt_newton_step(&f->newton, s->blend);
+    bool drifts = wt_newton_step(&f->newton, s->blend);
+    if (s->age >= GROWN_STEPS) f->settling += f->values.textures.count ? 0.25 : drifts ? 0.2 : 1;
     for (size_t i = 0; i < f->values.textures.count; i++)
-        WT_TRY(wt_fitted_texture_step(&f->values.textures.items[i], f->scene, state->step,
-                                      state->steps, error));
+        WT_TRY(
+            wt_fitted_texture_step(&f->values.textures.items[i], f->scene, (float)s->blend, error));
     state->step++;
     state->samples = s->samples;
     state->loss = s->loss;
@@ -331,8 +369,8 @@ static wt_status advance(const step *s, wt_error *error) {
     for (uint32_t i = 0; i < f->newton.count; i++) worst = fmax(worst, f->newton.unknowns[i].error);
     if (s->age >= FREE_STEPS && f->newton.count) state->error = worst;
     state->done =
-        state->step == state->steps || (state->step > EARLY_STEPS && !f->values.textures.count &&
-                                        state->error < f->desc.tolerance);
+        state->step == state->steps ||
+        (s->age > FREE_STEPS + 3 && !f->values.textures.count && state->error < f->desc.tolerance);
     if (state->done) warn_of_doubts(f);
     return WT_OK;
 }

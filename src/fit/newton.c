@@ -9,6 +9,9 @@ enum { SWEEP_BUDGET = 20 * 1000 * 1000, LEAST_SWEEPS = 30, MOST_SWEEPS = 20000 }
 
 // Damping slows a step, and does not move where the steps end.
 static const double DAMPING = 2e-4, LEAST_CURVATURE = 1e-8;
+// Noise adds curvature, which stalls a value. Without any of it the Hessian might be indefinite.
+static const double NOISE_KEPT = 0.2;
+static const double LEAST_REACH = 0.1;
 static const double OVER_RELAXATION = 1.7, SETTLED = 1e-7;
 
 wt_status wt_newton_make(uint32_t count, uint32_t shards, wt_newton *n, wt_error *error) {
@@ -18,8 +21,11 @@ wt_status wt_newton_make(uint32_t count, uint32_t shards, wt_newton *n, wt_error
                      .sketch = wt_allocate_zeroed((size_t)count * shards, sizeof(float)),
                      .fresh_sketch = wt_allocate_zeroed((size_t)count * shards, sizeof(float)),
                      .hessian = wt_allocate_zeroed((size_t)count * count, sizeof(double)),
+                     .own_products = wt_allocate_zeroed((size_t)count * count, sizeof(double)),
                      .slopes = wt_allocate(count, sizeof(double))};
-    bool made = n->unknowns && n->sketch && n->fresh_sketch && n->hessian && n->slopes;
+    bool made =
+        n->unknowns && n->sketch && n->fresh_sketch && n->hessian && n->slopes && n->own_products;
+    for (uint32_t i = 0; made && i < count; i++) n->unknowns[i].reach = 1;
     return made ? WT_OK : wt_fail_memory(error);
 }
 
@@ -28,25 +34,43 @@ void wt_newton_release(wt_newton *n) {
     free(n->sketch);
     free(n->fresh_sketch);
     free(n->hessian);
+    free(n->own_products);
     free(n->slopes);
     *n = (wt_newton){0};
 }
 
+static double product(const wt_newton *n, const float *sketch, size_t i, size_t j) {
+    const float *a = sketch + i * n->shards, *b = sketch + j * n->shards;
+    double sum = 0;
+    for (uint32_t k = 0; k < n->shards; k++) sum += (double)a[k] * b[k];
+    return sum;
+}
+
+typedef struct learning {
+    wt_newton *newton;
+    double blend;
+} learning;
+
 static void multiply_rows(void *context, size_t begin, size_t end) {
-    const wt_newton *n = context;
+    const wt_newton *n = ((const learning *)context)->newton;
+    double blend = ((const learning *)context)->blend;
     for (size_t i = begin; i < end; i++)
         for (size_t j = 0; j <= i; j++) {
-            const float *a = n->sketch + i * n->shards, *b = n->sketch + j * n->shards;
-            double sum = 0;
-            for (uint32_t k = 0; k < n->shards; k++) sum += (double)a[k] * b[k];
-            n->hessian[i * n->count + j] = n->hessian[j * n->count + i] = sum;
+            double *own = &n->own_products[i * n->count + j], all = product(n, n->sketch, i, j);
+            *own = (1 - blend) * (1 - blend) * *own +
+                   blend * blend * product(n, n->fresh_sketch, i, j);
+            double across = n->own_share < 0.7 ? (all - *own) / (1 - n->own_share) : all;
+            double value = across + NOISE_KEPT * (all - across);
+            if (i == j) value = fmax(value, NOISE_KEPT * all);
+            n->hessian[i * n->count + j] = n->hessian[j * n->count + i] = value;
         }
 }
 
 void wt_newton_learn(wt_newton *n, float blend) {
     for (size_t i = 0; i < (size_t)n->count * n->shards; i++)
         n->sketch[i] += blend * (n->fresh_sketch[i] - n->sketch[i]);
-    wt_parallel_for(n->count, 32, multiply_rows, n);
+    n->own_share = (1 - blend) * (1 - blend) * n->own_share + blend * blend;
+    wt_parallel_for(n->count, 32, multiply_rows, &(learning){n, blend});
 }
 
 bool wt_newton_sees(const wt_newton *n, uint32_t index) {
@@ -84,7 +108,7 @@ static void minimise(wt_newton *n) {
     }
 }
 
-void wt_newton_step(wt_newton *n, double blend) {
+bool wt_newton_step(wt_newton *n, double blend) {
     for (size_t i = 0; i < n->count; i++) {
         wt_unknown *u = &n->unknowns[i];
         u->mean_at += blend * (u->at - u->mean_at);
@@ -95,10 +119,19 @@ void wt_newton_step(wt_newton *n, double blend) {
     }
     for (size_t i = 0; i < n->count; i++) move(n, i, n->unknowns[i].error);
     minimise(n);
+    double worst = 0;
+    bool drifts = false;
     for (wt_unknown *u = n->unknowns; u < n->unknowns + n->count; u++) {
         double change = (u->estimate - u->error) / u->scale;
+        // Along a curved valley, long steps would swing to and fro for ever.
+        bool turned = change * u->last_change < 0;
+        u->reach = WT_CLAMP(u->reach * (turned ? 0.6 : 1.5), LEAST_REACH, 1);
+        u->last_change = change;
         u->variance = (1 - blend) * (1 - blend) * u->variance + change * change;
         // A value that still drifts runs ahead of the mean by about as much as it has to go.
         u->error = fmax(sqrt(u->variance), fabs(u->estimate - u->mean_at) / u->scale);
+        if (u->error > worst) drifts = !turned;
+        worst = fmax(worst, u->error);
     }
+    return drifts;
 }

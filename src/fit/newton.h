@@ -12,7 +12,8 @@ typedef struct wt_unknown {
 
     double estimate;
     double error; // its standard error, in scales
-    double mean_at, mean_gradient, variance;
+    double reach; // up to 1: the share of the longest step that it should be allowed
+    double last_change, mean_at, mean_gradient, variance;
 } wt_unknown;
 
 // Starts zeroed.
@@ -23,6 +24,8 @@ typedef struct wt_newton {
     // Their products estimate the Hessian (a count sketch: Clarkson and Woodruff 2013).
     float *sketch, *fresh_sketch;
     double *hessian, *slopes;
+    // The part of those products in which a step's noise meets itself, and its share of them.
+    double *own_products, own_share;
 } wt_newton;
 
 // Release it after a failure too.
@@ -33,7 +36,8 @@ void wt_newton_release(wt_newton *newton);
 void wt_newton_learn(wt_newton *newton, float blend);
 // Blends the points and gradients into their means, and minimises the model about those. Averaging
 // these, and not the estimates, keeps noise from pushing a value off a bound that it belongs on.
-void wt_newton_step(wt_newton *newton, double blend);
+// Returns whether the least certain value went on the way that it was going.
+bool wt_newton_step(wt_newton *newton, double blend);
 // Whether the unknown changes any pixel.
 bool wt_newton_sees(const wt_newton *newton, uint32_t index);
 

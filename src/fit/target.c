@@ -9,12 +9,19 @@
 #include "interop/develop.h"
 #include "render/renderer.h"
 
-enum { DEVELOPED_AT_ONCE = 1 << 18, BANDS = 64, LEAST_BAND_PIXELS = 4096 };
+enum {
+    LEAST_REDUCED_PIXELS = 64 * 64,
+    DEVELOPED_AT_ONCE = 1 << 18,
+    BANDS = 64,
+    LEAST_BAND_PIXELS = 4096
+};
 
 static const float DARKEST = 0.05f;   // of the typical value: errors below it count as absolute
 static const float ROUNDING = 0.03f;  // a doubt of this share of a value halves its weight
-static const float CLIPPED = 0.99f;   // a code above it may stand for any brightness
+static const float CLIPPED = 0.999f;  // a code above it may stand for any brightness
 static const float BRIGHTEST = 1e15f; // its square is finite
+static const float QUIET = 0.04f;     // of the typical noise, halves a weight
+static const float OWN_NOISE = 4;     // a pixel counts as this many of its neighbours
 
 static float alpha_of(const wt_image *image, size_t pixel) {
     return image->channels % 2 ? 1 : wt_image_value(image, (pixel + 1) * image->channels - 1);
@@ -140,6 +147,64 @@ wt_status wt_target_make(wt_renderer *renderer, const wt_fit_view *view, wt_targ
         t->gain = t->gain_unknown ? 1 : exp2((double)view->exposure);
         if (view->tonemap != WT_TONEMAP_NONE) WT_TRY(develop(renderer, view->tonemap, t, error));
     }
+    return WT_OK;
+}
+
+// It counts only as much as the least of its pixels.
+static wt_target_pixel block_at(const wt_target *t, size_t x, size_t y, uint32_t factor) {
+    wt_target_pixel block = {.mask = 1};
+    float share = 1 / (float)factor / (float)factor;
+    for (size_t j = y * factor; j < (y + 1) * factor; j++)
+        for (size_t i = x * factor; i < (x + 1) * factor; i++) {
+            const wt_target_pixel *p = &t->pixels[j * t->width + i];
+            block.value = wt_vec3_add(block.value, wt_vec3_scale(p->value, share));
+            block.doubt = wt_vec3_add(block.doubt, wt_vec3_scale(p->doubt, share));
+            block.mask = WT_MIN(block.mask, p->mask);
+        }
+    return block.mask > 0 ? block : (wt_target_pixel){0};
+}
+
+static double counted_in_blocks(const wt_target *t, uint32_t factor) {
+    double counted = 0;
+    for (size_t y = 0; y < t->height / factor; y++)
+        for (size_t x = 0; x < t->width / factor; x++) counted += block_at(t, x, y, factor).mask;
+    return counted * factor * factor;
+}
+
+uint32_t wt_target_choose_reduction(const wt_target *t, double pixels) {
+    double counted = counted_in_blocks(t, 1);
+    uint32_t factor = (uint32_t)fmin(ceil(sqrt((double)t->width * t->height / pixels)),
+                                     sqrt(counted / LEAST_REDUCED_PIXELS));
+    while (factor > 1 && counted_in_blocks(t, factor) < 0.7 * counted) factor = factor * 2 / 3;
+    return WT_MAX(factor, 1);
+}
+
+// The pixels that fill no block are cut off at the right and the bottom.
+static wt_status reduce(wt_target *t, uint32_t factor, wt_error *error) {
+    wt_calibration c = wt_camera_calibration(&t->camera, t->width, t->height);
+    if (factor > WT_MIN(t->width, t->height))
+        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "it is smaller than a block of %u pixels",
+                       factor);
+    c.width /= factor;
+    c.height /= factor;
+    c.fx /= factor;
+    c.fy /= factor;
+    c.cx = (c.cx + 0.5) / factor - 0.5;
+    c.cy = (c.cy + 0.5) / factor - 0.5;
+    WT_TRY(wt_camera_calibrate(&t->camera, &c, error));
+    wt_target_pixel *blocks = wt_allocate((size_t)c.width * c.height, sizeof *blocks);
+    if (!blocks) return wt_fail_memory(error);
+    for (size_t y = 0; y < c.height; y++)
+        for (size_t x = 0; x < c.width; x++) blocks[y * c.width + x] = block_at(t, x, y, factor);
+    free(t->pixels);
+    t->pixels = blocks;
+    t->width = c.width;
+    t->height = c.height;
+    return WT_OK;
+}
+
+wt_status wt_target_finish(wt_target *t, uint32_t factor, wt_error *error) {
+    if (factor > 1) WT_TRY(reduce(t, factor, error));
     survey(t);
     if (t->counted > 0) return WT_OK;
     return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
@@ -163,65 +228,96 @@ void wt_target_begin(wt_target *t, const wt_image *render) {
     if (t->gain_unknown && wanted > 0 && found > 0) t->gain = pow(wanted / found, 2);
 }
 
+typedef struct sums {
+    double loss, by_gain, noise_roots, noisy;
+} sums;
+
 typedef struct comparing {
     wt_target *target;
-    uint32_t view, band_rows;
+    const wt_comparison *in;
     const wt_vec3 *radiance;
-    float root_share, blend;
-    wt_vec3 *adjoint, *probe;
-    wt_comparison sums[BANDS];
+    uint32_t band_rows;
+    sums bands[BANDS];
 } comparing;
 
-static void compare_pixel(const comparing *c, uint32_t x, uint32_t y, wt_comparison *sums) {
+// Near the inverse of the variance, which makes the most of a noisy target, and at most 1.
+static float quietness(const wt_target *t, uint32_t x, uint32_t y) {
+    if (!(t->noise > 0)) return 1;
+    float noise = 0, weight = 0;
+    for (uint32_t j = y ? y - 1 : 0; j < WT_MIN(y + 2, t->height); j++)
+        for (uint32_t i = x ? x - 1 : 0; i < WT_MIN(x + 2, t->width); i++) {
+            const wt_target_pixel *p = &t->pixels[(size_t)j * t->width + i];
+            float share = i == x && j == y ? OWN_NOISE : 1;
+            noise += share * p->noise;
+            weight += share;
+        }
+    return 1 / (1 + noise / (weight * QUIET * t->noise));
+}
+
+static void compare_pixel(const comparing *c, uint32_t x, uint32_t y, sums *band) {
     const wt_target *t = c->target;
+    const wt_comparison *in = c->in;
     size_t i = (size_t)y * t->width + x;
-    const wt_target_pixel *p = &t->pixels[i];
-    c->adjoint[i] = c->probe[i] = wt_vec3_make(0, 0, 0);
+    wt_target_pixel *p = &t->pixels[i];
+    in->adjoint[i] = in->probe[i] = in->weighted[i] = wt_vec3_make(0, 0, 0);
     if (p->mask == 0) return;
-    float gain = (float)t->gain;
+    float gain = (float)t->gain, quiet = quietness(t, x, y);
     wt_vec3 level = wt_vec3_add(p->around, wt_vec3_scale(level_around(t, x, y, true), gain));
     float grey = (level.x + level.y + level.z) / 3;
-    uint32_t signs = wt_hash_finish32((uint32_t)i + c->view * 0x9e3779b9u);
+    uint32_t signs =
+        wt_hash_finish32((x >> in->shift | y >> in->shift << 16) + in->view * 0x9e3779b9u);
+    p->fresh_noise = 0;
     for (int k = 0; k < 3; k++) {
         float scale = (3 * level.at[k] + grey) / 8 + DARKEST * t->typical;
-        float doubt = p->doubt.at[k] / (ROUNDING * scale);
-        float root = c->root_share * sqrtf(p->mask / (1 + doubt * doubt)) / scale;
-        float miss = root * (gain * c->radiance[i].at[k] - p->value.at[k]);
-        sums->loss += miss * miss;
-        sums->by_gain += 2 * miss * root * p->level.at[k];
-        c->adjoint[i].at[k] = 2 * miss * root * gain;
-        c->probe[i].at[k] = (float)(signs >> k & 1 ? M_SQRT2 : -M_SQRT2) * root * gain;
+        float miss = (gain * c->radiance[i].at[k] - p->value.at[k]) / scale;
+        float doubt = p->doubt.at[k] / (ROUNDING * scale), counts = (float)in->share * p->mask;
+        float weight = 2 * counts * quiet / (1 + quiet * doubt * doubt);
+        band->loss += counts * miss * miss;
+        band->by_gain += weight * miss * p->level.at[k] / scale;
+        in->adjoint[i].at[k] = weight * miss * gain / scale;
+        in->probe[i].at[k] = (signs >> k & 1 ? gain : -gain) * sqrtf(weight) / scale;
+        // A texel that starts black must still have a curvature.
+        float level_now = fmaxf(gain * p->level.at[k], 0.5f * scale);
+        in->weighted[i].at[k] = weight * (level_now / scale) * gain / scale;
+        float moved = gain * (c->radiance[i].at[k] - p->level.at[k]) / scale;
+        p->fresh_noise += (float)in->samples * fminf(moved * moved, BRIGHTEST);
     }
 }
 
 static void compare_rows(void *context, size_t begin, size_t end) {
     comparing *c = context;
-    wt_comparison sums = {0, 0};
+    sums band = {0};
     for (size_t y = begin; y < end; y++)
-        for (uint32_t x = 0; x < c->target->width; x++) compare_pixel(c, x, (uint32_t)y, &sums);
-    c->sums[begin / c->band_rows] = sums;
+        for (uint32_t x = 0; x < c->target->width; x++) compare_pixel(c, x, (uint32_t)y, &band);
+    c->bands[begin / c->band_rows] = band;
 }
 
 static void blend_rows(void *context, size_t begin, size_t end) {
-    const comparing *c = context;
+    comparing *c = context;
+    sums band = c->bands[begin / c->band_rows];
+    float blend = c->in->blend;
     for (size_t i = begin * c->target->width; i < end * c->target->width; i++) {
-        wt_vec3 *level = &c->target->pixels[i].level;
-        *level = wt_vec3_add(*level, wt_vec3_scale(wt_vec3_sub(c->radiance[i], *level), c->blend));
+        wt_target_pixel *p = &c->target->pixels[i];
+        p->level =
+            wt_vec3_add(p->level, wt_vec3_scale(wt_vec3_sub(c->radiance[i], p->level), blend));
+        if (c->in->steady) p->noise += blend * (p->fresh_noise - p->noise);
+        band.noise_roots += sqrtf(p->noise);
+        band.noisy += p->noise > 1e-8f; // a plain background is not
     }
+    c->bands[begin / c->band_rows] = band;
 }
 
-wt_comparison wt_target_compare(wt_target *t, uint32_t view, const wt_image *render, double share,
-                                float blend, wt_vec3 *adjoint, wt_vec3 *probe) {
+void wt_target_compare(wt_target *t, const wt_image *render, wt_comparison *comparison) {
     uint32_t rows =
         (uint32_t)WT_MAX(wt_divide_up(t->height, BANDS), wt_divide_up(LEAST_BAND_PIXELS, t->width));
-    comparing c = {t,     view,    rows,  render->pixels, (float)sqrt(share),
-                   blend, adjoint, probe, {{0, 0}}};
+    comparing c = {.target = t, .in = comparison, .radiance = render->pixels, .band_rows = rows};
     wt_parallel_for(t->height, rows, compare_rows, &c);
     wt_parallel_for(t->height, rows, blend_rows, &c);
-    wt_comparison total = {0, 0};
-    for (int i = 0; i < BANDS; i++) {
-        total.loss += c.sums[i].loss;
-        total.by_gain += c.sums[i].by_gain;
-    }
-    return total;
+    sums all = {0};
+    for (const sums *band = c.bands; band < c.bands + BANDS; band++)
+        all = (sums){all.loss + band->loss, all.by_gain + band->by_gain,
+                     all.noise_roots + band->noise_roots, all.noisy + band->noisy};
+    comparison->loss = all.loss;
+    comparison->by_gain = all.by_gain;
+    t->noise = all.noisy > 0 ? (float)pow(all.noise_roots / all.noisy, 2) : 0;
 }

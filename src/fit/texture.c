@@ -1,4 +1,7 @@
-// Texels are too many for a Hessian, so they follow Adam (Kingma and Ba 2015).
+// Texels are too many for a Hessian, so each takes a diagonal that stands for its whole row. A
+// pixel is about proportional to the texels that it sees, which makes that row, times the texels,
+// the gradient of the weighted picture. A texel then changes by the mean relative error of its
+// pixels.
 #include "fit/texture.h"
 
 #include "base/error.h"
@@ -7,9 +10,8 @@
 
 enum { NEW_SIDE = 64 };
 
-static const float FIRST_RATE = 0.08f, MEAN_MEMORY = 0.7f, VARIANCE_MEMORY = 0.9f;
-// Texels that the views hardly see have this share of the mean gradient added, and so stay put.
-static const float HARDLY_SEEN = 0.1f;
+static const float DARKEST = 0.03f;     // a darker texel moves as fast as one of this value
+static const float HARDLY_SEEN = 0.02f; // of the usual coverage: a texel with less moves slowly
 
 // The mean of the texels of `from` that texel (x, y) of `to` touches.
 static void resample(const wt_image *from, const wt_image *to, uint64_t x, uint64_t y,
@@ -67,10 +69,11 @@ wt_status wt_fitted_texture_make(wt_scene *scene, const wt_fit_material *materia
     WT_TRY(make_image(scene, wt_scene_get_material(scene, material->ids[0]), side, &image, error));
     t->count = 3 * (size_t)image.width * image.height;
     WT_TRY(wt_scene_add_image(scene, &image, &t->id, error));
-    if (!(t->gradient = wt_allocate_zeroed(3 * t->count, sizeof(float))))
+    if (!(t->gradient = wt_allocate_zeroed(4 * t->count, sizeof(float))))
         return wt_fail_memory(error);
-    t->mean = t->gradient + t->count;
-    t->variance = t->mean + t->count;
+    t->response = t->gradient + t->count;
+    t->curvature = t->response + t->count;
+    t->moment = t->curvature + t->count;
     for (uint32_t i = 0; i < material->id_count; i++) {
         wt_material_desc desc = *wt_scene_get_material(scene, material->ids[i]);
         desc.textures[WT_TEXTURE_BASE_COLOR].image = t->id;
@@ -85,31 +88,31 @@ void wt_fitted_texture_release(wt_fitted_texture *texture) {
     *texture = (wt_fitted_texture){0};
 }
 
-wt_status wt_fitted_texture_step(wt_fitted_texture *t, wt_scene *scene, uint32_t step,
-                                 uint32_t steps, wt_error *error) {
+wt_status wt_fitted_texture_step(wt_fitted_texture *t, wt_scene *scene, float blend,
+                                 wt_error *error) {
     const wt_image *present = wt_scene_get_image(scene, t->id);
     if (!present || present->type != WT_PIXEL_F32 ||
         3 * (size_t)present->width * present->height != t->count)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                        "a texture was replaced while it was fitted");
-    float mean_blend = (1 - MEAN_MEMORY) / (1 - powf(MEAN_MEMORY, (float)step + 1));
-    float variance_blend = (1 - VARIANCE_MEMORY) / (1 - powf(VARIANCE_MEMORY, (float)step + 1));
-    double squares = 0, roots = 0;
-    for (size_t i = 0; i < t->count; i++) {
-        t->mean[i] += mean_blend * (t->gradient[i] - t->mean[i]);
-        t->variance[i] += variance_blend * (t->gradient[i] * t->gradient[i] - t->variance[i]);
-        squares += t->variance[i];
-        roots += sqrtf(t->variance[i]);
-    }
-    if (!(roots > 0)) return WT_OK;
-    float least = (float)(HARDLY_SEEN * squares / roots);
-    float rate = FIRST_RATE * powf(1 - (float)step / (float)steps, 3);
     wt_image image = *present;
     float *texels = image.pixels = wt_duplicate(present->pixels, wt_image_bytes(present), 1);
     if (!texels) return wt_fail_memory(error);
+    double coverage = 0, squares = 0;
     for (size_t i = 0; i < t->count; i++) {
-        float *value = &texels[i + i / 3];
-        *value = fminf(fmaxf(*value - rate * t->mean[i] / (sqrtf(t->variance[i]) + least), 0), 1);
+        float value = texels[i + i / 3], size = fmaxf(value, DARKEST);
+        float curvature = fmaxf(t->response[i], 0) / size;
+        t->curvature[i] += blend * (curvature - t->curvature[i]);
+        t->moment[i] += blend * (curvature * value - t->gradient[i] - t->moment[i]);
+        double seen = (double)t->curvature[i] * size * size;
+        coverage += seen;
+        squares += seen * seen;
+    }
+    for (size_t i = 0; i < t->count && squares > 0; i++) {
+        float *value = &texels[i + i / 3], size = fmaxf(*value, DARKEST);
+        double damping = HARDLY_SEEN * squares / coverage / (size * size);
+        double change = (t->moment[i] - t->curvature[i] * *value) / (t->curvature[i] + damping);
+        *value = (float)WT_CLAMP(*value + WT_CLAMP(change, -0.7 * size, size), 0, 1);
     }
     return wt_scene_set_image(scene, t->id, &image, error);
 }

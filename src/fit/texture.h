@@ -7,8 +7,9 @@
 typedef struct wt_fitted_texture {
     wt_image_id id; // a float image of the scene
     uint32_t first_row, row_count;
-    size_t count;                      // three for each texel
-    float *gradient, *mean, *variance; // the step's, and Adam's moments
+    size_t count;               // three for each texel
+    float *gradient, *response; // of the step: to the adjoint, and to the weighted picture
+    float *curvature, *moment;  // their means over the steps
 } wt_fitted_texture;
 
 // Gives the materials a new texture that holds the first one's whole base colour, and factors of 1.
@@ -17,8 +18,8 @@ wt_status wt_fitted_texture_make(wt_scene *scene, const wt_fit_material *materia
                                  wt_fitted_texture *texture, wt_error *error);
 void wt_fitted_texture_release(wt_fitted_texture *texture);
 
-// Takes step number `step`, from 0, of `steps`.
-wt_status wt_fitted_texture_step(wt_fitted_texture *texture, wt_scene *scene, uint32_t step,
-                                 uint32_t steps, wt_error *error);
+// Blends the step into the means, and moves the texels.
+wt_status wt_fitted_texture_step(wt_fitted_texture *texture, wt_scene *scene, float blend,
+                                 wt_error *error);
 
 #endif

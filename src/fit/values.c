@@ -9,8 +9,8 @@
 
 // The picture is far from linear in the values, so one step moves them only so far.
 static const double UNIT_REACH = 0.2, ROUGHNESS_REACH = 1.6, FACTOR_REACH = 4;
-// A sharp lobe sees too little to tell which way to go.
-static const float LEAST_FIRST_ROUGHNESS = 0.25f;
+// A lobe that is too sharp widens only slowly, but one that is too broad narrows at once.
+static const float LEAST_FIRST_ROUGHNESS = 0.5f;
 
 #define refuse(error, ...) wt_fail(error, WT_ERROR_INVALID_ARGUMENT, __VA_ARGS__)
 
@@ -147,8 +147,8 @@ void wt_values_aim(const wt_values *v, wt_unknown *unknowns) {
             continue;
         }
         u->scale = 1;
-        u->lowest = fmax(u->estimate - UNIT_REACH, 0);
-        u->highest = fmin(u->estimate + UNIT_REACH, 1);
+        u->lowest = fmax(u->estimate - u->reach * UNIT_REACH, 0);
+        u->highest = fmin(u->estimate + u->reach * UNIT_REACH, 1);
         // The loss and its gradient must be taken at one point.
         u->at = fmax(u->estimate, WT_REPLAY_MARGIN);
         if (value->kind == WT_VALUE_METALLIC) u->at = fmin(u->at, 1 - WT_REPLAY_MARGIN);

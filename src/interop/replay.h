@@ -17,7 +17,7 @@
 #define WT_REPLAY_WINDOW 32u // shadow rays pass through the surface
 
 // A path that a value of 0 has ended says nothing of that value, so values keep this far inside.
-#define WT_REPLAY_MARGIN (1.0f / 256.0f)
+#define WT_REPLAY_MARGIN (1.0f / 4096.0f)
 #define WT_REPLAY_LEAST_ROUGHNESS 0.034f // its square is above WT_SMOOTH_ALPHA
 
 // A row's sums, in this order.
@@ -52,6 +52,8 @@ WT_STRUCT(wt_gpu_sums) {
     wt_u32s highs;
     wt_u32 shards; // a power of two
     wt_u32 cells;  // sums times shards
+    wt_u32 shift;  // squares of 2^shift pixels a side share a shard
+    wt_u32 pad0;
 };
 
 // Each 32 pixels of a subgroup take neighbouring shards. `shards` is a power of two.

@@ -112,6 +112,7 @@ static wt_status create_fit(run *r, wt_renderer *renderer, wt_error *error) {
                         .samples = options->fit.samples,
                         .tolerance = options->fit.tolerance,
                         .texture_side = options->fit.texture_side,
+                        .reduction = options->fit.reduction,
                         .settings = options->render,
                         .log = options->load.log};
     for (subject *s = r->subjects; s < r->subjects + r->subject_count; s++) {

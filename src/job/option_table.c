@@ -306,7 +306,7 @@ static const wt_option table[] = {
         "What --material fits"),
     ROW("texture-size", FIT, FIT, NUMBER(fit.texture_side, "N", 0, WT_MAX_FIT_TEXTURE_SIDE),
         "Texels a side; 0 keeps a texture's size, and makes a new one 64"),
-    ROW("steps", FIT, FIT, NUMBER(fit.steps, "N", 0, 1000000), "The most; 0 is 60, or 150 with a texture"),
+    ROW("steps", FIT, FIT, NUMBER(fit.steps, "N", 0, 1000000), "The most; 0 is 50, or 100 with a texture"),
     ROW("tolerance", FIT, FIT, NUMBER(fit.tolerance, "X", 0, 1),
         "Stop once the noise in every value is below this"),
     ROW("spp", FIT, FIT, NUMBER(fit.samples, "N", 0, ANY),
@@ -316,6 +316,8 @@ static const wt_option table[] = {
     ROW("exposure", FIT, FIT,
         VALUE(WT_OPTION_EXPOSURE, exposure, "EV|auto", -WT_MAX_EXPOSURE, WT_MAX_EXPOSURE),
         "Theirs likewise; auto fits it, which is the default with lights in candela or lux"),
+    ROW("reduce", FIT, FIT, NUMBER(fit.reduction, "N", 0, WT_MAX_PICTURE_SIDE),
+        "Compare blocks of NxN pixels; 0 does if the targets are large"),
     ROW("any-size", FIT, FIT, FLAG(fit.any_size), "Let each target have a size of its own"),
 };
 // clang-format on

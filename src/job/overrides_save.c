@@ -16,7 +16,11 @@ static json_t *child(json_t *parent, const char *key) {
 
 static wt_status put(wt_overrides *o, wt_object_kind kind, const char *key, const char *name,
                      json_t *value, wt_error *error) {
-    json_t *entry = child(child(o->root, wt_override_sections[kind]), key);
+    // Two keys may stand for one object and the later wins, so this one moves to the end.
+    json_t *section = child(o->root, wt_override_sections[kind]);
+    json_t *entry = json_incref(child(section, key));
+    json_object_del(section, key);
+    if (json_object_set_new(section, key, entry) != 0) entry = NULL;
     if (json_object_set_new(entry, name, value) == 0) return WT_OK;
     return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                    "cannot record %s of \"%s\": it is not finite, or the name is not UTF-8", name,

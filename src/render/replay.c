@@ -148,10 +148,11 @@ static wt_status reserve(wt_device *device, uint64_t bytes, wt_memory memory, wt
     return wt_buffer_create(device, bytes, memory, "the gradient", buffer, error);
 }
 
-static wt_status lay_out(replay *p, uint32_t row_shards, wt_error *error) {
+static wt_status lay_out(replay *p, const wt_gradient_parts *parts, wt_error *error) {
     wt_renderer *r = p->renderer;
     const wt_replay_table *table = &p->table;
-    wt_gpu_sums rows = split(table->row_count * WT_SUMS_PER_ROW, row_shards);
+    wt_gpu_sums rows = split(table->row_count * WT_SUMS_PER_ROW, parts ? parts->shards : 0);
+    rows.shift = parts ? parts->shift : 0;
     wt_gpu_sums texels = split(3 * table->texels, 0);
     uint64_t cells = (uint64_t)rows.cells + texels.cells;
     places *at = &p->at;
@@ -326,7 +327,7 @@ static wt_status gather_texture(const replay *p, const wt_gpu_replay_row *row, w
 static wt_status run(replay *p, const wt_gradient_parts *parts, wt_error *error) {
     WT_TRY(check(p->renderer, p->scene, p->desc, error));
     WT_TRY(wt_replay_table_make(p->scene, p->desc, &p->table, error));
-    WT_TRY(lay_out(p, parts ? parts->shards : 0, error));
+    WT_TRY(lay_out(p, parts, error));
     WT_TRY(stage(p, error));
     WT_TRY(compile(p, error));
     WT_TRY(trace(p, error));
