@@ -1,22 +1,22 @@
 #!/usr/bin/env python3
 """Measures the neural radiance cache against plain path tracing in equal time.
 
-`wavetrace bench` times whole frames of a few samples, the cache's training and queries included.
-The cache has had its warm-up, as it would in a running sequence. With two independent plain
-references r and s, the mean of (x - r)(x - s) is the squared error of x, its bias included and the
-references' noise not. Plain tracing's error in the time of a cached frame is interpolated on
-logarithmic axes.
+`wavetrace bench` times whole frames of 1 and of 8 samples, the cache's training and queries included.
+A line through those gives the samples that fit a budget, and their error is interpolated on
+logarithmic axes. The cache has had its warm-up, as it would in a running sequence. With two
+independent plain references r and s, the mean of (x - r)(x - s) is the squared error of x, its bias
+included and the references' noise not.
 
-`gain` is plain tracing's relative squared error over the cache's, and `trimmed` the same without the
-worst 0.1 % of the pixels. `mean` is the cached pictures' over the references'. `cache_ms` is the sum
-of the cache's three stages in a frame of one sample, timed with no overlap.
+`gain` is plain tracing's relative squared error over the cache's: in the time of a cached frame of
+one sample, and at each rate of frames. `trimmed` leaves out the worst 0.1 % of the pixels. `mean` is
+the cached pictures' over the references'. `cache_ms` is the sum of the cache's three stages in a
+frame of one sample, timed with no overlap.
 """
 
 import argparse
 import json
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -24,20 +24,21 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parent / "peers"))
 
 from glb import Array, Json
-from pictures import DARK, TRIMMED, render_wavetrace, run
+from pictures import DARK, TRIMMED, read_pfm, run
 
-CACHED_SAMPLES = (1, 4)
-PLAIN_SAMPLES = (1, 4, 16)
-FRAMES = [(True, spp) for spp in CACHED_SAMPLES] + [(False, spp) for spp in PLAIN_SAMPLES]
+TIMED_SAMPLES = (1, 8)
+MEASURED_SAMPLES = (1, 8, 64)
+RATES = (120, 60, 30)
 
 
 def time_frames(args: argparse.Namespace, scene: Path) -> list[Json]:
-    """The rows of `wavetrace bench`, in the order of FRAMES."""
-    sweep = ";".join(f"nrc={str(cached).lower()},spp={spp}" for cached, spp in FRAMES[1:])
+    """The rows of `wavetrace bench`: the cache's TIMED_SAMPLES, then plain tracing's."""
+    many = f"spp={TIMED_SAMPLES[1]}"
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.json")
         options = ["--size", args.size, "--bounces", args.bounces, "--runs", "5", "--nrc"]
-        options += ["--traversal", "compute", "--schedule", "wavefront", "--sweep", sweep]
+        options += ["--traversal", "compute", "--schedule", "wavefront", "--nrc-warm-up", "8"]
+        options += ["--sweep", f"{many};nrc=false;nrc=false,{many}", "--warm-up", args.warm_up]
         run([args.wavetrace, "bench", str(scene), *options, "--json", str(report)])
         rows: list[Json] = json.loads(report.read_text())["results"]
     return rows
@@ -54,43 +55,49 @@ def errors_of(pictures: list[Array], r: Array, s: Array) -> list[float]:
 
 
 def measure_errors(args: argparse.Namespace, scene: Path) -> list[list[float]]:
-    """In the order of FRAMES."""
-
-    def render(cached: bool, spp: int, seed: int) -> Array:
+    """For the cache's MEASURED_SAMPLES, then for plain tracing's."""
+    kinds = [(False, args.reference_spp, 2)]
+    kinds += [(cached, spp, args.seeds) for cached in (True, False) for spp in MEASURED_SAMPLES]
+    with tempfile.TemporaryDirectory() as folder:
+        groups: list[list[Json]] = []
+        for cached, spp, count in kinds:
+            job = {"scene": str(scene.resolve()), "nrc": cached, "spp": spp}
+            seeds = range(sum(map(len, groups)), sum(map(len, groups)) + count)
+            groups.append([{**job, "seed": n, "output": f"{folder}/{n}.pfm"} for n in seeds])
+        jobs = Path(folder, "jobs.jsonl")
+        jobs.write_text("".join(json.dumps(job) + "\n" for group in groups for job in group))
         options = ["--size", args.error_size or args.size, "--bounces", args.bounces]
-        options += ["--spp", str(spp), "--seed", str(seed), *(["--nrc"] if cached else [])]
-        return render_wavetrace(args.wavetrace, scene, options)
-
-    with ThreadPoolExecutor(args.jobs) as pool:
-        references = [pool.submit(render, False, args.reference_spp, seed) for seed in (1, 2)]
-        pictures = [
-            [pool.submit(render, cached, spp, 3 + seed) for seed in range(args.seeds)]
-            for cached, spp in FRAMES
-        ]
-        r, s = (reference.result() for reference in references)
-        return [errors_of([picture.result() for picture in row], r, s) for row in pictures]
+        run([args.wavetrace, "batch", str(jobs), *options])
+        (r, s), *rest = ([read_pfm(Path(job["output"])) for job in group] for group in groups)
+    return [errors_of(pictures, r, s) for pictures in rest]
 
 
-def on_log_axes(x: float, xs: list[float], ys: list[float]) -> float:
-    """Beyond the ends, the nearest two points' line goes on."""
-    i = min(max(int(np.searchsorted(xs, x)), 1), len(xs) - 1)
-    share = np.log(x / xs[i - 1]) / np.log(xs[i] / xs[i - 1])
-    return float(ys[i - 1] * (ys[i] / ys[i - 1]) ** share)
+def error_in(ms: float, rows: list[Json], errors: list[float]) -> float:
+    """Of as many samples as fit. Beyond the measured counts, the nearest two points' line goes on."""
+    (few, many), counts = TIMED_SAMPLES, MEASURED_SAMPLES
+    first, second = (row["render_ms"] for row in rows)
+    samples = few + (many - few) * (ms - first) / (second - first)
+    if ms < first:
+        samples = few * ms / first
+    i = min(max(int(np.searchsorted(counts, samples)), 1), len(counts) - 1)
+    share = np.log(samples / counts[i - 1]) / np.log(counts[i] / counts[i - 1])
+    return float(errors[i - 1] * (errors[i] / errors[i - 1]) ** share)
 
 
 def compare(rows: list[Json], errors: list[list[float]]) -> dict[str, float]:
-    times, first = [row["render_ms"] for row in rows], len(CACHED_SAMPLES)
+    cached, plain = errors[: len(MEASURED_SAMPLES)], errors[len(MEASURED_SAMPLES) :]
     stages = rows[0]["stage_ms"]
     figures = {
-        "plain_ms": times[first],
+        "plain_ms": rows[2]["render_ms"],
+        "frame_ms": rows[0]["render_ms"],
         "cache_ms": sum(ms for stage, ms in stages.items() if stage.startswith("nrc")),
+        "mean": float(np.mean([row[2] for row in cached])),
     }
-    for i, spp in enumerate(CACHED_SAMPLES):
-        figures[f"frame_ms_{spp}"] = times[i]
-        for kind, name in enumerate(("gain", "trimmed")):
-            plain = on_log_axes(times[i], times[first:], [row[kind] for row in errors[first:]])
-            figures[f"{name}_{spp}"] = plain / errors[i][kind]
-    figures["mean"] = errors[first - 1][2]
+    budgets = {"1spp": figures["frame_ms"], **{f"{rate}Hz": 1000 / rate for rate in RATES}}
+    for kind, name in enumerate(("gain", "trimmed")):
+        for budget, ms in budgets.items():
+            without = error_in(ms, rows[2:], [row[kind] for row in plain])
+            figures[f"{name}_{budget}"] = without / error_in(ms, rows[:2], [r[kind] for r in cached])
     return figures
 
 
@@ -103,15 +110,15 @@ def main() -> None:
     parser.add_argument("--bounces", default="1023")
     parser.add_argument("--reference-spp", type=int, default=1024)
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--jobs", type=int, default=4, help="untimed renders at once")
+    parser.add_argument("--warm-up", default="0.5", help="seconds before each timed row")
     parser.add_argument("--json", type=Path, help="also write the results here")
     args = parser.parse_args()
     results: dict[str, dict[str, float]] = {}
     for scene in args.scenes:
         row = compare(time_frames(args, scene), measure_errors(args, scene))
         if not results:
-            print(f"{'scene':14}", *(f"{name:>11}" for name in row))
-        print(f"{scene.stem:14}", *(f"{value:11.4g}" for value in row.values()), flush=True)
+            print(f"{'scene':14}", *(f"{name:>13}" for name in row))
+        print(f"{scene.stem:14}", *(f"{value:13.4g}" for value in row.values()), flush=True)
         results[scene.stem] = row
     if args.json:
         args.json.write_text(json.dumps(results, indent=2) + "\n")

@@ -9,24 +9,28 @@
 const uint WT_THREADS = 128u;
 layout(local_size_x = WT_THREADS) in;
 
-// Misses of less than so many times are left to the network.
+// Changes of less than so many times are left to the network.
 const float WT_SLACK = 3.0;
 // The finest cells are so many octaves smaller than the picture's height at a typical surface.
 const float WT_OCTAVES_IN_VIEW = 6.0;
 
 shared wt_gpu_nrc_survey wt_surveys[WT_THREADS];
 
-// How many times too dark the cache is, or 1. The unit moves only as far as every voter asks, so a
-// few very bright samples cannot move it.
-float wt_vote(float slack) {
-    float least = 1e37, most = 0.0;
-    for (uint voter = 0u; voter < WT_NRC_VOTERS; voter++) {
-        wt_gpu_nrc_survey s = wt_surveys[voter];
-        float ratio = s.expected > 0.0 && s.expected < 1e37 ? s.found / s.expected : 1.0;
-        least = min(least, ratio);
-        most = max(most, ratio);
-    }
-    return least > slack ? least : most >= 1.0 / slack ? 1.0 : most > 0.0 ? most : 1e-3;
+vec4 wt_sorted(vec4 v) {
+    v = vec4(min(v.xy, v.zw), max(v.xy, v.zw));
+    v = vec4(min(v.xz, v.yw), max(v.xz, v.yw)).xzyw;
+    return vec4(v.x, min(v.y, v.z), max(v.y, v.z), v.w);
+}
+
+// How many times brighter the scene has become since the last round, or 1. Every voter must see
+// the change, so a few very bright samples cannot move the unit. After darkness there is only the
+// cache's own opinion to compare with.
+float wt_vote(vec4 before, vec4 found, vec4 expected) {
+    bool brighter = found.x > WT_SLACK * before.w, darker = WT_SLACK * found.w < before.x;
+    if (!brighter && !darker) return 1.0;
+    if (found.z == 0.0) return 1e-3;
+    float reference = before.z > 0.0 ? before.y + before.z : expected.y + expected.z;
+    return reference > 0.0 ? (found.y + found.z) / reference : 1.0;
 }
 
 void main() {
@@ -42,16 +46,25 @@ void main() {
         barrier();
     }
     if (thread != 0u) return;
-    for (uint voter = 1u; voter < WT_NRC_VOTERS; voter++)
-        sum = wt_survey_sum(sum, wt_surveys[voter]);
+    vec4 found, expected;
+    sum = WT_NO_SURVEY;
+    for (uint voter = 0u; voter < WT_NRC_VOTERS; voter++) {
+        wt_gpu_nrc_survey own = wt_surveys[voter];
+        sum = wt_survey_sum(sum, own);
+        found[voter] = min(own.found / max(own.vertices, 1.0), 1e35);
+        expected[voter] = min(own.expected / max(own.vertices, 1.0), 1e35);
+    }
+    found = wt_sorted(found);
 
     bool cold = (wt_nrc.flags & WT_NRC_COLD) != 0u;
     wt_gpu_nrc_scales s = wt_nrc.scales.at[0];
-    if (!wt_is_finite(vec3(s.unit, s.level, s.octave))) s = wt_gpu_nrc_scales(1.0, 1.0, 0.0, 0u);
-    float vote = wt_vote(cold ? 1.0 : WT_SLACK);
+    if (!wt_is_finite(vec3(s.unit, s.level, s.octave)) || !all(wt_are_finite(s.found)))
+        s = wt_gpu_nrc_scales(1.0, 1.0, 0.0, 0u, vec4(0.0));
+    float vote = sum.vertices > 0.0 ? wt_vote(s.found, found, wt_sorted(expected)) : 1.0;
     s.jumped = uint(vote != 1.0);
     if (sum.vertices > 0.0) {
-        s.level = clamp(sum.answered / sum.vertices / s.unit, 1e-6, 1e6);
+        s.found = found;
+        s.level = clamp(exp2(sum.answered / sum.vertices) / s.unit, 1e-6, 1e6);
         s.unit = clamp(s.unit * vote, 1e-25, 1e30);
         float octave = clamp(sum.octaves / sum.vertices - WT_OCTAVES_IN_VIEW, -100.0, 100.0);
         if (cold || abs(octave - s.octave) > 1.25) s.octave = round(octave);

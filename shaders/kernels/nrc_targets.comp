@@ -39,7 +39,7 @@ wt_gpu_nrc_survey wt_walk_back(uint path) {
         tail *= link.carry;
         survey.found += wt_nrc_brightness(found);
         survey.expected += wt_nrc_brightness(answer - tail);
-        survey.answered += wt_nrc_brightness(learnt);
+        survey.answered += log2(max(wt_nrc_brightness(learnt), 1e-37));
         survey.octaves += log2(max(link.view, 1e-30));
         survey.vertices += 1.0;
     }

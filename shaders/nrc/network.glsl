@@ -3,23 +3,27 @@
 #ifndef WT_NRC_NETWORK_GLSL
 #define WT_NRC_NETWORK_GLSL
 
-#ifdef WT_KEEP_LAYERS
-#define WT_ROW_CHUNKS WT_NRC_ROW_CHUNKS
-const uint WT_AT_INPUT = 0u, WT_AT_FIRST = 4u, WT_AT_SECOND = 12u, WT_AT_OUTPUT = 20u;
+#include "nrc/grid.glsl"
+
+#define WT_HIDDEN_CHUNKS (WT_NRC_WIDTH / 8u)
+#ifdef WT_KEEP_LAYERS // 15 KiB of shared memory, just under what Vulkan promises
+#define WT_ROW_CHUNKS (WT_AT_OUTPUT + WT_NRC_OUTPUTS / 8u + 1u)
+const uint WT_AT_INPUT = 0u, WT_AT_FIRST = WT_NRC_INPUTS / 8u;
+const uint WT_AT_SECOND = WT_AT_FIRST + WT_HIDDEN_CHUNKS;
+const uint WT_AT_OUTPUT = WT_AT_SECOND + WT_HIDDEN_CHUNKS;
 #else
-#define WT_ROW_CHUNKS 17u
-const uint WT_AT_INPUT = 8u, WT_AT_FIRST = 0u, WT_AT_SECOND = 8u, WT_AT_OUTPUT = 0u;
+#define WT_ROW_CHUNKS (2u * WT_HIDDEN_CHUNKS + 1u)
+const uint WT_AT_INPUT = WT_HIDDEN_CHUNKS, WT_AT_FIRST = 0u;
+const uint WT_AT_SECOND = WT_AT_INPUT, WT_AT_OUTPUT = WT_AT_FIRST;
 #endif
 
-#include "nrc/grid.glsl"
 #include "nrc/products.glsl"
 
-const wt_layer WT_FIRST =
-    wt_layer(WT_NRC_FIRST_LAYER, WT_NRC_INPUTS, WT_NRC_WIDTH, WT_AT_INPUT, WT_AT_FIRST);
-const wt_layer WT_SECOND =
-    wt_layer(WT_NRC_SECOND_LAYER, WT_NRC_WIDTH, WT_NRC_WIDTH, WT_AT_FIRST, WT_AT_SECOND);
-const wt_layer WT_THIRD =
-    wt_layer(WT_NRC_THIRD_LAYER, WT_NRC_WIDTH, WT_NRC_OUTPUTS, WT_AT_SECOND, WT_AT_OUTPUT);
+#define WT_FIRST wt_layer(WT_NRC_FIRST_LAYER, WT_NRC_INPUTS, WT_NRC_WIDTH, WT_AT_INPUT, WT_AT_FIRST)
+#define WT_SECOND                                                                                  \
+    wt_layer(WT_NRC_SECOND_LAYER, WT_NRC_WIDTH, WT_NRC_WIDTH, WT_AT_FIRST, WT_AT_SECOND)
+#define WT_THIRD                                                                                   \
+    wt_layer(WT_NRC_THIRD_LAYER, WT_NRC_WIDTH, WT_NRC_OUTPUTS, WT_AT_SECOND, WT_AT_OUTPUT)
 
 const float WT_MAX_LOGARITHM = 16.0;
 

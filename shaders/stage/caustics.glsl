@@ -39,9 +39,17 @@ void wt_note_scattering(inout wt_path path, uint material, wt_bsdf bsdf, wt_bsdf
         wt_note_specular(path, material);
 }
 
+// Which of the batch's maps the path gathers from. The cache's training paths all take the first,
+// and their batch has its sample's index in `film_samples`.
+uint wt_path_map(wt_path path, out uint index) {
+    index = WT_NRC == WT_NRC_TRAINS ? wt_batch.film_samples : wt_slot_sampler(path.slot).index;
+    return WT_NRC == WT_NRC_TRAINS ? 0u : index - wt_batch.first_sample;
+}
+
 // What the photon's wavelength, if it has one, makes of its colour.
 vec3 wt_photon_tint(wt_path path, wt_sampler numbers, uint photon, float bands) {
-    uint index = wt_slot_sampler(path.slot).index;
+    uint index;
+    wt_path_map(path, index);
     float own = wt_sobol_1d(wt_photon_sampler(photon, index), WT_SET_WAVELENGTH);
     if ((path.state & WT_STATE_SPECTRAL) == 0u) return wt_wavelength_weight(own);
     // The path has the weight of a wavelength already, and the two must agree.

@@ -8,6 +8,8 @@ layout(push_constant, scalar) uniform wt_batch_block {
     wt_gpu_batch wt_batch;
 };
 
+layout(constant_id = WT_CONSTANT_NRC) const uint WT_NRC = WT_NRC_OFF;
+
 struct wt_path {
     vec3 origin, direction, throughput;
     // Of the last scattering, per solid angle. Negative if light sampling could not have found

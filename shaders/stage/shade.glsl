@@ -25,7 +25,7 @@ bool wt_shade(inout wt_path path, wt_gpu_hit hit, out vec3 emitted, out wt_shado
     bool joins = WT_RESTIR != 0u && wt_fresh_arrive(before, path, hit, vertex, fate, emitted);
     if (fate != WT_PATH_SCATTERS) return fate == WT_PATH_PASSES;
     wt_signal_lobes(path, vertex.bsdf);
-    if (wt_nrc_meet(path, vertex.contact, vertex.bsdf)) return false;
+    if (wt_nrc_meet(path, vertex.contact, vertex.bsdf, emitted)) return false;
     vec3 source;
     if (WT_CAUSTICS != 0u)
         emitted += wt_fresh_photons(path, wt_shade_photons(path, vertex, numbers, source));

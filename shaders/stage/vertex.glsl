@@ -9,8 +9,6 @@
 #include "stage/caustics.glsl"
 #include "stage/media.glsl"
 
-layout(constant_id = WT_CONSTANT_NRC) const uint WT_NRC = WT_NRC_OFF;
-
 const wt_shadow WT_NO_SHADOW = wt_shadow(vec3(0.0), vec3(0.0), 0.0, vec3(0.0));
 
 // Ray cones choose mip levels. They are kept far narrower than a pixel or a lobe, so that the

@@ -81,7 +81,6 @@ typedef struct wt_device_traits {
     bool grouped;              // it was opened as one of several
     bool borrowed;             // from the application
     uint32_t resident_threads; // how many the device runs at once, or a generous guess
-    uint32_t shared_bytes;     // for a workgroup
     wt_matrix_shape matrix;    // all zero unless cooperative matrices are enabled
     uint64_t largest_buffer_bytes;
 } wt_device_traits;

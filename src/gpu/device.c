@@ -34,7 +34,6 @@ static wt_status choose_traits(const wt_adapter *adapter, const wt_device_desc *
         .generated = desc->generated_commands && adapter->has_generated,
         .unified_memory = info->type == WT_DEVICE_INTEGRATED || info->type == WT_DEVICE_CPU,
         .resident_threads = adapter->resident_threads,
-        .shared_bytes = adapter->properties.limits.maxComputeSharedMemorySize,
         .matrix = desc->cooperative_matrices ? wt_matrix_choose(adapter) : (wt_matrix_shape){0},
         .largest_buffer_bytes = adapter->largest_buffer_bytes};
     return WT_OK;

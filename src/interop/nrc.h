@@ -13,12 +13,13 @@
 #define WT_CONSTANT_MATRIX_K 27
 #define WT_CONSTANT_NRC_SHARE 28 // queries to a workgroup
 
-// Training paths keep the features of the scene and the camera. They take no clamp, and none of the
-// later features, which give a slot further records.
-#define WT_NRC_SCENE_FEATURES ((2u * WT_SCENE_RESTYLED - 1u) & ~WT_SCENE_CLAMP)
+// Training paths keep the features of the scene and the camera, and choose lights as the film's do.
+// They take no clamp, and no feature that gives a slot further records.
+#define WT_NRC_SCENE_FEATURES                                                                      \
+    (((2u * WT_SCENE_VARYING_FILTER - 1u) & ~WT_SCENE_CLAMP) | WT_SCENE_RESAMPLED)
 
 // Bounce limits up to this are learnt. A higher one counts as none.
-#define WT_NRC_MAX_BOUNCES 8u
+#define WT_NRC_MAX_BOUNCES 16u
 
 // A point at which the network is asked for the light that leaves it, less its own emission.
 WT_STRUCT(wt_gpu_nrc_query) {
@@ -49,17 +50,17 @@ WT_STRUCT(wt_gpu_nrc) {
     wt_u32 paths;
     wt_u32 depth;     // vertices of a path that are trained; one more is only asked
     wt_f32 footprint; // the square root of Mueller's c; negative to end at the first rough surface
+    wt_u32 patience;  // bounces after which a diffused path ends, however little it has spread
+    wt_u32 pad0;
 };
 
 // A hash grid's features and eight more inputs, two hidden layers, and a padded output.
 #define WT_NRC_LEVELS 6u
 #define WT_NRC_LEVEL_ENTRIES 65536u
 #define WT_NRC_INPUTS 32u
-#define WT_NRC_WIDTH 64u
+#define WT_NRC_WIDTH 32u
 #define WT_NRC_OUTPUTS 16u
-#define WT_NRC_ROWS 64u       // samples that a workgroup takes through the network together
-#define WT_NRC_ROW_CHUNKS 23u // of 16 bytes, for one sample in training
-#define WT_NRC_SHARED_BYTES (WT_NRC_ROWS * WT_NRC_ROW_CHUNKS * 16u)
+#define WT_NRC_ROWS 64u // samples that a workgroup takes through the network together
 
 // Parameters go in quads: the three layers' weights, then one quad for each entry of the grid.
 #define WT_NRC_FIRST_LAYER 0u
@@ -70,8 +71,8 @@ WT_STRUCT(wt_gpu_nrc) {
 #define WT_NRC_GRID_QUADS (WT_NRC_LEVELS * WT_NRC_LEVEL_ENTRIES)
 #define WT_NRC_QUADS (WT_NRC_WEIGHT_QUADS + WT_NRC_GRID_QUADS)
 
-// The loss is relative to the answer plus this share of the mean answer.
-#define WT_NRC_DARK 0.1f
+// The loss is relative to the answer plus so many times the level.
+#define WT_NRC_DARK 4.0f
 // The grid's gradients are summed as integers, so many to the unit.
 #define WT_NRC_FIXED_ONE 8192.0f
 // The update kernel's workgroup, and how many quads of weights it sums.
@@ -88,9 +89,10 @@ WT_BUFFER(wt_nrc_quads, wt_gpu_nrc_quad, 16);
 // The scene's scales, which follow the training paths.
 WT_STRUCT(wt_gpu_nrc_scales) {
     wt_f32 unit;   // the radiance for which the network puts out 0
-    wt_f32 level;  // the mean answer, in units
+    wt_f32 level;  // the answers' geometric mean, in units
     wt_f32 octave; // log2 of the finest cell in metres; a whole number
     wt_u32 jumped; // 1 if the unit has just changed, so that the round's targets do not fit it
+    wt_vec4 found; // by each voter in the last round, from the least
 };
 WT_BUFFER(wt_nrc_scales, wt_gpu_nrc_scales, 16);
 
@@ -100,7 +102,7 @@ WT_BUFFER(wt_nrc_scales, wt_gpu_nrc_scales, 16);
 WT_STRUCT(wt_gpu_nrc_survey) {
     wt_f32 found;    // the light that the paths found by themselves
     wt_f32 expected; // what the cache implies for that
-    wt_f32 answered; // the network's outputs
+    wt_f32 answered; // log2 of the network's answers
     wt_f32 octaves;  // log2 of the links' `view`
     wt_f32 vertices;
 };

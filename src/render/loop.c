@@ -93,6 +93,14 @@ static wt_gpu_batch take_batch(wt_renderer *r, uint32_t goal, uint64_t room) {
     return batch;
 }
 
+// One round of the radiance cache's training, on the photons of the film's next sample.
+static uint64_t warm_up(wt_renderer *r, const wt_recorder *recorder) {
+    wt_gpu_batch batch = wt_tiles_batch(&r->tiles, 0, 1);
+    batch.first_sample = r->nrc.photon_sample = wt_renderer_next_index(r);
+    uint64_t photons = wt_photon_maps_fill(&r->photons, recorder, &batch);
+    return photons + wt_nrc_warm_up(&r->nrc, recorder);
+}
+
 static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_error *error) {
     wt_commands *commands = flight->commands;
     bool timed = r->settings.time_stages || r->settings.profile;
@@ -114,14 +122,16 @@ static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_err
     flight->timeline.count = 1;
     for (uint32_t batches = 0; batches < MAX_BATCHES && r->stats.samples < goal; batches++) {
         if (flight->timeline.count + wt_schedule_timestamps(&r->plan) >= WT_MAX_TIMESTAMPS) break;
-        uint32_t warming = recorder.nrc ? wt_nrc_warm_up(&r->nrc, &recorder) : 0;
-        slots += warming;
-        if (slots + warming > room) break;
-        if (warming) continue;
+        if (recorder.nrc && wt_nrc_is_cold(&r->nrc)) {
+            slots += warm_up(r, &recorder);
+            if (slots > room) break;
+            continue;
+        }
         r->nrc.due = r->next_tile == 0;
         uint32_t tile = r->next_tile;
         wt_gpu_batch batch = take_batch(r, goal, room);
         slots += wt_photon_maps_fill(&r->photons, &recorder, &batch);
+        r->nrc.photon_sample = r->photons.first_sample;
         if (r->plan.restir)
             wt_restir_record(r, &recorder, batch, tile);
         else

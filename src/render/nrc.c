@@ -10,11 +10,10 @@ enum {
     CPU_PATHS = 1024,
     GPU_WARM_UP = 128,
     CPU_WARM_UP = 48,
-    DEPTH = 4,           // trained vertices of a path
-    STEPS = 4,           // in a round
-    PATH_MULTIPLE = 256, // each step gets whole workgroups
-    SLOTS_A_PATH = 16,   // a training path has so many to choose from, at least
-    SLOTS_A_SAMPLE = 8,  // a training sample costs about so many slots' time
+    DEPTH = 3, // trained vertices of a path; a round has a step for each
+    PATH_MULTIPLE = 256,
+    SLOTS_A_PATH = 16,  // a training path has so many to choose from, at least
+    SLOTS_A_SAMPLE = 8, // a training sample costs about so many slots' time
 };
 static const float SETTLING_SAMPLES = 32;
 // Training paths count their samples down from here, away from the film's.
@@ -74,8 +73,9 @@ wt_status wt_nrc_prepare(wt_nrc *nrc, wt_device *device, const wt_plan *plan,
     nrc->gpu =
         (wt_gpu_nrc){.queue = wt_queues_nrc(plan),
                      .paths = (uint32_t)wt_divide_up(paths, PATH_MULTIPLE) * PATH_MULTIPLE,
-                     .depth = s->bounces <= WT_NRC_MAX_BOUNCES ? WT_MAX(s->bounces, 1) : DEPTH,
-                     .footprint = s->debug_view == WT_DEBUG_CACHE ? -1 : sqrtf(s->nrc_footprint)};
+                     .depth = WT_CLAMP(s->bounces, 1, DEPTH),
+                     .footprint = s->debug_view == WT_DEBUG_CACHE ? -1 : sqrtf(s->nrc_footprint),
+                     .patience = 2 + (uint32_t)(50 * s->nrc_footprint)};
     nrc->warm_up_rounds = 1 + (s->nrc_warm_up ? s->nrc_warm_up : cpu ? CPU_WARM_UP : GPU_WARM_UP);
     nrc->picture = whole_picture(s, nrc->gpu.paths);
     nrc->slots = root->slots;
@@ -83,7 +83,7 @@ wt_status wt_nrc_prepare(wt_nrc *nrc, wt_device *device, const wt_plan *plan,
     WT_TRY(make_queues(nrc, device, wt_plan_slots(plan), error));
     root->nrc = nrc->gpu;
     return wt_nrc_network_prepare(&nrc->network, device, s->nrc_plain, plan->group_size,
-                                  nrc->gpu.paths * nrc->gpu.depth / STEPS, error);
+                                  nrc->gpu.paths, error);
 }
 
 void wt_nrc_release(wt_nrc *nrc) {
@@ -101,13 +101,14 @@ static wt_gpu_nrc_launch training_launch(const wt_nrc *nrc, uint32_t count) {
                                .surveys = nrc->surveys.address,
                                .count = count,
                                .depth = nrc->gpu.depth,
-                               .steps = STEPS};
+                               .steps = nrc->gpu.depth};
 }
 
 // Fills the training queue.
 static void record_paths(const wt_nrc *nrc, const wt_recorder *r) {
     wt_gpu_batch batch = nrc->picture;
     batch.first_sample = LAST_SAMPLE - (nrc->rounds + 1) * batch.samples + 1;
+    batch.film_samples = nrc->photon_sample;
     wt_commands_push(r->commands, &batch, sizeof batch);
     wt_schedule_launch(r, WT_ROLE_NRC_PATHS, nrc->gpu.paths);
 }
@@ -133,7 +134,6 @@ static void record_training(wt_nrc *nrc, const wt_recorder *r, float rate) {
 }
 
 uint32_t wt_nrc_warm_up(wt_nrc *nrc, const wt_recorder *r) {
-    if (nrc->rounds >= nrc->warm_up_rounds) return 0;
     if (nrc->rounds == 0) wt_nrc_network_reset(&nrc->network, r->commands);
     record_paths(nrc, r);
     wt_commands_barrier(r->commands);

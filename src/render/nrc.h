@@ -17,8 +17,9 @@ typedef struct wt_nrc {
     wt_gpu_batch picture; // the slots that training paths are drawn from
     float clamp;
     uint32_t warm_up_rounds;
-    uint32_t rounds; // of training; with 0 it has forgotten everything
-    bool due;        // the next batch trains it
+    uint32_t rounds;        // of training; with 0 it has forgotten everything
+    uint32_t photon_sample; // whose photons the first map holds, for the training paths to gather
+    bool due;               // the next batch trains it
 } wt_nrc;
 
 wt_status wt_nrc_check(const wt_render_settings *settings, wt_error *error);
@@ -28,8 +29,11 @@ wt_status wt_nrc_prepare(wt_nrc *nrc, wt_device *device, const wt_plan *plan,
                          const wt_render_settings *settings, wt_gpu_root *root, wt_error *error);
 void wt_nrc_release(wt_nrc *nrc);
 
-// Records one round of training if the cache is not yet fit to be asked. Returns about as many
-// slots as would take that long, or 0.
+static inline bool wt_nrc_is_cold(const wt_nrc *nrc) {
+    return nrc->rounds < nrc->warm_up_rounds;
+}
+
+// Records one round of training. Returns about as many slots as would take that long.
 uint32_t wt_nrc_warm_up(wt_nrc *nrc, const wt_recorder *recorder);
 // Before a batch's paths; it may run beside them. Replaces the push constants.
 void wt_nrc_begin_batch(wt_nrc *nrc, const wt_recorder *recorder);

@@ -9,7 +9,7 @@ _Static_assert(WT_NRC_INPUTS == 4 * WT_NRC_LEVELS + 8, "the inputs fill their ro
 
 static const uint32_t NOT_A_NUMBER = 0xffffffffu;
 // Queries are answered by the parameters' average over about so many steps.
-static const float AVERAGED_STEPS = 32;
+static const float AVERAGED_STEPS = 48;
 
 static wt_status keep_buffer(wt_device *device, uint64_t bytes, wt_buffer *buffer,
                              wt_error *error) {
@@ -36,10 +36,6 @@ static wt_status compile(wt_nrc_network *n, wt_device *device, wt_error *error) 
 wt_status wt_nrc_network_prepare(wt_nrc_network *n, wt_device *device, bool plain, uint32_t share,
                                  uint32_t step_samples, wt_error *error) {
     wt_device_traits traits = wt_device_get_traits(device);
-    if (traits.shared_bytes < WT_NRC_SHARED_BYTES)
-        return wt_fail(error, WT_ERROR_UNSUPPORTED,
-                       "%s: the radiance cache needs %u bytes of shared memory, but it has %u",
-                       wt_device_get_info(device)->name, WT_NRC_SHARED_BYTES, traits.shared_bytes);
     n->cooperative = !plain && traits.matrix.m;
     n->share = share;
     const uint64_t quads = WT_NRC_QUADS, groups = step_samples / WT_NRC_ROWS;

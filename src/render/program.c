@@ -125,7 +125,7 @@ static void specialise(wt_kernel_desc *desc, wt_role role, const recipe *r, cons
         constants[WT_CONSTANT_SCENE_FEATURES] &= WT_NRC_SCENE_FEATURES;
     }
     if (role == WT_ROLE_PRIMARY || role == WT_ROLE_MEGAKERNEL || role == WT_ROLE_LAYERS ||
-        role == WT_ROLE_PHOTONS || role >= WT_ROLE_SHADE)
+        role == WT_ROLE_PHOTONS || role == WT_ROLE_NRC_PATHS || role >= WT_ROLE_SHADE)
         constants[WT_CONSTANT_CAUSTICS] = plan->caustics;
     bool emits = role == WT_ROLE_GENERATE || role == WT_ROLE_PRIMARY || role >= WT_ROLE_SHADE;
     if (plan->levers.octants &&
