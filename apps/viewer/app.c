@@ -67,17 +67,14 @@ static void take_events(app *a, pace *p) {
 }
 
 static void follow_input(app *a) {
-    bool modal = a->show_help || a->browser.purpose;
-    // The key that ends a field or a dialog is no shortcut.
-    bool keys_taken = a->input.typing || a->was_modal;
-    a->was_modal = modal;
+    a->was_modal = a->show_help || a->browser.purpose;
     a->input = gui_get_input();
     bool flying = a->walking || (a->drag.held && a->drag.button == MOUSE_RIGHT);
     if (a->grab.kind) {
         follow_grab(a);
-    } else if (!modal) {
+    } else if (!a->was_modal) {
         follow_mouse(a);
-        if (!flying && !keys_taken && !a->input.typing) follow_keys(a);
+        if (!flying && !a->input.typing) follow_keys(a);
         if (a->grab_soon && !a->grab.kind) begin_grab(a, a->grab_soon);
     }
     follow_gamepad(a);

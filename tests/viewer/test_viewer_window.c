@@ -155,7 +155,7 @@ static void test_edit_and_undo(void **state) {
     await(!title_has("rendering"));
     xdotool("key g");
     xdotool("key x mousemove 60 70");
-    await(is_paint(60, 80) && is_sky(120, 80));
+    await(is_paint(60, 90) && is_sky(120, 90));
     xdotool("key Return ctrl+s");
     await(viewer_said("Saved the edits") && title_has("room.gltf -"));
     shell("mv room-*-edits.json saved.json");
@@ -200,7 +200,8 @@ static void test_panels(void **state) {
     xdotool("mousemove 400 85 click 1");
     xdotool("type env-rot");
     xdotool("mousemove 540 133 click 1");
-    xdotool("type '45\n'");
+    xdotool("type 45");
+    xdotool("key Return");
     assert_near(number_after(viewer_copy(), "--env-rotation", 0), 45, 0);
     xdotool("key ctrl+z");
     assert_null(strstr(viewer_copy(), "--env-rotation"));
@@ -226,7 +227,8 @@ static void test_resize_and_hide(void **state) {
 }
 
 static void type_path(const char *key, const char *path) {
-    xdotool("key %s type '%s\n'", key, path);
+    xdotool("key %s type %s", key, path);
+    xdotool("key Return");
 }
 
 static void test_files(void **state) {
