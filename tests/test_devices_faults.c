@@ -260,6 +260,7 @@ static void an_heir_goes_on_from_the_backup(void **state) {
     for (uint32_t i = 0; i < DEVICES; i++) mocks[i].submits_left = 0;
     assert_fails(wt_renderer_render(r, 1, (wt_progress){0}, &test_error), WT_ERROR_DEVICE, "lost");
     wt_renderer_destroy(r);
+    for (uint32_t i = 0; i < DEVICES; i++) mocks[i].submits_left = -1;
 }
 
 static double loss_due;
