@@ -323,14 +323,23 @@ wt_status wt_job_add_samples(wt_job *job, wt_renderer *renderer, const wt_camera
                               (wt_shutter){pose_in_shutter, &r}, samples, progress, error);
 }
 
+// The world's origin, and so its rounding, follows from the first frame that a renderer is given.
+static wt_status start_like_rank_0(run *r, wt_error *error) {
+    wt_render_settings settings;
+    WT_TRY(wt_job_prepare(r->job, &r->camera, &settings, error));
+    return wt_renderer_commit(r->renderer, wt_asset_scene(r->job->asset), &r->camera, &settings,
+                              error);
+}
+
 static wt_status render_frame(run *r, wt_error *error) {
     wt_job *job = r->job;
+    if (r->step > 0 && r->result->frames == 0) WT_TRY(start_like_rank_0(r, error));
     wt_path path;
     WT_TRY(wt_output_path(&job->options, job->options.frames.first + r->step, false, &path, error));
     WT_TRY(wt_outputs_spare_inputs(job, path.text, error));
     wt_render_settings settings;
     if (r->result->frames == 0) WT_TRY(wt_sequence_warm_up(job, r->renderer, r->progress, error));
-    WT_TRY(wt_job_prepare_step(job, r->result->frames, &r->camera, &settings, error));
+    WT_TRY(wt_job_prepare_step(job, r->step, &r->camera, &settings, error));
     r->result->width = settings.width;
     r->result->height = settings.height;
     wt_status status =
