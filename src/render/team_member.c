@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+enum { PROBE_SAMPLES = 64 };
 static const double PROBE_MS = 15;
 
 static void note_fault(wt_member *m, wt_status status, const wt_error *fault) {
@@ -78,23 +79,34 @@ static void build_bridge(wt_member *m) {
     if (m->bridged) m->share.route = wt_bridge_get_info(m->bridge)->route;
 }
 
-// Renders ever more tiles, and throws them away. The first may have to wait for a compiler.
+static bool is_staying(void *member, double fraction) {
+    (void)fraction;
+    wt_member *m = member;
+    wt_team_lock(m->team);
+    bool staying = !m->retired;
+    wt_team_unlock(m->team);
+    return staying;
+}
+
+// Renders ever more tiles, and throws them away. The first may have to wait for a compiler, so they
+// are rendered twice.
 static wt_status time_tiles(wt_member *m, const wt_tile_list *list, double *rate, wt_error *error) {
     wt_renderer *r = m->renderer;
+    uint32_t all = (uint32_t)list->count;
     WT_TRY(wt_tile_list_upload(list, m->device, &m->list, error));
-    wt_stint stint = {.blocks = 1, .samples = 1};
-    for (double ms = 0; ms < PROBE_MS && stint.samples < 256;) {
+    wt_stint stint = {.blocks = wt_team_needs_whole_pictures(r) ? all : 1, .samples = 1};
+    for (bool warm = false;; warm = true) {
         double start = wt_now_ms();
-        WT_TRY(
-            wt_loop_land(r, wt_stint_launch(r, &stint, &m->list, (wt_progress){0}, error), error));
-        ms = wt_now_ms() - start;
-        bool first = *rate == 0;
+        wt_status status =
+            wt_stint_launch(r, &stint, &m->list, (wt_progress){is_staying, m}, error);
+        WT_TRY(wt_loop_land(r, status, error));
+        double ms = wt_now_ms() - start;
         *rate = WT_MAX(*rate, wt_stint_slots(&stint) / ms);
-        if (first) ms = 0;
-        if (stint.blocks == list->count) stint.samples *= 4;
-        stint.blocks = WT_MIN(stint.blocks * 4, (uint32_t)list->count);
+        if (!warm) continue;
+        if (ms >= PROBE_MS || stint.samples >= PROBE_SAMPLES) return WT_OK;
+        if (stint.blocks == all) stint.samples *= 4;
+        stint.blocks = WT_MIN(stint.blocks * 4, all);
     }
-    return WT_OK;
 }
 
 static void probe(wt_member *m) {
@@ -219,11 +231,19 @@ static void work_on_order(wt_member *m) {
     m->worked++;
 }
 
+// Another renderer's team may be the one that found the device lost.
+static void stand_down(wt_member *m) {
+    m->stranded = true;
+    m->has_change = false;
+    wt_mirror_end_lease(&m->pending);
+}
+
 typedef void task(wt_member *m);
 
 static task *next_task(const wt_member *m) {
     if (m->worked < m->posted) return work_on_order;
-    if (!m->renderer || m->seat->lost) return NULL;
+    if (!m->renderer) return NULL;
+    if (m->seat->lost) return m->has_change || !m->stranded ? stand_down : NULL;
     bool posing = m->has_change && m->change.kind == WT_CHANGE_POSE && m->renderer->committed;
     if (m->carried < m->posted && !posing) return NULL; // a pose leaves the film alone
     if (m->has_change) return follow_change;

@@ -21,7 +21,9 @@ static void word_news(wt_member *m, wt_log_level *level, wt_error *news) {
     *level = WT_LOG_WARNING;
     if (m->retired) return;
     if (m->fault.status != WT_OK) {
-        if (is_news(m, m->seat->lost ? TOLD_LOST : TOLD_FAULT))
+        bool stale =
+            m->has_change && m->renderer && !m->seat->lost; // the primary failed that one too
+        if (!stale && is_news(m, m->seat->lost ? TOLD_LOST : TOLD_FAULT))
             wt_error_set(news, WT_OK, "is left out, and the others take its work: %s",
                          m->fault.message);
     } else if (m->bridged && !m->busy && is_news(m, TOLD_ROUTE)) {
