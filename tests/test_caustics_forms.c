@@ -142,16 +142,18 @@ static void a_spot_shines_through_a_pane(void **state) {
 static void a_point_shines_out_of_nested_solids(void **state) {
     (void)state;
     test_stage stage = begin();
-    test_look(&stage, XYZ(0, 0, 1), XYZ(0, 0, 0), 10);
+    // The view is a square of side 2, which is 2 from the light.
+    test_look(&stage, XYZ(0, 0, 1), XYZ(0, 0, 0), 90);
+    double bare = 100 * asin(0.2);
     wt_material_desc tinted = test_glass(1.5f);
     tinted.attenuation_distance = 0.2f;
     for (int i = 0; i < 3; i++) tinted.attenuation_color[i] = 0.5f;
     wt_mesh_id sphere = test_shape(&stage, WT_SHAPE_SPHERE);
     test_add(&stage, sphere, test_glass(1.5f), scenery_at(0, 0, 2, 0.1));
     scenery_add_light(&stage, scenery_light(WT_LIGHT_POINT, 100, XYZ(0, 0, 2)));
-    assert_within(irradiance(&stage), 25, 0.02);
+    assert_within(irradiance(&stage), bare, 0.02);
     test_add(&stage, sphere, tinted, scenery_at(0, 0, 2, 0.3));
-    assert_within(irradiance(&stage), 25 * 0.96 * 0.5 / (1 - 0.04 * 0.25), 0.02);
+    assert_within(irradiance(&stage), bare * 0.96 * 0.5 / (1 - 0.04 * 0.25), 0.02);
     test_stage_end(&stage);
 }
 
@@ -224,9 +226,9 @@ static void the_blur_shrinks_as_samples_accumulate(void **state) {
     add_pane(&stage, test_glass(1.5f), 3);
     test_add(&stage, test_square(&stage), test_lambert(0), scenery_at(2, 0, 1.5, 2));
     add_sun(&stage, 0);
-    double early = spill(&stage, 64), late = spill(&stage, 64 << 12);
+    double early = spill(&stage, 0), late = spill(&stage, 64 << 12);
     assert_true(early > 0.01);
-    assert_true(late < early / 3);
+    assert_near(late / early, 0.2, 0.15);
     test_stage_end(&stage);
 }
 

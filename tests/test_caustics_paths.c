@@ -1,7 +1,7 @@
 // Photons from lights that camera paths can find too: both must converge to one picture.
 #include "support/scenery.h"
 
-enum { SIDE = 16, PLAIN_SAMPLES = 2048, PHOTON_SAMPLES = 128 };
+enum { SIDE = 16, PLAIN_SAMPLES = 1024, PHOTON_SAMPLES = 512, COLORED_SAMPLES = 4096 };
 
 // The floor is the plane z = 0. The camera looks from the side at the floor under the point
 // (0, 0, 1.3), where an object of radius 1 hides the lights above it.
@@ -9,6 +9,7 @@ static test_stage begin(void) {
     test_stage stage = test_stage_begin(SIDE);
     stage.settings.traversal = WT_TRAVERSAL_COMPUTE;
     stage.settings.merge_budget = 0;
+    stage.settings.photons = 1024;
     test_look(&stage, XYZ(3, 0.5, 0.8), XYZ(0, 0, 0), 7);
     test_add(&stage, test_square(&stage), test_lambert(0.7f), scenery_at(0, 0, 0, 3));
     return stage;
@@ -52,11 +53,11 @@ static double half_mean(const wt_image *image, int channel, uint32_t half) {
 }
 
 // In each channel of the whole picture, and less closely in its halves.
-static void check_agreement(test_stage *stage) {
+static void check_agreement(test_stage *stage, uint32_t samples) {
     stage->settings.caustics = WT_CAUSTICS_OFF;
-    wt_image plain = test_render(stage, PLAIN_SAMPLES);
+    wt_image plain = test_render(stage, WT_MAX(samples, PLAIN_SAMPLES));
     stage->settings.caustics = WT_CAUSTICS_ON;
-    wt_image photons = test_render(stage, PHOTON_SAMPLES);
+    wt_image photons = test_render(stage, samples);
     assert_true(stage->stats.photons > 0);
     for (int channel = 0; channel < 3; channel++)
         assert_within(test_mean(&photons, channel), test_mean(&plain, channel), 0.02);
@@ -66,8 +67,8 @@ static void check_agreement(test_stage *stage) {
     wt_image_release(&photons);
 }
 
-static void check_and_end(test_stage *stage) {
-    check_agreement(stage);
+static void check_and_end(test_stage *stage, uint32_t samples) {
+    check_agreement(stage, samples);
     test_stage_end(stage);
 }
 
@@ -78,16 +79,16 @@ static void an_area_light_through_absorbing_glass(void **state) {
     tinted.attenuation_color[0] = 0.6f;
     tinted.attenuation_distance = 1;
     add_ball(&stage, tinted, 32);
-    check_agreement(&stage);
+    check_agreement(&stage, PHOTON_SAMPLES);
     stage.settings.bounces = 3;
-    check_and_end(&stage);
+    check_and_end(&stage, PHOTON_SAMPLES);
 }
 
 static void shading_normals_far_from_the_facets(void **state) {
     (void)state;
     test_stage stage = begin_under_a_lamp();
     add_ball(&stage, test_glass(1.5f), 6);
-    check_and_end(&stage);
+    check_and_end(&stage, PHOTON_SAMPLES);
 
     stage = begin_under_a_lamp();
     wt_material_desc bumpy = test_glass(1.5f);
@@ -95,7 +96,7 @@ static void shading_normals_far_from_the_facets(void **state) {
         scenery_checks(&stage, 2, (wt_vec4){0.9f, 0.6f, 0.8f, 1}, (wt_vec4){0.2f, 0.3f, 0.8f, 1});
     test_add(&stage, test_square(&stage), bumpy, scenery_at(0, 0, 1.3, 1));
     stage.settings.bounces = 2;
-    check_and_end(&stage);
+    check_and_end(&stage, PHOTON_SAMPLES);
 }
 
 static void mixed_lobes_alpha_and_thin_glass(void **state) {
@@ -111,7 +112,7 @@ static void mixed_lobes_alpha_and_thin_glass(void **state) {
     pane.alpha_mode = WT_ALPHA_BLEND;
     for (double z = 0.35; z < 3; z += 2)
         test_add(&stage, test_square(&stage), pane, scenery_at(0, 0, z, 1));
-    check_and_end(&stage);
+    check_and_end(&stage, PHOTON_SAMPLES);
 }
 
 static void nearly_smooth_glass_round_a_liquid(void **state) {
@@ -122,7 +123,7 @@ static void nearly_smooth_glass_round_a_liquid(void **state) {
     add_ball(&stage, frosted, 16);
     test_add(&stage, test_shape(&stage, WT_SHAPE_SPHERE), test_glass(1.33f),
              scenery_at(0, 0, 1.3, 0.7));
-    check_and_end(&stage);
+    check_and_end(&stage, PHOTON_SAMPLES);
 }
 
 static void a_spectrum_seen_through_a_prism(void **state) {
@@ -133,7 +134,7 @@ static void a_spectrum_seen_through_a_prism(void **state) {
     add_ball(&stage, flint, 32);
     test_add(&stage, test_cube(&stage), flint,
              scenery_turn(test_place(XYZ(2.4, 0.4, 0.64), XYZ(0.05, 0.2, 0.2)), 2, 40));
-    check_and_end(&stage);
+    check_and_end(&stage, COLORED_SAMPLES);
 }
 
 static void reflections_off_metal_and_a_coat(void **state) {
@@ -145,7 +146,7 @@ static void reflections_off_metal_and_a_coat(void **state) {
     test_add(&stage, test_square(&stage), test_lambert(0), scenery_at(0.6, 0, 2, 1));
     test_add(&stage, test_square(&stage), gold, scenery_turn(scenery_at(-1, 0, 2, 1.5), 1, 90));
     test_add(&stage, test_ball(&stage, 8, true), coated, scenery_at(0, 1.5, 1, 1));
-    check_and_end(&stage);
+    check_and_end(&stage, PHOTON_SAMPLES);
 }
 
 static void each_shape_of_emitter(void **state) {
@@ -165,7 +166,7 @@ static void each_shape_of_emitter(void **state) {
     screen.textures[WT_TEXTURE_EMISSIVE].image =
         scenery_checks(&stage, 2, (wt_vec4){0, 0, 1, 1}, (wt_vec4){0, 0, 0.2f, 1});
     test_add(&stage, test_square(&stage), screen, scenery_at(0, 1.4, 3.5, 0.7));
-    check_and_end(&stage);
+    check_and_end(&stage, COLORED_SAMPLES);
 }
 
 static void a_sun_with_a_size_and_an_environment(void **state) {
@@ -185,7 +186,7 @@ static void a_sun_with_a_size_and_an_environment(void **state) {
     environment.color[0] = environment.color[1] = environment.color[2] = 1;
     assert_ok(wt_scene_add_image(stage.scene, &sky, &environment.image, &test_error));
     assert_ok(wt_scene_set_environment(stage.scene, &environment, &test_error));
-    check_and_end(&stage);
+    check_and_end(&stage, COLORED_SAMPLES);
 }
 
 int main(void) {
