@@ -113,8 +113,12 @@ def measure(scene: Path, options: argparse.Namespace) -> Json:
             "standard_error": squares[matte_only].mean(axis=1).std() / matte_only.sum() ** 0.5,
             "mean": picture.mean(),
         }
-    for name in ("relative_mse", "matte_relative_mse"):
-        report[f"{name}_ratio"] = report["off"][name] / report["on"][name]
+    on, off = report["on"], report["off"]
+    report["relative_mse_ratio"] = off["relative_mse"] / on["relative_mse"]
+    # The photons' error can be too small to tell from 0, so this allows two standard errors a side.
+    least = off["matte_relative_mse"] - 2 * off["standard_error"]
+    most = max(on["matte_relative_mse"], 0) + 2 * on["standard_error"]
+    report["least_matte_ratio"] = least / most
     return report
 
 
