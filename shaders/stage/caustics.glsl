@@ -89,7 +89,7 @@ vec3 wt_photons_gather(wt_path path, wt_contact contact, wt_bsdf bsdf, wt_sample
                        out vec3 source) {
     vec3 normal = source = contact.point.geometric_normal;
     if (WT_CAUSTICS == 0u || !bsdf.has_smooth_part || wt_photons_pass(path, bsdf)) return vec3(0.0);
-    uint map = numbers.index - wt_batch.first_sample;
+    uint sample_index, map = wt_path_map(path, sample_index);
     bool diffused = (path.state & WT_STATE_DIFFUSED) != 0u;
     wt_find find = wt_find_photons(map, diffused ? WT_GRID_COARSE : WT_GRID_FINE, path, contact,
                                    bsdf.transmits);
