@@ -262,6 +262,7 @@ static void project(char **paths, int count) {
     require(wt_device_create_member(&desc, &first, &error));
     require(wt_device_create_member(&desc, &g.other, &error));
     require(wt_renderer_create(first, &g.sharer, &error));
+    g.sharer->takes_stints = true;
     transfer transfers[COUNTS + 1];
     for (int i = 0; i < count; i++) {
         shot s = load(paths[i]);

@@ -332,6 +332,7 @@ static void nothing_waits_for_a_straggler(void **state) {
     test_group_commit(r, &brief);
     wt_renderer *alone = test_group_alone(&brief);
     test_stage_end(&brief);
+    r->team->wake_ms = 1;
     test_group_render(r, 2);
     assert_true(test_group_share(r, 1).work == 0);
 
@@ -339,6 +340,7 @@ static void nothing_waits_for_a_straggler(void **state) {
     uint32_t step = wt_device_get_info(device)->type == WT_DEVICE_CPU ? 1 : 256;
     for (int i = 0; i < PATIENCE && test_group_share(r, 1).transfers == 0; i++) {
         test_group_render(r, step);
+        usleep(20000); // for the compilers
         for (int wait = 0; wait < 200 && test_group_share(r, 1).speed == 0; wait++) usleep(10000);
     }
     assert_true(test_group_share(r, 1).work > 0);

@@ -111,31 +111,9 @@ void move_pixel(place p) {
     }
 }
 
-// The usual case, with all its loads in flight at once.
-void copy_one_plane(uint first) {
-    place places[WT_PARCEL_GROUP_BLOCKS];
-    bool exists[WT_PARCEL_GROUP_BLOCKS];
-    uvec4 records[WT_PARCEL_GROUP_BLOCKS];
-    [[unroll]] for (uint i = 0u; i < WT_PARCEL_GROUP_BLOCKS; i++) exists[i] =
-        locate(first + i, places[i]);
-    [[unroll]] for (uint i = 0u; i < WT_PARCEL_GROUP_BLOCKS; i++) {
-        if (!exists[i]) continue;
-        records[i] = MODE == WT_PARCEL_PACK ? film_at(push.sums[0], places[i], 0u)
-                                            : parcel_at(places[i], 0u);
-    }
-    [[unroll]] for (uint i = 0u; i < WT_PARCEL_GROUP_BLOCKS; i++) {
-        if (exists[i] && MODE == WT_PARCEL_PACK) parcel_at(places[i], 0u) = records[i];
-        if (exists[i] && MODE != WT_PARCEL_PACK) film_at(push.sums[0], places[i], 0u) = records[i];
-    }
-}
-
 void main() {
     uint first =
         (gl_WorkGroupID.y * WT_PARCEL_ROW_GROUPS + gl_WorkGroupID.x) * WT_PARCEL_GROUP_BLOCKS;
-    if (MODE != WT_PARCEL_BLEND && push.planes == 1u) {
-        copy_one_plane(first);
-        return;
-    }
     for (uint i = 0u; i < WT_PARCEL_GROUP_BLOCKS; i++) {
         place p;
         if (locate(first + i, p)) move_pixel(p);

@@ -15,7 +15,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20, CHUNK_BYTES = 8 << 20, PATTERN_BYTES = 64 << 10 };
+enum { HUGE_PAGE = 2 << 20, CHUNK_BYTES = 16 << 20, PATTERN_BYTES = 64 << 10 };
 
 typedef struct end {
     wt_device *device; // a handle of the bridge's own

@@ -94,8 +94,18 @@ static void *open_member(void *argument) {
     return NULL;
 }
 
+// Needs the lock.
+static void start_opening(wt_group_member *m) {
+    if (m->has_opener || m->settled) return;
+    m->has_opener = wt_thread_start(&m->opener, open_member, m);
+    if (m->has_opener) return;
+    wt_error_set(&m->fault, WT_ERROR_OUT_OF_MEMORY, "cannot start a thread");
+    m->settled = true;
+}
+
 wt_status wt_group_await(wt_group_member *m, wt_error *error) {
     pthread_mutex_lock(&m->group->lock);
+    start_opening(m);
     while (!m->settled) pthread_cond_wait(&m->group->opened, &m->group->lock);
     pthread_mutex_unlock(&m->group->lock);
     return m->device ? WT_OK : wt_fail(error, m->fault.status, "%s", m->fault.message);
@@ -141,8 +151,9 @@ static wt_status start_member(wt_group *group, const char *select, const char *o
     m->awaited = wait == WT_WAIT_ALL || (wait == WT_WAIT_ALIKE && alike);
     m->gpu = m->awaited && index < c->gpus ? index : WT_NO_GPU;
     m->in_background = !m->awaited && c->gpus && index >= c->gpus;
-    m->has_opener = wt_thread_start(&m->opener, open_member, m);
-    if (!m->has_opener) return wt_fail(error, WT_ERROR_OUT_OF_MEMORY, "cannot start a thread");
+    pthread_mutex_lock(&group->lock);
+    if (m->awaited) start_opening(m);
+    pthread_mutex_unlock(&group->lock);
     // The CPU follows the GPUs. A later index is most likely a mistake, to be told at once.
     bool doubtful = index != CPU && index > c->gpus && strcmp(select, own) != 0;
     return doubtful ? wt_group_await(m, error) : WT_OK;

@@ -1,4 +1,5 @@
-// The further devices behind a wt_device. Each opens on a thread of its own.
+// The further devices behind a wt_device. Each opens on a thread of its own: at once if pictures
+// wait for it, and else when it is first asked for.
 #ifndef WT_GPU_GROUP_H
 #define WT_GPU_GROUP_H
 
@@ -50,7 +51,7 @@ typedef struct wt_group {
 wt_status wt_group_create(wt_device *primary, const wt_device_desc *desc, wt_selects *selects,
                           wt_group **group, wt_error *error);
 void wt_group_destroy(wt_group *group);
-// Waits until the member is open, or has failed to open.
+// Thread-safe. Waits until the member is open, or has failed to open.
 wt_status wt_group_await(wt_group_member *member, wt_error *error);
 
 // Null for one device, and for a handle from wt_device_share.

@@ -26,6 +26,7 @@ wt_status wt_team_create(wt_renderer *r, wt_error *error) {
     for (uint32_t i = 0; i < group->count; i++) awaited += group->members[i].awaited;
     team->shelf = wt_shelf_make(1 + awaited);
     if (awaited) r->shelf = &team->shelf;
+    r->takes_stints = awaited > 0;
     bool started = true;
     wt_team_lock(team);
     while (started && team->count < group->count) {
@@ -167,6 +168,15 @@ static bool report_samples(void *user, double samples) {
     return !t->cancelled;
 }
 
+// Kernels that take tiles from a list are about 1 % slower, so the primary has them only once a member
+// can help. This starts to compile them.
+static bool can_take_stints(wt_renderer *r) {
+    if (r->plan.scene_features & WT_SCENE_ADAPTIVE || wt_team_needs_whole_pictures(r)) return true;
+    wt_plan plan = r->plan;
+    plan.scene_features |= WT_SCENE_ADAPTIVE;
+    return wt_program_is_ready(wt_program_roles(&plan), r->device, &plan, &r->world);
+}
+
 static uint32_t call_members(const run *t, bool patient) {
     wt_renderer *r = t->renderer;
     uint32_t left = t->goal - WT_MIN(r->stats.samples, t->goal);
@@ -174,7 +184,8 @@ static uint32_t call_members(const run *t, bool patient) {
     if (left < (wt_team_needs_whole_pictures(r) ? 2 : 1)) return 0;
     uint64_t blocks =
         r->adaptive.listed ? r->adaptive.listed : (uint64_t)r->tiles.blocks.x * r->tiles.blocks.y;
-    return wt_roster_call(r, (double)(blocks * WT_BLOCK_SLOTS) * left, patient);
+    uint32_t active = wt_roster_call(r, (double)(blocks * WT_BLOCK_SLOTS) * left, patient);
+    return active && can_take_stints(r) ? active : 0;
 }
 
 static bool report_alone(void *user, double fraction) {
@@ -194,6 +205,10 @@ static wt_status render_alone(run *t, wt_error *error) {
 static wt_status render_together(run *t, wt_error *error) {
     wt_renderer *r = t->renderer;
     if (r->next_tile) return wt_renderer_render(r, 1, (wt_progress){0}, error);
+    if (!r->takes_stints && !wt_team_needs_whole_pictures(r)) {
+ r->takes_stints = true;
+ WT_TRY(wt_renderer_specialise(r, error));
+}
     WT_TRY(wt_round_update_list(r, error));
     uint32_t most = wt_adaptive_goal(&r->adaptive, t->goal) - t->base;
     WT_TRY(wt_round_run(r, most, (wt_progress){report_samples, t}, error));

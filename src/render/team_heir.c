@@ -47,6 +47,8 @@ wt_status wt_heir_back_up(wt_renderer *r, wt_error *error) {
 static wt_member *choose_heir(wt_team *team) {
     wt_member *heir = NULL;
     wt_team_lock(team);
+    team->awake = true;
+    wt_team_stir(team);
     wt_orders_revoke(team);
     WT_FOR_MEMBERS(m, team) {
         m->stranded = true; // so that it begins no bridge

@@ -21,6 +21,7 @@ static wt_status attach(wt_member *m, wt_error *error) {
         for (size_t piece = 0; piece < WT_MAX_PIECES; piece++)
             WT_TRY(wt_commands_create(m->device, &m->packs[order][piece], error));
     WT_TRY(wt_renderer_create(m->device, &m->renderer, error));
+    m->renderer->takes_stints = true;
     if (m->seat->awaited) m->renderer->shelf = &m->team->shelf;
     return WT_OK;
 }
@@ -259,7 +260,11 @@ bool wt_member_is_idle(const wt_member *m) {
 static void *work(void *argument) {
     wt_member *m = argument;
     wt_error fault;
-    wt_status status = m->seat->lost ? WT_ERROR_CANCELLED : attach(m, &fault);
+    wt_team_lock(m->team);
+    while (!m->seat->awaited && !m->team->awake && !m->retired) wt_team_wait(m->team, INFINITY);
+    bool unwanted = m->retired || m->seat->lost;
+    wt_team_unlock(m->team);
+    wt_status status = unwanted ? WT_ERROR_CANCELLED : attach(m, &fault);
     wt_team_lock(m->team);
     note_fault(m, status, &fault);
     if (m->device)

@@ -7,6 +7,9 @@ static const double LEAST_SPEED = 0.02;
 static const double ROUND_COST_MS = 0.3;
 static const double PATIENCE_MS = 1, FIRST_PROBE_PAUSE_MS = 2000;
 
+// A picture that is done sooner would only pay for opening a device that it does not wait for.
+static const double WAKE_MS = 500;
+
 enum { TOLD_ROUTE = 1, TOLD_FAULT = 2, TOLD_LOST = 4, TOLD_SLOW = 8, TOLD_SAMPLES = 16 };
 
 static bool is_news(wt_member *m, unsigned news) {
@@ -100,7 +103,12 @@ uint32_t wt_roster_call(wt_renderer *r, double slots, bool patient) {
     double alone_ms = r->slots_per_ms > 0 ? slots / r->slots_per_ms : 0;
     double deadline = patient ? wt_now_ms() + PATIENCE_MS : 0;
     uint32_t active = 0;
+    if (team->wake_ms == 0) team->wake_ms = wt_now_ms() + WAKE_MS;
     wt_team_lock(team);
+    if (!team->awake && wt_now_ms() >= team->wake_ms) {
+ team->awake = true;
+ wt_team_stir(team);
+}
     WT_FOR_MEMBERS(m, team) {
         review(m, r->slots_per_ms);
         double gain_ms = alone_ms * m->share.speed / (1 + m->share.speed);

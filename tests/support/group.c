@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "gpu/group.h"
+#include "render/renderer.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -66,6 +67,7 @@ wt_renderer *test_group_alone(const test_stage *stage) {
     if (!lone) assert_ok(wt_device_share(test_group_device(0), &lone, &test_error));
     wt_renderer *renderer;
     assert_ok(wt_renderer_create(lone, &renderer, &test_error));
+    renderer->takes_stints = true;
     test_group_commit(renderer, stage);
     return renderer;
 }
