@@ -78,7 +78,6 @@ typedef struct wt_device_traits {
     bool generated;       // so are device-generated commands, with execution sets
     bool unified_memory;
     bool shared;               // the handle comes from wt_device_share
-    bool grouped;              // it was opened as one of several
     bool borrowed;             // from the application
     uint32_t resident_threads; // how many the device runs at once, or a generous guess
     wt_matrix_shape matrix;    // all zero unless cooperative matrices are enabled

@@ -98,7 +98,6 @@ static wt_status describe_sharing(wt_adapter *adapter, const wt_device_desc *des
 
 static wt_status open_device(wt_device *device, const wt_device_desc *desc, wt_error *error) {
     WT_TRY(choose_traits(&device->adapter, desc, &device->traits, error));
-    device->traits.grouped = desc->group.devices != NULL;
     device->traits.borrowed = device->borrowed;
     WT_TRY(describe_sharing(&device->adapter, desc, error));
     device->adapter.sharing.has_copy_queue &= !device->borrowed;

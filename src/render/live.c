@@ -59,6 +59,7 @@ static wt_plan plan_for(wt_renderer *r, const wt_world_needs *needs) {
     wt_plan plan =
         wt_plan_make(r->device, &r->world, &r->live.camera, &settings, r->stats.traversal);
     plan.caustics = r->live.caustics;
+    if (r->takes_stints) plan.scene_features |= WT_SCENE_ADAPTIVE; // for its list of blocks
     if (plan.caustics && needs->lights == ALL_LIGHTS)
         plan.caustics |= WT_CAUSTICS_BURIED | WT_CAUSTICS_SPECTRAL;
     if (r->stack.count) plan.scene_features |= WT_SCENE_STACKED;

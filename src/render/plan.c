@@ -131,8 +131,6 @@ wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_ca
                     .rounds = 1,
                     .group_size = 128,
                     .scene_features = world->features | option_features(camera, settings)};
-    if (wt_device_get_traits(device).grouped)
-        plan.scene_features |= WT_SCENE_ADAPTIVE; // for stints
     plan.wavefront = settings->schedule == WT_SCHEDULE_AUTO
                          ? wavefront_pays(device, world)
                          : settings->schedule == WT_SCHEDULE_WAVEFRONT;

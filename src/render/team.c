@@ -168,8 +168,8 @@ static bool report_samples(void *user, double samples) {
     return !t->cancelled;
 }
 
-// Kernels that take tiles from a list are about 1 % slower, so the primary has them only once a member
-// can help. This starts to compile them.
+// Kernels that take tiles from a list are about 1 % slower, so the primary has them only once a
+// member can help. This starts to compile them.
 static bool can_take_stints(wt_renderer *r) {
     if (r->plan.scene_features & WT_SCENE_ADAPTIVE || wt_team_needs_whole_pictures(r)) return true;
     wt_plan plan = r->plan;
@@ -206,9 +206,9 @@ static wt_status render_together(run *t, wt_error *error) {
     wt_renderer *r = t->renderer;
     if (r->next_tile) return wt_renderer_render(r, 1, (wt_progress){0}, error);
     if (!r->takes_stints && !wt_team_needs_whole_pictures(r)) {
- r->takes_stints = true;
- WT_TRY(wt_renderer_specialise(r, error));
-}
+        r->takes_stints = true;
+        WT_TRY(wt_renderer_specialise(r, error));
+    }
     WT_TRY(wt_round_update_list(r, error));
     uint32_t most = wt_adaptive_goal(&r->adaptive, t->goal) - t->base;
     WT_TRY(wt_round_run(r, most, (wt_progress){report_samples, t}, error));

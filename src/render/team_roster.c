@@ -106,9 +106,9 @@ uint32_t wt_roster_call(wt_renderer *r, double slots, bool patient) {
     if (team->wake_ms == 0) team->wake_ms = wt_now_ms() + WAKE_MS;
     wt_team_lock(team);
     if (!team->awake && wt_now_ms() >= team->wake_ms) {
- team->awake = true;
- wt_team_stir(team);
-}
+        team->awake = true;
+        wt_team_stir(team);
+    }
     WT_FOR_MEMBERS(m, team) {
         review(m, r->slots_per_ms);
         double gain_ms = alone_ms * m->share.speed / (1 + m->share.speed);

@@ -92,12 +92,12 @@ struct wt_team {
     // The lock guards these.
     wt_device *primary;
     uint32_t gpu; // the primary's
-    bool awake; // the members that are not waited for may open their devices
+    bool awake;   // the members that are not waited for may open their devices
     wt_tile_list list;
     uint64_t list_version;
 
     // The leader's own.
-    bool inside; // of one of the team's calls
+    bool inside;    // of one of the team's calls
     double wake_ms; // when they are to; 0 before the first render
     wt_buffer list_buffer;
     struct {
