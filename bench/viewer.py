@@ -12,15 +12,15 @@ import tempfile
 from pathlib import Path
 
 TOLERANCE = 0.1
-WINDOW = 5
+WINDOW = 20
 
 
 def frames_to_settle(times: list[float], target: float) -> int:
-    """The frames before the running median enters the tolerance for good."""
+    """The frame from which every WINDOW frames have a median within the tolerance."""
     settled = 0
     for i in range(len(times) - WINDOW + 1):
         if abs(statistics.median(times[i : i + WINDOW]) / target - 1) > TOLERANCE:
-            settled = i + WINDOW
+            settled = i + 1
     return settled
 
 
@@ -37,7 +37,7 @@ def describe(path: Path, fps: float) -> str:
     ]
     cells = [
         f"{fps:g}",
-        str(settled) if settled < len(times) else "never",
+        str(settled) if settled <= len(times) - WINDOW else "never",
         f"{1000 / statistics.median(times[len(times) // 2 :]):.1f}",
         f"{last['scale']:.2f}, {last['bounces']}, {last['samples']}",
         " + ".join(f"{part:.2f}" for part in parts) + f" = {sum(parts):.2f}",
@@ -51,7 +51,7 @@ def main() -> None:
     parser.add_argument("--wavetrace", default="build/bin/wavetrace", metavar="PROGRAM")
     parser.add_argument("--size", default="1920x1080")
     parser.add_argument("--target-fps", type=float, default=60)
-    parser.add_argument("--frames", default="90")
+    parser.add_argument("--frames", default="120")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="for each run's statistics")
     options, further = parser.parse_known_args()
     print("| Scene | Target, fps | Frames to settle | Held, fps | Scale, bounces, spp |", end="")

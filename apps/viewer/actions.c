@@ -52,8 +52,9 @@ static void revert(app *a, int only_hiding) {
 static void deselect(app *a, int also_cancel) {
     select_row(a, NONE);
     if (!also_cancel) return;
-    notices_clear();
-    if (a->loading && a->state.document) loader_open(a->loader, NULL, &a->state.options, false);
+    notices_clear(WT_LOG_NOTICE);
+    if (a->loading && (a->state.document || !a->named_scene))
+        loader_open(a->loader, NULL, &a->state.options, false);
 }
 
 void frame_selection(app *a, int everything) {

@@ -169,6 +169,8 @@ static wt_status show(app *a, const char *scene, wt_error *error) {
     wt_options *options = &a->state.options;
     // --size is the window's first size; only a script's picture keeps it whatever happens.
     if (!options->view.quit_after) options->render.width = options->render.height = 0;
+    // A script edits nothing, and so needs no kernels for edits.
+    if (options->view.quit_after) options->render.edits = WT_EDITS_EXACT;
     a->loader = loader_start();
     if (scene) open_scene(a, scene);
     a->engine = engine_start(options, &a->pictures, notices_log());
@@ -229,6 +231,7 @@ wt_status wavetrace_view(const char *scene, const wt_options *options, wt_log lo
     signal(SIGPIPE, SIG_IGN);
     wt_status status = window_open(a, log, error);
     if (status == WT_OK) status = show(a, scene, error);
-    release(a);
+    // Closing a device waits for kernels that are still being compiled. The system is quicker.
+    if (options->validation) release(a);
     return status;
 }

@@ -5,7 +5,8 @@
 #include "wavetrace/options.h"
 
 // Returns when the window closes. `scene` may be null. Call it on the main thread, before others
-// start. Ctrl-C closes the window, and gives WT_ERROR_CANCELLED.
+// start. Ctrl-C closes the window, and gives WT_ERROR_CANCELLED. The process must then end with
+// _exit, except under validation, where everything is released.
 typedef wt_status viewer_entry(const char *scene, const wt_options *options, wt_log log,
                                wt_error *error);
 

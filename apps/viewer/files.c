@@ -98,6 +98,9 @@ static void copy_with(app *a, wt_options options, const char *ending) {
     char output[256];
     snprintf(output, sizeof output, "%s%s", stem_of(a), ending);
     options.output = output;
+    // An output can be shown under options with which it cannot be written.
+    if (wt_options_check(&options, WT_COMMAND_RENDER, NULL) != WT_OK)
+        options.render.aovs = a->state.options.render.aovs;
     char *command = render_command(a->state.document->path, &options);
     if (SDL_SetClipboardText(command))
         notify(WT_LOG_NOTICE, "Copied: %s", command);

@@ -19,8 +19,9 @@ typedef struct governor_goal {
 
 typedef struct governor {
     quality quality;                 // for the next frame
-    double recent_ms[8];             // at that quality, the newest first
+    double recent_ms[32];            // at that quality, the newest first
     uint32_t frames;                 // how many of those there are
+    double jitter;                   // by what share neighbouring frames differ
     double earlier_work, earlier_ms; // before the last change
 } governor;
 

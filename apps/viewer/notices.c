@@ -56,8 +56,9 @@ size_t notices_current(notice shown[MOST_NOTICES]) {
     return count;
 }
 
-void notices_clear(void) {
+void notices_clear(wt_log_level least) {
     pthread_mutex_lock(&lock);
-    for (size_t i = 0; i < MOST_NOTICES; i++) ring[i].until_ms = 0;
+    for (size_t i = 0; i < MOST_NOTICES; i++)
+        if (ring[i].level >= least) ring[i].until_ms = 0;
     pthread_mutex_unlock(&lock);
 }

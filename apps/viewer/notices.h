@@ -19,7 +19,8 @@ __attribute__((format(printf, 2, 3))) void notify(wt_log_level level, const char
 wt_log notices_log(void);
 // Those that are still to be shown, the oldest first.
 size_t notices_current(notice shown[MOST_NOTICES]);
-void notices_clear(void);
+// Those of that level and above.
+void notices_clear(wt_log_level least);
 
 // Makes the window's thread draw a frame.
 void wake_window(void);

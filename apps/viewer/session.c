@@ -165,6 +165,7 @@ static bool is_set_by_load(const wt_option *option) {
 
 static void adopt(app *a, document *loaded, bool reloaded) {
     end_grab(a, true);
+    notices_clear(WT_LOG_ERROR);
     const document *old = a->state.document;
     reloaded &= old && old->path == loaded->path;
     view_state next = {loaded, NULL, a->state.options};

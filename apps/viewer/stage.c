@@ -113,7 +113,9 @@ static wt_status prepare(stage *s, wt_render_settings *settings, wt_error *error
 
 static bool filters_motion(const stage *s) {
     const wt_options *o = &s->now.state.options;
-    if (s->filter_refused || o->view.show != WT_AOV_COLOR || o->render.debug_view) return false;
+    if (s->filter_refused || o->view.show != WT_AOV_COLOR || o->render.debug_view ||
+        o->render.transparent || o->render.shadow_catcher)
+        return false;
     return o->view.motion == WT_MOTION_FILTERED ||
            (o->view.motion == WT_MOTION_AUTO &&
             wt_device_get_info(s->device)->type != WT_DEVICE_CPU);
@@ -125,6 +127,9 @@ static wt_status commit_moving(stage *s, wt_render_settings settings, quality q,
         wt_render_settings filtered = settings;
         filtered.render_scale = (float)fmax(settings.render_scale * q.scale, WT_MIN_RENDER_SCALE);
         filtered.temporal_denoiser = true;
+        filtered.guides = filtered.variance = false; // these serve only a picture at rest
+        filtered.noise_threshold = 0;
+        filtered.aovs = 0;
         wt_status status =
             wt_renderer_next_frame(s->renderer, scene_of(s), &s->camera, &filtered, error);
         if (status != WT_ERROR_INVALID_ARGUMENT && status != WT_ERROR_UNSUPPORTED) return status;

@@ -153,6 +153,31 @@ static void test_ignores_jitter_and_lone_slow_frames(void **state) {
     }
 }
 
+// On a busy host the H100's frames differed by this much.
+static void test_holds_through_heavy_jitter(void **state) {
+    (void)state;
+    uint64_t seed = 9;
+    int changes = 0, frames = 0;
+    for (const recording *r = scenes; r < scenes + scene_count; r++)
+        for (size_t i = 0; i < COUNT(rates) && can_reach(r, 1.5 * rates[i]); i++) {
+            governor_goal goal = goal_for(rates[i]);
+            governor g = governor_start(goal, 5);
+            double sum = 0;
+            for (int frame = -SETTLE_FRAMES; frame < FRAMES; frame++) {
+                quality q = g.quality;
+                double ms = typical_ms(r, q) * (0.75 + 0.5 * test_random(&seed));
+                g = governor_step(g, goal, ms);
+                if (frame < 0) continue;
+                sum += ms;
+                frames++;
+                changes += !same_quality(q, g.quality);
+            }
+            assert_near(sum / FRAMES, goal.frame_ms, goal.frame_ms / 10);
+        }
+    printf("%d changes in %d frames\n", changes, frames);
+    assert_true(changes < frames / 60);
+}
+
 static void test_stays_within_the_options(void **state) {
     (void)state;
     governor_goal goal = {16, 3, 2};
@@ -170,6 +195,7 @@ int main(void) {
         cmocka_unit_test(test_settles_from_any_start),
         cmocka_unit_test(test_follows_a_change_of_scene_or_target),
         cmocka_unit_test(test_ignores_jitter_and_lone_slow_frames),
+        cmocka_unit_test(test_holds_through_heavy_jitter),
         cmocka_unit_test(test_stays_within_the_options),
     };
     return cmocka_run_group_tests(tests, read_recordings, NULL);

@@ -195,7 +195,7 @@ static void test_drop_and_gamepad(void **state) {
     options.render.width = options.render.height = 64;
     options.render.aovs = 1u << WT_AOV_DEPTH;
     options.samples = 1;
-    options.validation = test_device_desc().validation;
+    options.validation = true;
     options.view.screenshot = "last.pfm";
     setenv("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1", 1);
     player p = {0};

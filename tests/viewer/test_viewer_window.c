@@ -253,7 +253,7 @@ static void test_files(void **state) {
     program_write_scene("room.gltf", PAINT, CAMERA "," NODES(-3));
     await(viewer_said("Reloaded room.gltf"));
     xdotool("key Escape");
-    await(is_paint(72, 80) && is_sky(168, 80) && is_sky(120, 80));
+    await(is_paint(72, 80) && is_sky(155, 92) && is_sky(120, 80));
     xdotool("key ctrl+z");
     await(is_paint(120, 80));
 
