@@ -36,7 +36,7 @@ typedef struct wt_crew {
 } wt_crew;
 
 // Returns when no job is left for it, or its device is of no more use.
-wt_status wt_crew_run(wt_crew *crew, wt_error *error);
+wt_status wt_crew_run(wt_crew *seat, wt_error *error);
 // Thread-safe.
 void wt_crew_give_up(wt_crew *crew, const wt_batch_line *line, const char *cause);
 

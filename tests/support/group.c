@@ -51,7 +51,10 @@ wt_device *test_group_device(uint32_t index) {
 wt_renderer *test_group_renderer(uint32_t count, wt_group_desc desc) {
     for (uint32_t i = 0; i <= MEMBERS; i++) test_group_device(i);
     wt_group *group = wt_device_group(primary);
-    for (uint32_t i = 0; i < MEMBERS; i++) group->members[i].told = group->members[i].lost = 0;
+    for (uint32_t i = 0; i < MEMBERS; i++) {
+        group->members[i].told = 0;
+        group->members[i].lost = false;
+    }
     desc.devices = group->desc.group.devices;
     group->desc.group = desc;
     group->count = count - 1;

@@ -4,8 +4,8 @@
 
 #include "support/scenery.h"
 
-// Opens the tests' device `count` times; `desc.devices` is ignored.
-wt_device *test_group_open(uint32_t count, wt_group_desc desc);
+// Opens the tests' device `count` times; `group.devices` is ignored.
+wt_device *test_group_open(uint32_t count, wt_group_desc group);
 // A renderer on the first `count` of three devices, which stay open so that kernels compile once.
 wt_renderer *test_group_renderer(uint32_t count, wt_group_desc desc);
 // A committed renderer on the first alone, which has the same kernels. Destroy it as any other.
