@@ -10,6 +10,7 @@
 
 enum { SIZE = 16, VALUES = 3 * SIZE * SIZE, SAMPLES = 512, TEXTURE_SIDE = 4 };
 enum { FLOOR, PLASTIC, BLEND, CHROME, BLACK, MIRROR, GLASS, WINDOW, LAMP, UNLIT, MATERIALS };
+enum { AS_AIMED = -1 }; // in the place of a material to look at
 enum { POINT, SUN, PANEL, SKY, LIGHTS };
 
 // One scene with every kind of parameter, so that the tests share their kernels.
@@ -87,6 +88,7 @@ static int open_rig(void **state) {
     rig *r = *state = calloc(1, sizeof *r);
     r->stage = test_stage_begin(SIZE);
     r->stage.settings.bounces = 3;
+    r->stage.settings.caustics = WT_CAUSTICS_OFF;
     add_objects(r);
     wt_light_desc lights[] = {scenery_light(WT_LIGHT_POINT, 30, XYZ(-3, 6, 4)),
                               scenery_light(WT_LIGHT_DIRECTIONAL, 1.5f, XYZ(1, 4, 0.5)),
@@ -206,7 +208,7 @@ static void difference(rig *r, const probe *p, uint32_t seed, uint32_t samples, 
 // The adjoint is the sign of a rough estimate of that change, so that no term cancels another.
 static void compare(rig *r, const probe *p, uint32_t samples) {
     float adjoint[VALUES], slopes[VALUES];
-    look(r, p->looked_at);
+    if (p->looked_at != AS_AIMED) look(r, p->looked_at);
     if (wt_device_get_info(test_device())->type != WT_DEVICE_CPU) samples *= 16;
     difference(r, p, 1, samples / 8, slopes);
     double mean = 0;
@@ -236,11 +238,36 @@ static void colours_match_differences(void **state) {
                 {FLOOR, "base_color", 1, 0.1, MIRROR});
 }
 
+// Seen from a bright point light, a ball shows a highlight that has next to no noise.
+static void roughness_matches_differences_in_a_highlight(void **state) {
+    rig *r = *state;
+    const probe lamp = {POINT, "intensity", 0, 0, 0};
+    const probe probes[] = {{PLASTIC, "roughness", 0, 0.008, AS_AIMED},
+                            {CHROME, "roughness", 0, 0.003, AS_AIMED},
+                            {GLASS, "roughness", 0, 0.008, AS_AIMED}};
+    const double fields[] = {8, 0.5, 4};
+    uint32_t bounces = r->stage.settings.bounces;
+    r->stage.settings.bounces = 1;
+    add_to(r, &lamp, 3000);
+    for (size_t i = 0; i < WT_COUNT(probes); i++) {
+        test_look(&r->stage, XYZ(-3, 6, 4), place_of(probes[i].object), fields[i]);
+        compare(r, &probes[i], SAMPLES / 2);
+    }
+    add_to(r, &lamp, -3000);
+    r->stage.settings.bounces = bounces;
+}
+
 static void roughness_and_metallic_match_differences(void **state) {
-    COMPARE_ALL(state, 8 * SAMPLES, {PLASTIC, "roughness", 0, 0.025, PLASTIC},
-                {BLEND, "roughness", 0, 0.03, BLEND}, {CHROME, "roughness", 0, 0.01, CHROME},
-                {GLASS, "roughness", 0, 0.025, GLASS}, {BLEND, "metallic", 0, 0.2, BLEND},
+    compare(*state, &(probe){BLEND, "roughness", 0, 0.03, BLEND}, 8 * SAMPLES);
+    COMPARE_ALL(state, SAMPLES, {BLEND, "metallic", 0, 0.2, BLEND},
                 {MIRROR, "metallic", 0, 0.2, MIRROR});
+}
+
+// The derivative of a sharp lobe's blur is a small sum of large terms, and takes a GPU's samples.
+static void the_blur_of_sharp_lobes_matches_differences(void **state) {
+    if (wt_device_get_info(test_device())->type == WT_DEVICE_CPU) skip();
+    COMPARE_ALL(state, 64 * SAMPLES, {PLASTIC, "roughness", 0, 0.02, PLASTIC},
+                {CHROME, "roughness", 0, 0.008, CHROME}, {GLASS, "roughness", 0, 0.02, GLASS});
 }
 
 static void the_ends_of_a_range_have_gradients(void **state) {
@@ -409,10 +436,12 @@ static void wrong_requests_are_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(colours_match_differences),
+        cmocka_unit_test(roughness_matches_differences_in_a_highlight),
         cmocka_unit_test(roughness_and_metallic_match_differences),
         cmocka_unit_test(the_ends_of_a_range_have_gradients),
         cmocka_unit_test(emission_and_lights_match_differences),
         cmocka_unit_test(texels_match_differences),
+        cmocka_unit_test(the_blur_of_sharp_lobes_matches_differences),
         cmocka_unit_test(schedules_and_traversals_agree),
         cmocka_unit_test(the_film_is_kept_and_shares_no_noise),
         cmocka_unit_test(a_glowing_cavity_has_its_closed_form_at_any_scale),

@@ -8,7 +8,7 @@
 uvec2 wt_credited_pixel;
 
 void wt_credit(wt_gpu_sums sums, uint sum, float units) {
-    uvec2 p = wt_credited_pixel >> sums.shift;
+    uvec2 p = wt_credited_pixel;
     wt_sum_add(sums, sum * sums.shards + WT_SHARD_OF(p.x, p.y, sums.shards), units);
 }
 

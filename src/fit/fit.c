@@ -22,7 +22,6 @@ enum {
     WANTED_SAMPLES = 32,
     MOST_SAMPLES = 1 << 10,
     SHARDS = 1024,
-    SKETCH_SHIFT = 1, // sketching by squares of four pixels takes out most of the noise
     MOST_PART_CELLS = 1 << 25,
 };
 static const double GROWING_BLEND = 0.6, SETTLING_RATE = 0.3;
@@ -45,7 +44,9 @@ struct wt_fit {
 };
 
 wt_fit_desc wt_fit_defaults(void) {
-    return (wt_fit_desc){.tolerance = 0.004f, .settings = wt_render_defaults()};
+    wt_fit_desc desc = {.tolerance = 0.004f, .settings = wt_render_defaults()};
+    desc.settings.edits = WT_EDITS_EXACT; // so that a fit repeats
+    return desc;
 }
 
 static wt_status check(const wt_fit_desc *desc, wt_error *error) {
@@ -106,7 +107,7 @@ static wt_status create(wt_fit *f, const wt_fit_desc *desc, wt_error *error) {
     size_t sums = (f->values.materials.count + f->values.lights.count) * WT_SUMS_PER_ROW;
     while (shards < 4 * count && 2 * sums * shards <= MOST_PART_CELLS) shards *= 2;
     while (shards > 1 && sums * shards > MOST_PART_CELLS) shards /= 2;
-    f->parts = (wt_gradient_parts){shards, SKETCH_SHIFT, wt_allocate(sums * shards, sizeof(float))};
+    f->parts = (wt_gradient_parts){shards, wt_allocate(sums * shards, sizeof(float))};
     if (!f->parts.values) return wt_fail_memory(error);
     WT_TRY(wt_newton_make(count, shards, &f->newton, error));
     for (uint32_t i = 0; i < count; i++)
@@ -269,7 +270,7 @@ static void sketch_gain(const wt_fit *f, const wt_target *t, float *shards) {
     for (uint32_t y = 0; y < t->height; y++)
         for (uint32_t x = 0; x < t->width; x++) {
             size_t i = (size_t)y * t->width + x;
-            shards[WT_SHARD_OF(x >> f->parts.shift, y >> f->parts.shift, f->parts.shards)] +=
+            shards[WT_SHARD_OF(x, y, f->parts.shards)] +=
                 wt_vec3_dot(f->probe[i], t->pixels[i].level) / (float)t->gain;
         }
 }
@@ -289,7 +290,6 @@ static wt_status take_view(step *s, wt_error *error) {
     WT_TRY(render(s, f->state.step, &picture, error));
     wt_comparison found = {.view = s->view,
                            .samples = s->samples,
-                           .shift = f->parts.shift,
                            .share = 1 / (3 * f->counted),
                            .blend = (float)fmin(s->blend, 0.7),
                            .steady = f->state.step + 2 >= FREE_STEPS,

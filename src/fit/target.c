@@ -264,8 +264,7 @@ static void compare_pixel(const comparing *c, uint32_t x, uint32_t y, sums *band
     float gain = (float)t->gain, quiet = quietness(t, x, y);
     wt_vec3 level = wt_vec3_add(p->around, wt_vec3_scale(level_around(t, x, y, true), gain));
     float grey = (level.x + level.y + level.z) / 3;
-    uint32_t signs =
-        wt_hash_finish32((x >> in->shift | y >> in->shift << 16) + in->view * 0x9e3779b9u);
+    uint32_t signs = wt_hash_finish32((x | y << 16) + in->view * 0x9e3779b9u);
     p->fresh_noise = 0;
     for (int k = 0; k < 3; k++) {
         float scale = (3 * level.at[k] + grey) / 8 + DARKEST * t->typical;

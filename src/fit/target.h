@@ -40,14 +40,13 @@ void wt_target_begin(wt_target *target, const wt_image *render);
 
 typedef struct wt_comparison {
     uint32_t view, samples;
-    uint32_t shift; // squares of 2^shift pixels a side share their signs
-    double share;   // of the loss, for each value of the target
-    float blend;    // how far the level and the noise move towards this render's
-    bool steady;    // the render differs from the earlier ones by little but noise
+    double share; // of the loss, for each value of the target
+    float blend;  // how far the level and the noise move towards this render's
+    bool steady;  // the render differs from the earlier ones by little but noise
 
     // Results. The loss is the sum of the squared relative errors. Its derivatives also weigh each
     // pixel by its noise: `adjoint` is the first, and `probe` the root of the second under random
-    // signs, which depend only on the square and the view.
+    // signs, which depend only on the pixel and the view.
     double loss, by_gain;
     wt_vec3 *adjoint, *probe;
     wt_vec3 *weighted; // the second derivative times the level

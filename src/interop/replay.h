@@ -52,8 +52,6 @@ WT_STRUCT(wt_gpu_sums) {
     wt_u32s highs;
     wt_u32 shards; // a power of two
     wt_u32 cells;  // sums times shards
-    wt_u32 shift;  // squares of 2^shift pixels a side share a shard
-    wt_u32 pad0;
 };
 
 // Each 32 pixels of a subgroup take neighbouring shards. `shards` is a power of two.

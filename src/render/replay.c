@@ -53,6 +53,8 @@ wt_status wt_replay_check_settings(const wt_render_settings *s, wt_error *error)
     } others[] = {{s->indirect_clamp > 0, "an indirect clamp"},
                   {s->transparent || s->shadow_catcher, "a transparent background"},
                   {s->render_scale > 0 && s->render_scale < 1, "a render scale"},
+                  {s->ray_budget > 0, "a ray budget"},
+                  {s->temporal_denoiser, "the temporal denoiser"},
                   {s->nrc, "the radiance cache"},
                   {s->restir != WT_RESTIR_OFF, "ReSTIR"}};
     for (size_t i = 0; i < WT_COUNT(others); i++)
@@ -152,7 +154,6 @@ static wt_status lay_out(replay *p, const wt_gradient_parts *parts, wt_error *er
     wt_renderer *r = p->renderer;
     const wt_replay_table *table = &p->table;
     wt_gpu_sums rows = split(table->row_count * WT_SUMS_PER_ROW, parts ? parts->shards : 0);
-    rows.shift = parts ? parts->shift : 0;
     wt_gpu_sums texels = split(3 * table->texels, 0);
     uint64_t cells = (uint64_t)rows.cells + texels.cells;
     places *at = &p->at;
@@ -350,5 +351,8 @@ wt_status wt_replay_run(wt_renderer *renderer, const wt_scene *scene, const wt_g
 
 wt_status wt_renderer_gradient(wt_renderer *renderer, const wt_scene *scene,
                                const wt_gradient_desc *desc, wt_error *error) {
+    if (renderer->committed && renderer->stats.photons)
+        return wt_fail(error, WT_ERROR_UNSUPPORTED,
+                       "a picture with photon caustics has no gradient: set `caustics` to off");
     return wt_replay_run(renderer, scene, desc, NULL, error);
 }

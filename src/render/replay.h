@@ -14,7 +14,7 @@ void wt_replay_memory_release(wt_replay_memory *memory);
 
 // The derivatives of each part of the picture apart; WT_SHARD_OF says which part a pixel is in.
 typedef struct wt_gradient_parts {
-    uint32_t shards, shift; // see wt_gpu_sums
+    uint32_t shards; // a power of two
     // `shards` for each of WT_SUMS_PER_ROW sums, for each material and then each light. A light's
     // derivative is the sum of its three for emission.
     float *values;
