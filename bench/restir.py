@@ -14,6 +14,7 @@ import json
 import math
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,7 +30,8 @@ METRES_A_FRAME = 0.5 / 60
 RADIANS_A_FRAME = math.radians(10) / 60
 # Both sides have a pool that holds all of a frame's paths.
 ROOMY = ["--pool-size", "8000000"]
-PLAIN_CANDIDATES = (1, 2, 4)
+PLAIN_CANDIDATES = (1, 4, 8)
+PLAIN_SAMPLES = (1, 2, 4)
 
 
 @dataclass
@@ -39,19 +41,25 @@ class Race:
     options: list[str]
     path: Path
 
-    def render(self, frame: int, options: list[str]) -> Array:
-        view = ["--camera-path", str(self.path), "--frames", f"{frame}:{frame}"]
+    def render(self, frames: list[int], options: list[str]) -> list[Array]:
+        """Each of those frames by itself."""
+        views = json.loads(self.path.read_text())
         with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "path.json")
+            path.write_text(json.dumps([views[frame] for frame in frames]))
             command = [self.program, "render", str(self.scene), "-o", f"{folder}/####.pfm"]
-            run([*command, *self.options, *view, *options])
-            return read_pfm(Path(folder, f"{frame:04}.pfm"))
+            run([*command, *self.options, "--camera-path", str(path), *options])
+            return [read_pfm(Path(folder, f"{index:04}.pfm")) for index in range(len(frames))]
 
-    def restir(self, frame: int, options: list[str]) -> tuple[Array, Json]:
+    def restir(self, frame: int, mode: str) -> tuple[Array, Json]:
         """The frame, after all those before it, and its statistics."""
         with tempfile.TemporaryDirectory() as folder:
             stats = Path(folder, "stats.json")
-            history = ["--spp", "1", "--warm-up", str(frame), "--stats", str(stats)]
-            return self.render(frame, [*options, *history]), json.loads(stats.read_text())
+            command = [self.program, "render", str(self.scene), "-o", f"{folder}/####.pfm"]
+            command += ["--camera-path", str(self.path), "--frames", f"{frame}:{frame}"]
+            command += [f"--restir={mode}", "--spp", "1", "--warm-up", str(frame)]
+            run([*command, *self.options, "--stats", str(stats)])
+            return read_pfm(Path(folder, f"{frame:04}.pfm")), json.loads(stats.read_text())
 
     def sample_ms(self, frame: int) -> list[float]:
         """The time of a plain sample, with each of PLAIN_CANDIDATES."""
@@ -90,42 +98,54 @@ def errors_of(picture: Array, reference: Array) -> Array:
     return np.array([errors.mean(), errors[errors <= np.quantile(errors, 1 - TRIMMED)].mean()])
 
 
-def plain_errors(race: Race, references: dict[int, Array], candidates: int, spp: float) -> Array:
-    def at(count: int) -> Array:
-        options = ["--spp", str(count), "--light-candidates", str(candidates)]
-        errors = [errors_of(race.render(f, options), seen) for f, seen in references.items()]
-        return np.array(np.mean(errors, axis=0))
+def measure_errors(race: Race, modes: list[str], frames: list[int], reference_spp: int) -> Json:
+    """The means over the frames: for each mode, and for each of plain's settings and counts."""
+    with ThreadPoolExecutor(8) as pool:
+        references = pool.submit(race.render, frames, ["--spp", str(reference_spp), "--seed", "1"])
 
-    fewer = max(int(spp), 1)
-    between = math.log(spp / fewer) / math.log((fewer + 1) / fewer)
-    return np.array(at(fewer) ** (1 - between) * at(fewer + 1) ** between)
+        def judge(pictures: list[Array]) -> list[float]:
+            pairs = zip(pictures, references.result(), strict=True)
+            return [float(mean) for mean in np.mean([errors_of(*pair) for pair in pairs], axis=0)]
+
+        def reused(mode: str) -> list[float]:
+            return judge([race.restir(frame, mode)[0] for frame in frames])
+
+        def plain(candidates: int) -> list[list[float]]:
+            choice = ["--light-candidates", str(candidates), "--spp"]
+            return [judge(race.render(frames, [*choice, str(spp)])) for spp in PLAIN_SAMPLES]
+
+        own = {mode: pool.submit(reused, mode) for mode in modes}
+        rivals = list(pool.map(plain, PLAIN_CANDIDATES))
+        return {mode: work.result() for mode, work in own.items()} | {"plain": rivals}
 
 
-def measure(race: Race, modes: list[str], frames: list[int], reference_spp: int) -> Json:
-    converged = ["--spp", str(reference_spp), "--seed", "1"]
-    references = {frame: race.render(frame, converged) for frame in frames}
-    sample_ms = race.sample_ms(frames[len(frames) // 2])
-    # Error falls about as time grows, so the best of plain's settings is the same for every mode.
-    costs = [
-        plain_errors(race, {frames[0]: references[frames[0]]}, count, 2)[1] * ms
-        for count, ms in zip(PLAIN_CANDIDATES, sample_ms, strict=True)
-    ]
-    best = int(np.argmin(costs))
-    report: Json = {"plain": {"candidates": PLAIN_CANDIDATES[best], "sample_ms": sample_ms[best]}}
+def plain_error(errors: list[float], spp: float) -> float:
+    """Between the counts that were measured, and inversely with the count beyond them."""
+    within = min(max(spp, PLAIN_SAMPLES[0]), PLAIN_SAMPLES[-1])
+    return math.exp(np.interp(math.log(within), np.log(PLAIN_SAMPLES), np.log(errors))) * within / spp
+
+
+def compare(race: Race, errors: Json, modes: list[str], frame: int) -> Json:
+    sample_ms = race.sample_ms(frame)
+    report: Json = {}
     for mode in modes:
-        runs = [race.restir(frame, [f"--restir={mode}"]) for frame in frames]
-        errors = [errors_of(ran[0], references[f]) for f, ran in zip(frames, runs, strict=True)]
-        own, ms = np.mean(errors, axis=0), np.mean([ran[1]["render_ms"] for ran in runs])
-        spp = float(ms) / sample_ms[best]
-        plain = plain_errors(race, references, PLAIN_CANDIDATES[best], spp)
-        report["device"] = runs[0][1]["device"]
+        stats = race.restir(frame, mode)[1]
+        counts = [stats["render_ms"] / ms for ms in sample_ms]
+        plain = np.array(
+            [
+                [plain_error([pair[kind] for pair in measured], spp) for kind in (0, 1)]
+                for measured, spp in zip(errors["plain"], counts, strict=True)
+            ]
+        )
+        best = int(plain[:, 0].argmin())
+        report["device"] = stats["device"]
         report[mode] = {
-            "frame_ms": ms,
-            "plain_spp": spp,
-            "relative_mse": own[0],
-            "plain_relative_mse": plain[0],
-            "ratio": plain[0] / own[0],
-            "trimmed_ratio": plain[1] / own[1],
+            "frame_ms": stats["render_ms"],
+            "relative_mse": errors[mode][0],
+            "plain": {"light_candidates": PLAIN_CANDIDATES[best], "spp": counts[best]},
+            "plain_relative_mse": plain[best, 0],
+            "ratio": plain[best, 0] / errors[mode][0],
+            "trimmed_ratio": plain[:, 1].min() / errors[mode][1],
         }
     return report
 
@@ -138,6 +158,9 @@ def main() -> int:
     parser.add_argument("--frames", type=int, nargs="+", default=[60, 80, 100])
     parser.add_argument("--modes", nargs="+", choices=["di", "gi", "pt"])
     parser.add_argument("--reference-spp", type=int, default=1024)
+    parser.add_argument(
+        "--keep", type=Path, metavar="FOLDER", help="keep the errors there; a later run only times"
+    )
     args = parser.parse_args()
     lamps = args.scene == "lamps"
     options = frame_options((args.width, args.width * 9 // 16), 1 if lamps else 4)
@@ -146,9 +169,12 @@ def main() -> int:
     def in_folder(folder: Path) -> Json:
         scene = write_scene(folder) if lamps else Path(args.scene)
         race = begin_race(args.wavetrace, scene, options, max(args.frames), folder)
-        return measure(race, modes, args.frames, args.reference_spp)
+        kept = folder / f"{scene.stem}-errors.json"
+        if not kept.exists():
+            kept.write_text(json.dumps(measure_errors(race, modes, args.frames, args.reference_spp)))
+        return compare(race, json.loads(kept.read_text()), modes, args.frames[len(args.frames) // 2])
 
-    return print_figures(in_folder, None)
+    return print_figures(in_folder, args.keep)
 
 
 if __name__ == "__main__":

@@ -6,9 +6,6 @@
 
 #include "restir/direct.glsl"
 
-// With a history this long a pixel gains less from a tap than the ray costs.
-#define WT_SETTLED_COUNT uint(wt_restir.tune.y)
-
 // Resampled importance sampling among the frame's candidates.
 wt_direct wt_draw_candidates(uvec2 pixel, wt_path path, wt_vertex vertex, out wt_shift shift,
                              out wt_shadow ray) {
@@ -103,32 +100,25 @@ void wt_shift_in_time(uvec2 pixel, uint index) {
 }
 
 void wt_shift_in_space(uvec2 pixel, uint index) {
-    uint count = wt_direct_load(wt_restir.current.direct, index).count, taps = 0u;
-    if (count == 0u) return;
-    wt_site site = wt_site_load(wt_restir.current.surfaces, index);
-    uint settled = wt_reuse_is(WT_REUSE_EDITED) ? WT_NONE : WT_SETTLED_COUNT;
-    for (uint tap = 0u; tap < wt_restir.taps; tap++) {
-        uvec2 partner = wt_tap_partner(pixel, WT_DIRECT, tap);
-        if (!wt_pixel_exists(partner)) continue;
-        uint other = wt_direct_load(wt_restir.current.direct, wt_pixel_index(partner)).count;
-        if (other != 0u && min(count, other) < settled &&
-            wt_tap_surface(pixel, site, WT_DIRECT, tap) != WT_NONE)
-            taps |= wt_tap_bit(WT_DIRECT, tap);
-    }
     wt_path path;
     wt_gpu_hit hit;
     wt_vertex vertex;
-    if (taps == 0u || !wt_surface_vertex(wt_restir.current.surfaces, index, path, hit, vertex))
+    if (wt_direct_load(wt_restir.current.direct, index).count == 0u ||
+        !wt_surface_vertex(wt_restir.current.surfaces, index, path, hit, vertex))
         return;
-    atomicOr(wt_restir.remainders.at[index].taps, taps);
-    for (; taps != 0u; taps &= taps - 1u) {
-        uint tap = findLSB(taps), partner = wt_pixel_index(wt_tap_partner(pixel, WT_DIRECT, tap));
+    wt_site site = wt_site_load(wt_restir.current.surfaces, index);
+    uint taps = 0u;
+    for (uint tap = 0u; tap < wt_restir.taps; tap++) {
+        uint partner = wt_tap_surface(pixel, site, WT_DIRECT, tap);
+        if (partner == WT_NONE) continue;
+        taps |= wt_tap_bit(WT_DIRECT, tap);
         wt_direct other = wt_direct_load(wt_restir.current.direct, partner);
         wt_shadow ray;
         wt_shift shift = wt_direct_shift(path, vertex, other, ray);
         shift.value *= other.weight;
         wt_shift_submit(WT_DIRECT, wt_shift_index(index, tap), shift, ray, 0u);
     }
+    if (taps != 0u) atomicOr(wt_restir.remainders.at[index].taps, taps);
 }
 
 void main() {

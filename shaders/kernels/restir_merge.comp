@@ -6,9 +6,6 @@
 
 #include "restir/shifts.glsl"
 
-// After an edit a residual tells of a picture that is gone. It adds no bias, but it does add noise.
-const float WT_EDITED_FADE = 0.5;
-
 uint wt_own_state;
 wt_look wt_own_look;
 
@@ -41,8 +38,7 @@ bool wt_merge(uint kind, uint index, wt_shift fresh, wt_shift previous, vec2 wei
 
 // The share of the previous residual that a pixel with this new count keeps.
 float wt_residual_share(uint count) {
-    return (1.0 - 1.0 / float(count)) * (wt_reuse_is(WT_REUSE_EDITED) ? WT_EDITED_FADE : 1.0) *
-           wt_restir.tune2.y;
+    return (1.0 - 1.0 / float(count)) * wt_restir.fade;
 }
 
 // The shift kernel has already applied the MIS weights, as they need no ray.

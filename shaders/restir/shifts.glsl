@@ -9,7 +9,7 @@
 // The share of its target density that a light keeps in shadow. As it is not 0, which lights a
 // reservoir may hold does not depend on what is in the way, and reusing the previous frame takes
 // no ray in that frame's scene.
-#define WT_SHADOWED_SHARE wt_restir.tune.x
+const float WT_SHADOWED_SHARE = 0.5;
 
 float wt_shift_target(uint kind, wt_shift shift) {
     return shift.density * (shift.visible ? 1.0 : kind == WT_DIRECT ? WT_SHADOWED_SHARE : 0.0);
@@ -59,17 +59,10 @@ bool wt_sites_agree(wt_site a, wt_site b) {
            dot(apart, apart) < wt_square(0.25 * nearer);
 }
 
-// Where the camera sees a position, in pixels.
-vec2 wt_pixel_of(vec3 position) {
-    wt_gpu_camera camera = wt_root.camera;
-    vec3 v = position - camera.position, axis = cross(camera.up, camera.right);
-    if (!wt_scene_has(WT_SCENE_ORTHOGRAPHIC))
-        v = v * (dot(camera.forward, axis) / dot(v, axis)) - camera.forward;
-    vec2 plane = vec2(dot(v, camera.right) / dot(camera.right, camera.right), -dot(v, camera.up));
-    return plane / camera.pixel_size + 0.5 * vec2(wt_root.size);
-}
-
-// The previous frame's pixel that holds the nearest surface like this one, or WT_NONE.
+// The previous frame's pixel that held this surface, or WT_NONE.
+//
+// It is found from the point that was hit. The pixel's centre would round the same way in frame
+// after frame, and a history would creep across the surface and its shadows.
 uint wt_previous_surface(uvec2 pixel, wt_gpu_hit hit, wt_contact contact) {
     if (wt_restir.caps[WT_DIRECT] == 0u) return WT_NONE;
     wt_site site = wt_site(contact.position, contact.point.normal, contact.distance);
@@ -78,39 +71,34 @@ uint wt_previous_surface(uvec2 pixel, wt_gpu_hit hit, wt_contact contact) {
     if (wt_reuse_is(WT_REUSE_REPROJECTS)) {
         site.position = wt_previous_position(hit, contact);
         site.normal = wt_previous_normal(hit.instance, site.normal);
-        // The motion is that of the surface, and the place that of the pixel's centre, so that a
-        // still camera leaves each history where it is.
-        vec2 before, now = wt_pixel_of(contact.position);
         float depth;
-        wt_previous_pixel(vec4(site.position, 1.0), before, depth);
-        if (!(depth > 0.0)) return WT_NONE;
-        place = wt_restir.tune2.x > 0.0 ? before : before + (vec2(pixel) + 0.5 - now);
+        if (!wt_previous_pixel(vec4(site.position, 1.0), place, depth)) return WT_NONE;
     }
-    if (!all(lessThan(abs(place - 0.5 * vec2(size)), 0.5 * vec2(size) + 1.0))) return WT_NONE;
+    // If that pixel's ray met another surface, take the nearest point among its neighbours'.
     uint best = WT_NONE;
     float least = WT_FAR;
-    // The pixel itself first, then its neighbours only if that is another surface.
     for (uint i = 0u; i < 9u; i++) {
         uint k = (i + 4u) % 9u;
-        uvec2 other = uvec2(ivec2(floor(place)) + ivec2(k % 3u, k / 3u) - 1);
+        uvec2 other = uvec2(place) + uvec2(k % 3u, k / 3u) - 1u;
         if (any(greaterThanEqual(other, size))) continue;
         uint index = other.y * size.x + other.x;
         wt_site found = wt_site_load(wt_restir.previous.surfaces, index);
         float apart = distance(found.position, site.position);
         if (!wt_sites_agree(site, found) || apart >= least) continue;
+        if (i == 0u) return index;
         best = index;
         least = apart;
-        if (i == 0u && wt_restir.tune2.x < 2.0) break;
     }
     return best;
 }
+
+const uint WT_TAP_BITS = 3u; // of the side of the squares below
 
 // Pixels reuse each other in pairs, so that each shift serves both: one's estimate and the other's
 // MIS weight. A tap pairs the pixels within each square of a grid that moves from frame to frame.
 // The partner may be outside the picture.
 uvec2 wt_tap_partner(uvec2 pixel, uint kind, uint tap) {
-    uint bits = uint(kind == WT_DIRECT ? wt_restir.tune.z : wt_restir.tune.w),
-         last = (1u << bits) - 1u;
+    const uint bits = WT_TAP_BITS, last = (1u << bits) - 1u;
     uint seed = wt_hash(wt_hash(wt_batch.first_sample ^ wt_root.seed) + 2u * tap + kind);
     uvec2 offset = uvec2(seed, seed >> 8) & last, moved = pixel + offset;
     uint flips =

@@ -6,14 +6,16 @@
 #include "gpu/background.h"
 #include "render/renderer.h"
 
-#include <stdio.h>
-
 _Static_assert(WT_RESTIR_DI == WT_REUSES_DIRECT && WT_RESTIR_GI == WT_REUSES_SECOND_VERTEX &&
                    WT_RESTIR_PT == WT_REUSES_WHOLE_PATHS,
                "the kernels number modes as the API does");
 
 // In lengths of the history. Older samples hold e^-16 of the light, which is below its rounding.
 enum { MAX_AGE = 16 };
+// After an edit a residual tells of a picture that is gone. That adds no bias, but noise: so it
+// fades while things move, and is dropped with much of the history when the light changes.
+static const float MOVING_FADE = 0.8f;
+enum { RELIT_CAP = 8 };
 
 wt_status wt_restir_check(const wt_render_settings *s, wt_error *error) {
     if ((unsigned)s->restir > WT_RESTIR_PT)
@@ -192,6 +194,11 @@ static void follow_basis(wt_renderer *r) {
         uint64_t *hash = geometry ? &now->geometry : &now->light;
         *hash = wt_hash_word(*hash + 1, world->stamps[part]);
     }
+    now->lamp_edits = before.lamp_edits;
+    for (size_t i = 0; now->geometry != before.geometry && i < world->placements.edits.count; i++) {
+        wt_placement_edit edit = world->placements.edits.items[i];
+        now->lamp_edits += edit.relit && !edit.only_moved;
+    }
     if (r->settings.restir_lag == 0) return;
     bool same = before.layout && before.geometry == now->geometry && before.meaning == now->meaning;
     now->layout = same ? before.layout : hash_layout(world);
@@ -222,7 +229,7 @@ void wt_restir_begin_sample(wt_renderer *r) {
     const wt_restir_state *s = &r->restir;
     const wt_restir_basis *now = &s->now, *kept = &s->kept;
     const wt_render_settings *settings = &r->settings;
-    bool moved = kept->geometry != now->geometry, relit = kept->light != now->light;
+    bool moved = kept->geometry != now->geometry, relit = kept->light != now->light || kept->lamp_edits != now->lamp_edits;
     uint32_t cap = kept->meaning ? settings->restir_m_cap : 0;
     // Light that was gathered in another scene cannot be weighed in this one.
     uint32_t indirect_cap = relit || kept->bounces != now->bounces ? 0
@@ -246,17 +253,12 @@ void wt_restir_begin_sample(wt_renderer *r) {
                         .flags = (now->frame == kept->frame + 1 ? WT_REUSE_REPROJECTS : 0) |
                                  (moved || relit ? WT_REUSE_EDITED : 0) |
                                  (kept->environment ? WT_REUSE_ENVIRONMENT : 0),
-                        .caps = {cap, indirect_cap},
+                        .caps = {relit ? WT_MIN(cap, RELIT_CAP) : cap, indirect_cap},
+.fade = relit ? 0 : moved ? MOVING_FADE : 1,
                         .max_age = MAX_AGE * (settings->restir_m_cap + 1),
                         .candidates = settings->restir_candidates,
                         .taps = settings->restir_taps,
-                        .account_size = wt_plan_slots(&r->plan),
-                        .tune = {0.5f, 8, 3, 4},
-                        .tune2 = {0, 1, 1, 0}};
-    float *t = &r->root.restir.tune.x;
-    if (getenv("WT_TUNE"))
-        sscanf(getenv("WT_TUNE"), "%f,%f,%f,%f,%f,%f,%f,%f", t, t + 1, t + 2, t + 3, t + 4, t + 5,
-               t + 6, t + 7);
+                        .account_size = wt_plan_slots(&r->plan)};
 }
 
 void wt_restir_keep_sample(wt_renderer *r, wt_commands *commands) {
