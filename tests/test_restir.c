@@ -57,10 +57,10 @@ static room begin_room(void) {
     blocker.moves = true;
     assert_ok(wt_scene_set_instance(s->scene, r.blocker, &blocker, &test_error));
     for (int i = 0; i < 3; i++)
-        r.lamps[i] = test_add(s, test_square(s),
-                              tinted(scenery_emitter(3), i == 0 ? 1 : 0.3f, i == 1 ? 1 : 0.3f,
-                                     i == 2 ? 1 : 0.3f),
-                              level(1.6 * i - 1.2, 4, 0.5, 0.75));
+        r.lamps[i] = test_add(
+            s, test_square(s),
+            tinted(scenery_emitter(3), i == 0 ? 1 : 0.3f, i == 1 ? 1 : 0.3f, i == 2 ? 1 : 0.3f),
+            level(1.6 * i - 1.2, 4, 0.5, 0.75));
     r.bulb = scenery_add_light(s, scenery_light(WT_LIGHT_POINT, 12, XYZ(1.5, 3, 0)));
     test_environment(s, 0.3f);
     return r;
@@ -123,8 +123,10 @@ static void check_regions(const wt_image *picture) {
             sum += in_region[region][i] * grey(picture, i);
             expected += in_region[region][i] * grey(&reference, i);
         }
-        if (getenv("WT_SHOW")) printf("%+.4f%s", sum / expected - 1, region + 1 < REGIONS ? " " : "\n"); else
-        assert_within(sum, expected, 0.01);
+        if (getenv("WT_SHOW"))
+            printf("%+.4f%s", sum / expected - 1, region + 1 < REGIONS ? " " : "\n");
+        else
+            assert_within(sum, expected, 0.01);
     }
     for (int channel = 0; channel < 3; channel++)
         assert_within(test_mean(picture, channel), test_mean(&reference, channel), 0.005);

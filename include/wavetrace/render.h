@@ -182,7 +182,7 @@ typedef struct wt_render_settings {
     uint32_t restir_m_cap;      // the most frames that a pixel's history counts for
     uint32_t restir_candidates; // lights that a pixel draws in a frame
     uint32_t restir_taps;       // nearby pixels that it reuses
-    uint32_t restir_lag;        // frames that indirect light may lag an edit by; biased unless 0
+    uint32_t restir_lag;        // frames that indirect light may lag moving objects by; biased
 
     wt_edits edits;
 

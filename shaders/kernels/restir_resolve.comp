@@ -50,8 +50,7 @@ void wt_resolve(uint kind, uvec2 pixel, uint index, uint taps, wt_look look) {
         residual += their_count * theirs.residual;
     }
     wt_add(share * own.own.value, own.own.diffuse);
-    wt_add(residual * look.albedo / (count + others),
-           look.broad ? look.diffuse : 1.0);
+    wt_add(residual * look.albedo / (count + others), look.broad ? look.diffuse : 1.0);
 }
 
 // Tells the denoiser how much is specular. What the path kept for itself goes by its first lobe.

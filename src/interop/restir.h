@@ -145,7 +145,7 @@ WT_STRUCT(wt_gpu_restir) {
     wt_u32 candidates;
     wt_u32 taps;
     wt_u32 account_size; // slots
-    wt_f32 fade; // the share of the previous residuals that is kept
+    wt_f32 fade;         // the share of the previous residuals that is kept
     wt_u32 pad0;
 };
 

@@ -5,6 +5,8 @@
 #include "job/checkpoint.h"
 #include "job/frame_sharing.h"
 #include "job/sequence.h"
+#include "render/debug_view.h"
+#include "render/restir.h"
 #include "wavetrace/image_file.h"
 
 #include <math.h>
@@ -76,6 +78,8 @@ wt_status wt_options_check(const wt_options *options, wt_command command, wt_err
     WT_TRY(wt_checkpoint_check_options(options, error));
     if (command == WT_COMMAND_RENDER) WT_TRY(wt_sharing_check_options(options, error));
     WT_TRY(wt_sequence_check_options(options, command, error));
+    WT_TRY(wt_restir_check(&options->render, error));
+    WT_TRY(wt_debug_view_check(&options->render, options->render.traversal, error));
     WT_TRY(refuse_if(options->device && options->group.devices,
                      "give --device or --devices, not both", error));
     WT_TRY(wt_error_context(

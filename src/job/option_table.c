@@ -190,7 +190,7 @@ static const wt_option table[] = {
     ROW("restir-taps", SAMPLING, TRACE, NUMBER(render.restir_taps, "N", 0, WT_MAX_RESTIR_TAPS),
         "Nearby pixels that a pixel reuses"),
     ROW("restir-lag", SAMPLING, TRACE, NUMBER(render.restir_lag, "N", 0, WT_MAX_RESTIR_M_CAP),
-        "Frames that indirect light may lag behind an edit (biased); 0 forgets it at once"),
+        "Frames that indirect light may lag behind moving objects (biased)"),
     ROW("indirect-clamp", SAMPLING, TRACE, NUMBER(render.indirect_clamp, "X", 0, FAR),
         "Limit each sample's indirect light (biased); 0 is off"),
     ROW("clamp-mode", SAMPLING, TRACE, CHOICE(render.clamp_mode, WORDS("fixed", "distance")),

@@ -19,7 +19,8 @@ wt_status wt_debug_view_check(const wt_render_settings *s, wt_traversal traversa
     if (reservoirs && s->restir == WT_RESTIR_OFF) lack = "--restir";
     if (indirect && s->restir < WT_RESTIR_GI) lack = "--restir=gi or --restir=pt";
     if (view == WT_DEBUG_CACHE && !s->nrc) lack = "--nrc";
-    if (view == WT_DEBUG_TRAVERSAL_COST && traversal != WT_TRAVERSAL_COMPUTE)
+    if (view == WT_DEBUG_TRAVERSAL_COST &&
+        (traversal == WT_TRAVERSAL_QUERY || traversal == WT_TRAVERSAL_PIPELINE))
         lack = "--traversal compute: a driver does not tell its cost";
     return lack ? wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "this --debug-view needs %s", lack)
                 : WT_OK;

@@ -5,7 +5,7 @@
 #include "interop/display.h"
 #include "wavetrace/render.h"
 
-// Refuses a view that the other settings leave nothing to show in. `traversal` is not auto.
+// Refuses a view that the other settings leave nothing to show in.
 wt_status wt_debug_view_check(const wt_render_settings *settings, wt_traversal traversal,
                               wt_error *error);
 // Draws the settings' view, if there is one, and points `display` at it.

@@ -229,7 +229,8 @@ void wt_restir_begin_sample(wt_renderer *r) {
     const wt_restir_state *s = &r->restir;
     const wt_restir_basis *now = &s->now, *kept = &s->kept;
     const wt_render_settings *settings = &r->settings;
-    bool moved = kept->geometry != now->geometry, relit = kept->light != now->light || kept->lamp_edits != now->lamp_edits;
+    bool moved = kept->geometry != now->geometry,
+         relit = kept->light != now->light || kept->lamp_edits != now->lamp_edits;
     uint32_t cap = kept->meaning ? settings->restir_m_cap : 0;
     // Light that was gathered in another scene cannot be weighed in this one.
     uint32_t indirect_cap = relit || kept->bounces != now->bounces ? 0
@@ -254,7 +255,9 @@ void wt_restir_begin_sample(wt_renderer *r) {
                                  (moved || relit ? WT_REUSE_EDITED : 0) |
                                  (kept->environment ? WT_REUSE_ENVIRONMENT : 0),
                         .caps = {relit ? WT_MIN(cap, RELIT_CAP) : cap, indirect_cap},
-.fade = relit ? 0 : moved ? MOVING_FADE : 1,
+                        .fade = relit   ? 0
+                                : moved ? MOVING_FADE
+                                        : 1,
                         .max_age = MAX_AGE * (settings->restir_m_cap + 1),
                         .candidates = settings->restir_candidates,
                         .taps = settings->restir_taps,

@@ -26,7 +26,7 @@ typedef struct wt_restir_basis {
     uint64_t geometry; // these two change with any edit of meshes or instances, and of the rest
     uint64_t light;
     uint64_t lamp_edits; // counts the emitting instances that have come, gone or changed material
-    uint64_t layout; // of the numbers that name triangles; kept only while light may lag
+    uint64_t layout;     // of the numbers that name triangles; kept only while light may lag
     uint32_t bounces, frame;
     wt_uvec2 size;
     uint32_t light_count, sun_count;
