@@ -69,8 +69,7 @@ def matte_pixels(program: str, scene: Path, size: list[str]) -> Array:
     output = ["-o", str(scene.with_name("mask.pfm")), "--aov", "albedo", "--spp", "1"]
     run([program, "render", str(scene), *size, *output])
     glassy = np.pad(read_pfm(scene.with_name("mask.albedo.pfm"))[..., 0] == 1, 1)
-    near: Array = np.lib.stride_tricks.sliding_window_view(glassy, (3, 3)).any(axis=(2, 3))
-    return ~near
+    return np.asarray(~np.lib.stride_tricks.sliding_window_view(glassy, (3, 3)).any(axis=(2, 3)))
 
 
 def measure(scene: Path, options: argparse.Namespace) -> Json:

@@ -77,9 +77,9 @@ static void a_pane_absorbs_and_may_be_of_any_size(void **state) {
     wt_material_desc tinted = test_glass(1.5f);
     tinted.attenuation_distance = 0.1f;
     for (int i = 0; i < 3; i++) tinted.attenuation_color[i] = 0.3f;
-    for (double half_width = 0.5; half_width < 200; half_width *= 15) {
+    for (int width = 1; width < 400; width *= 15) {
         test_stage stage = begin();
-        add_pane(&stage, tinted, half_width);
+        add_pane(&stage, tinted, width / 2.0);
         add_sun(&stage, 0);
         assert_within(irradiance(&stage), 1000 * slab(1, 0.3), 0.015);
         test_stage_end(&stage);

@@ -110,8 +110,8 @@ static void mixed_lobes_alpha_and_thin_glass(void **state) {
     pane.base_color[1] = 0.5f;
     pane.base_color[3] = 0.7f;
     pane.alpha_mode = WT_ALPHA_BLEND;
-    for (double z = 0.35; z < 3; z += 2)
-        test_add(&stage, test_square(&stage), pane, scenery_at(0, 0, z, 1));
+    for (int i = 0; i < 2; i++)
+        test_add(&stage, test_square(&stage), pane, scenery_at(0, 0, 0.35 + 2 * i, 1));
     check_and_end(&stage, PHOTON_SAMPLES);
 }
 
