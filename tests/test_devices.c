@@ -226,7 +226,7 @@ static void temporal_filters_see_no_seams(void **state) {
     (void)state;
     test_stage stage = test_group_stage();
     stage.settings.temporal_denoiser = true;
-    stage.settings.render_scale = 0.7f;
+    stage.settings.ray_budget = 1;
     wt_shutter motion = test_group_shutter(&stage);
     for (wt_split split = WT_SPLIT_TILE; split <= WT_SPLIT_SAMPLE; split++) {
         wt_renderer *group = test_group_renderer(2, (wt_group_desc){.split = split});

@@ -82,7 +82,7 @@ wt_status wt_change_apply(const wt_change *c, wt_renderer *r, const wt_scene *sc
 
 // A member that is waited for sees every change, so that its trees are the primary's bit for bit.
 // Any other may skip to the latest.
-static void announce(wt_team *team, wt_member *m, const wt_scene *scene) {
+static void announce(wt_team *team, wt_member *m, const wt_scene *scene, float render_scale) {
     wt_team_lock(team);
     while (m->seat->awaited && m->has_change && !m->retired && !wt_member_is_idle(m))
         wt_team_wait(team, INFINITY);
@@ -93,6 +93,8 @@ static void announce(wt_team *team, wt_member *m, const wt_scene *scene) {
         m->change = team->change;
         m->change.kind = WT_MIN(kind, team->change.kind);
         m->change.camera.name = "";
+        m->change.settings.render_scale = render_scale;
+        m->change.settings.ray_budget = 0;
         m->has_change = wt_mirror_follow(&m->pending, scene);
         if (!m->has_change) wt_error_set(&m->fault, WT_ERROR_OUT_OF_MEMORY, "out of host memory");
         wt_team_stir(team);
@@ -138,13 +140,19 @@ wt_status wt_team_change(wt_renderer *r, wt_change_kind kind, const wt_scene *sc
     if (!team->posed) forget_film(team);
     team->change = (wt_change){kind, *camera, settings ? *settings : team->change.settings,
                                r->history.frame, r->history.samples + r->stats.samples};
-    // A member that is not needed at once leaves the host's cores to the primary at first.
+    // A member that is not needed at once leaves the host's cores to the primary at first. And only
+    // the primary knows what size a budget of rays leaves.
+    bool budgeted = team->change.settings.ray_budget > 0;
     WT_FOR_MEMBERS(m, team)
-    if (m->seat->awaited || m->active) announce(team, m, scene);
+    if (!budgeted && (m->seat->awaited || m->active))
+        announce(team, m, scene, team->change.settings.render_scale);
     wt_error fault;
     wt_status status = change_primary(r, scene, &fault);
     WT_FOR_MEMBERS(m, team)
-    if (!m->seat->awaited && !m->active) announce(team, m, scene);
+    if (budgeted || (!m->seat->awaited && !m->active))
+        announce(team, m, scene,
+                 budgeted && status == WT_OK ? r->settings.render_scale
+                                             : team->change.settings.render_scale);
     while (status == WT_ERROR_DEVICE && wt_heir_succeed(r, &fault))
         status = change_primary(r, scene, &fault);
     return leave(r, status, &fault, error);

@@ -98,6 +98,11 @@ static bool is_ready(wt_member *m) {
            m->worked == m->posted;
 }
 
+// A stint for another film would write past this one's end.
+static bool has_same_film(const wt_renderer *a, const wt_renderer *b) {
+    return a->settings.width == b->settings.width && a->settings.height == b->settings.height;
+}
+
 uint32_t wt_roster_call(wt_renderer *r, double slots, bool patient) {
     wt_team *team = r->team;
     double alone_ms = r->slots_per_ms > 0 ? slots / r->slots_per_ms : 0;
@@ -123,7 +128,7 @@ uint32_t wt_roster_call(wt_renderer *r, double slots, bool patient) {
             continue;
         // Its motion vectors would lead to an older frame.
         bool astray = m->out_of_step && wt_render_keeps_history(&r->settings);
-        m->active = worth && !is_out(m) && is_ready(m) && !astray;
+        m->active = worth && !is_out(m) && is_ready(m) && !astray && has_same_film(r, m->renderer);
         active += m->active;
     }
     wt_team_unlock(team);
