@@ -32,7 +32,7 @@ void main() {
     push.next.ages.at[index] = uvec2(packHalf2x16(ages), floatBitsToUint(t.behind));
     wt_albedos albedos = wt_albedos_unpack(wt_root.signals.albedos.at[index]);
     bool mirrors = wt_max3(albedos.specular) > 4.0 * wt_max3(albedos.diffuse) &&
-                   wt_facing_at(wt_root.signals.places, index).roughness < 0.08;
+                   wt_facing_at(wt_root.signals.places, index).roughness < 0.15;
     push.motions.at[index] =
         mirrors ? packHalf2x16(clamp(t.reflection_motion, -WT_LARGEST_HALF, WT_LARGEST_HALF))
                 : wt_root.signals.places.at[index].motion;

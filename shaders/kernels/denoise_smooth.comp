@@ -14,6 +14,11 @@ layout(push_constant, scalar) uniform wt_push_block {
     wt_gpu_smoothing push;
 };
 
+// Each of these halves a tap's weight: squared distances between normals, and a height over the
+// pixel's plane as a share of the tap's distance.
+const float DIFFUSE_TURN = 0.03, SPECULAR_TURN = 0.01, PLANE_SLOPE = 0.3;
+const float NOISY = 0.1; // a relative error
+
 struct blend {
     vec4 own, sum; // the light, and the variance of its luminance
     float weight;
@@ -22,16 +27,16 @@ struct blend {
 };
 
 blend begin(vec4 own, float youth) {
-    return blend(own, own, 1.0, push.tune3.x * youth / float(push.step * push.step));
+    return blend(own, own, 1.0, 8.0 * youth / float(push.step * push.step));
 }
 
 // `unlike` is the negated logarithm of the weight that the surfaces give.
 float weigh(blend b, vec4 other, float unlike) {
     float apart = wt_square(wt_luminance(other.rgb) - wt_luminance(b.own.rgb));
-    float weight = exp2(-unlike - apart / (push.tune.x * abs(b.own.a + other.a) + 1e-37));
+    float weight = exp2(-unlike - apart / (push.tolerance * abs(b.own.a + other.a) + 1e-37));
     // The least weight of a highlight would outshine the dark around it.
     float light = abs(wt_luminance(other.rgb));
-    float credible = push.tune3.y * (abs(wt_luminance(b.own.rgb)) + b.doubt * light);
+    float credible = 3.0 * (abs(wt_luminance(b.own.rgb)) + b.doubt * light);
     if (credible < light) weight *= wt_square(wt_square(credible / light));
     return other.a >= 0.0 ? weight : 0.0;
 }
@@ -41,7 +46,7 @@ float weigh(blend b, vec4 other, float unlike) {
 void add(inout blend b, vec4 first, vec4 second, vec2 unlike, float share) {
     vec2 weights = share * vec2(weigh(b, first, unlike.x), weigh(b, second, unlike.y));
     float noise = b.own.a + dot(weights, vec2(first.a, second.a));
-    float lopsided = noise / (abs(noise) + wt_square(push.tune2 * wt_luminance(b.own.rgb)) + 1e-37);
+    float lopsided = noise / (abs(noise) + wt_square(NOISY * wt_luminance(b.own.rgb)) + 1e-37);
     weights = mix(vec2(min(weights.x, weights.y)), weights, lopsided);
     b.sum += vec4(vec3(weights.x), weights.x * weights.x) * first +
              vec4(vec3(weights.y), weights.y * weights.y) * second;
@@ -70,7 +75,7 @@ void main() {
     float span = step * wt_footprint(own.depth, parallel) + 1e-5 * own.depth;
     // A young pixel has more noise than it has detail to lose.
     float lobe = own.roughness * own.roughness;
-    vec2 strictness = 1.0 / (vec2(push.tune.y, push.tune.z + 0.2 * lobe * lobe) + youth * 0.3);
+    vec2 strictness = 1.0 / (vec2(DIFFUSE_TURN, SPECULAR_TURN + 0.2 * lobe * lobe) + youth * 0.3);
 
     [[unroll]] for (int i = 0; i < 4; i++) {
         uvec4 taps[2];
@@ -83,7 +88,7 @@ void main() {
             taps[side] = push.source.at[tap];
             float deeper = f.depth - own.depth;
             float height = deeper * facing + dot(slope, vec2(offset)) * (parallel ? 1.0 : f.depth);
-            float off_plane = wt_square(height / (push.tune.w * span + 0.02 * abs(deeper)));
+            float off_plane = wt_square(height / (PLANE_SLOPE * span + 0.02 * abs(deeper)));
             if (!(off_plane < 200.0) || !wt_is_within(at, wt_root.size)) off_plane = 200.0;
             vec3 turn = f.normal - own.normal;
             unlike[0][side] = off_plane + dot(turn, turn) * strictness.x;

@@ -10,6 +10,10 @@ layout(push_constant, scalar) uniform wt_push_block {
     wt_gpu_upsampling push;
 };
 
+const float FALLOFF = 8.0; // of a sample's weight, which then has the variance of a pixel's box
+const float BROAD_SHARE = 0.02, MOVING_FRAMES = 8.0;
+const float SLACK = 0.1; // the share of the colours' range by which history may pass it
+
 // `point` counts from the first pixel's centre. The corners weigh too little to be read.
 vec4 resample(wt_read_vec4s picture, uvec2 size, vec2 point) {
     ivec2 corner = ivec2(floor(point));
@@ -44,11 +48,11 @@ void main() {
         ivec2 at = corner + ivec2(i & 1, i >> 1);
         vec2 apart = abs(vec2(at) - point), finished = apart / scale;
         vec3 color = push.traced.at[wt_index_of(at, wt_root.size)].rgb;
-        near += vec4(color, 1.0) * exp2(-push.tune.x * dot(finished, finished));
+        near += vec4(color, 1.0) * exp2(-FALLOFF * dot(finished, finished));
         broad += color * (1.0 - apart.x) * (1.0 - apart.y);
     }
-    float usual = scale.x * scale.y * WT_PI / (log(2.0) * push.tune.x); // the mean of `near.a`
-    vec4 fresh = (near + vec4(broad, 1.0) * (push.tune.y * usual)) / usual * push.samples;
+    float usual = scale.x * scale.y * WT_PI / (log(2.0) * FALLOFF); // the mean of `near.a`
+    vec4 fresh = (near + vec4(broad, 1.0) * (BROAD_SHARE * usual)) / usual * push.samples;
 
     uvec4 limits = push.limits.at[wt_index_of(ivec2(centre), wt_root.size)];
     vec2 motion = unpackHalf2x16(limits.w) / scale, before = vec2(pixel) + 0.5 + motion;
@@ -59,14 +63,14 @@ void main() {
                       : resample(push.previous, push.previous_size,
                                  before * vec2(push.previous_size) / vec2(push.size) - 0.5);
         // Each resampling blurs, so a moving picture forgets sooner.
-        float frames = mix(push.most_frames, push.tune.z, min(4.0 * length(motion), 1.0));
+        float frames = mix(push.most_frames, MOVING_FRAMES, min(4.0 * length(motion), 1.0));
         history.a = min(history.a, frames * push.samples);
     }
     if (push.settled == 0u) {
         vec2 stale = wt_staleness_at(push.staleness, ivec2(centre));
         history.a = min(history.a, push.samples * (1.0 / max(max(stale.x, stale.y), 1e-6) - 1.0));
         vec3 least = wt_pairs_first(limits).rgb, most = wt_pairs_second(limits).rgb;
-        vec3 slack = push.tune.w * (most - least);
+        vec3 slack = SLACK * (most - least);
         history.rgb = clamp(history.rgb, least - min(slack, 0.5 * least), most + slack);
     }
     float weight = history.a + fresh.a;

@@ -98,8 +98,8 @@ wt_recall wt_recall_at(vec2 point, wt_likeness like, bool specular, bool sharp) 
         sum = wt_recall(sum.light + weight * tap.light, sum.age + weight * tap.age,
                         sum.behind + weight * tap.behind, sum.weight + weight * tap.weight);
     }
-    if (sharp && within != vec2(0.0) && push.tune.z > 0.0) {
-        vec3 detail = push.tune.z * wt_recall_detail(corner, within, inner, like, specular);
+    if (sharp && within != vec2(0.0)) {
+        vec3 detail = wt_recall_detail(corner, within, inner, like, specular);
         sum.light.rgb += clamp(detail, -0.5 * abs(sum.light.rgb), 0.5 * abs(sum.light.rgb));
     }
     // Jitter takes a pixel on an edge from one side to the other, and a neighbour has that side.
@@ -153,7 +153,7 @@ void wt_follow_reflection(inout wt_tracks t, ivec2 pixel, wt_facing own, vec3 al
     float known = abs(wt_luminance(found.light.rgb * albedo)) * min(found.age, 6.0);
     t.behind = mix(found.behind, behind.x, behind.y / max(behind.y + known, 1e-30));
 
-    float sharp = t.behind * (1.0 - smoothstep(push.tune.w, 1.0, own.roughness));
+    float sharp = t.behind * (1.0 - smoothstep(0.4, 1.0, own.roughness));
     if ((parallax > 1e-6 || motion != vec2(0.0)) && sharp > 0.0) {
         float reach = range * sharp / (1.0 - sharp), depth, surface_depth;
         vec2 image, surface;
@@ -172,7 +172,7 @@ void wt_follow_reflection(inout wt_tracks t, ivec2 pixel, wt_facing own, vec3 al
         }
     }
     // What is followed is only the middle of the lobe, so a turning view still outdates it.
-    float lasts = push.tune.x * (own.roughness * own.roughness + push.tune.y) / max(parallax, 1e-9);
+    float lasts = (own.roughness * own.roughness + 0.03) / max(parallax, 1e-9);
     t.specular.mean = found.light.rgb;
     t.specular.variance = found.light.a;
     t.specular.age = min(found.age, (2.0 + lasts) * push.samples);

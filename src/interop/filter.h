@@ -33,7 +33,6 @@ WT_STRUCT(wt_gpu_accumulation) {
     wt_f32 samples;      // in this frame
     wt_f32 most_age;     // in samples
     wt_u32 orthographic;
-    wt_vec4 tune;
 };
 
 WT_STRUCT(wt_gpu_smoothing) {
@@ -43,9 +42,7 @@ WT_STRUCT(wt_gpu_smoothing) {
     wt_u32 step; // pixels between taps
     wt_u32 last;
     wt_u32 orthographic;
-    wt_f32 tune2;
-    wt_vec2 tune3;
-    wt_vec4 tune;
+    wt_f32 tolerance; // the squared difference in light, in variances, that halves a tap's weight
 };
 
 #endif

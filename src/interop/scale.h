@@ -29,7 +29,6 @@ WT_STRUCT(wt_gpu_upsampling) {
     wt_f32 most_frames; // of history
     wt_u32 settled;     // nothing has changed, so all history holds
     wt_u32 pad0;
-    wt_vec4 tune;
 };
 
 WT_STRUCT(wt_gpu_sharpening) {

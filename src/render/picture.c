@@ -118,7 +118,6 @@ const wt_buffer *wt_picture_buffer(const wt_renderer *r) {
 
 void wt_picture_record(wt_renderer *r, const wt_recorder *recorder) {
     wt_picture *p = &r->picture;
-    wt_tune_variant = r->settings.min_samples;
     p->current = true;
     r->readback.current = false;
     p->recorded = wt_picture_needs_signals(&r->settings);

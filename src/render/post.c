@@ -1,17 +1,8 @@
 #include "render/post.h"
 
 #include "interop/scale.h"
-#include <stdio.h>
 
 enum { MAX_KERNELS = 4 };
-
-_Thread_local uint32_t wt_tune_variant;
-float wt_tune(const char *name, float usual) {
-    char own[64];
-    snprintf(own, sizeof own, "%s_%u", name, wt_tune_variant);
-    const char *text = getenv(own);
-    return text ? strtof(text, NULL) : usual;
-}
 
 wt_status wt_post_reserve_bytes(wt_device *device, uint64_t bytes, const char *purpose,
                                 wt_buffer *buffer, wt_error *error) {

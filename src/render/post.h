@@ -35,7 +35,4 @@ void wt_post_launch(const wt_recorder *recorder, const wt_kernel *kernel, const 
 wt_status wt_post_compile(wt_device *device, const char *const *shaders, uint32_t count,
                           const wt_kernel **kernels, wt_error *error);
 
-extern _Thread_local uint32_t wt_tune_variant;
-float wt_tune(const char *name, float usual);
-
 #endif

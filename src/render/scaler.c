@@ -60,12 +60,8 @@ static void record_temporal(const wt_scaler_state *s, const wt_recorder *recorde
         .point = {centre.x + first * (jitter.x - centre.x),
                   centre.y + first * (jitter.y - centre.y)},
         .samples = (float)frame->samples,
-        .most_frames = WT_MIN(wt_tune("T_LEAST", LEAST_FRAMES) +
-                                  (float)frame->still_frames * wt_tune("T_GROW", 0.33f),
-                              MOST_FRAMES),
-        .settled = frame->still_frames > 0 && frame->since_edit >= WT_WATCHFUL_FRAMES,
-        .tune = {wt_tune("T_K", 8), wt_tune("T_BROAD", 0.02f), wt_tune("T_MOVING", 8),
-                 wt_tune("T_SLACK", 0.1f)}};
+        .most_frames = fminf(LEAST_FRAMES + 0.33f * (float)frame->still_frames, MOST_FRAMES),
+        .settled = frame->still_frames > 0 && frame->since_edit >= WT_WATCHFUL_FRAMES};
     wt_post_launch(recorder, s->kernels[WT_SCALE_LIMIT], &push, sizeof push, frame->traced);
     wt_post_launch(recorder, s->kernels[WT_SCALE_TEMPORAL], &push, sizeof push, frame->finished);
     if (!sharpens(s)) return;

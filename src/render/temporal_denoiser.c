@@ -11,6 +11,9 @@ enum {
     EDITED_FRAMES = 24,
     MOST_FRAMES = 1024,
 };
+// It grows from pass to pass, since the taps share samples and their variances understate the
+// noise.
+static const float TOLERANCE = 2.5f, TOLERANCE_GROWTH = 1.3f;
 
 wt_status wt_temporal_denoiser_compile(wt_temporal_denoiser *d, wt_device *device,
                                        wt_error *error) {
@@ -53,9 +56,7 @@ static wt_gpu_light_history history_in(const wt_buffer *buffer, wt_uvec2 size) {
 
 // A still view remembers the later half of its frames, and so converges.
 static float frames_to_keep(const wt_post_frame *frame) {
-    uint32_t least = frame->since_edit < WT_WATCHFUL_FRAMES
-                         ? EDITED_FRAMES
-                         : (uint32_t)wt_tune("T_FRAMES", MOVING_FRAMES);
+    uint32_t least = frame->since_edit < WT_WATCHFUL_FRAMES ? EDITED_FRAMES : MOVING_FRAMES;
     return (float)WT_MIN(least + frame->still_frames / 2, MOST_FRAMES);
 }
 
@@ -75,19 +76,14 @@ static void record_judgement(wt_temporal_denoiser *d, const wt_recorder *recorde
 static void record_smoothing(const wt_temporal_denoiser *d, const wt_recorder *recorder,
                              const wt_post_frame *frame, wt_address ages) {
     const wt_address planes[2] = {d->scratch.address, d->result.address};
-    uint32_t passes = (uint32_t)wt_tune("T_PASSES", SMOOTHING_PASSES);
-    for (uint32_t pass = 0; pass < passes; pass++) {
-        wt_gpu_smoothing push = {
-            .source = planes[pass & 1],
-            .result = planes[~pass & 1],
-            .ages = ages,
-            .step = 1u << pass,
-            .tune3 = {wt_tune("T_HDR", 8), wt_tune("T_RATIO", 3)},
-            .tune2 = wt_tune("T_SYM", 0.1f),
-            .last = pass + 1 == passes,
-            .orthographic = frame->orthographic,
-            .tune = {wt_tune("T_VAR", 1) * powf(wt_tune("T_VARP", 1.3f), (float)pass),
-                     wt_tune("T_ND", 0.03f), wt_tune("T_NS", 0.01f), wt_tune("T_PL", 0.3f)}};
+    for (uint32_t pass = 0; pass < SMOOTHING_PASSES; pass++) {
+        wt_gpu_smoothing push = {.source = planes[pass & 1],
+                                 .result = planes[~pass & 1],
+                                 .ages = ages,
+                                 .step = 1u << pass,
+                                 .last = pass + 1 == SMOOTHING_PASSES,
+                                 .orthographic = frame->orthographic,
+                                 .tolerance = TOLERANCE * powf(TOLERANCE_GROWTH, (float)pass)};
         wt_post_launch(recorder, d->kernels[WT_DENOISE_SMOOTH], &push, sizeof push, frame->traced);
     }
 }
@@ -102,9 +98,7 @@ void wt_temporal_denoiser_record(wt_temporal_denoiser *d, const wt_recorder *rec
         .motions = wt_temporal_denoiser_motions(d, frame),
         .samples = (float)frame->samples,
         .most_age = frames_to_keep(frame) * (float)frame->samples,
-        .orthographic = frame->orthographic,
-        .tune = {wt_tune("T_LASTS", 1), wt_tune("T_LASTS0", 0.03f), wt_tune("T_CUBIC", 1),
-                 wt_tune("T_DOM", 0.4f)}};
+        .orthographic = frame->orthographic};
     bool watchful = d->remembers && frame->since_edit < WT_WATCHFUL_FRAMES;
     if (watchful) record_judgement(d, recorder, frame, &push);
     d->carries = watchful;
