@@ -1,0 +1,46 @@
+# The Python package, laid out in build/python so that it can be imported from there.
+add_custom_target(python_package)
+find_package(Python 3.11 QUIET COMPONENTS Interpreter)
+if(Python_FOUND)
+    execute_process(COMMAND ${Python_EXECUTABLE} -c "import cffi" RESULT_VARIABLE lacks_cffi
+                    ERROR_QUIET)
+endif()
+if(NOT Python_FOUND OR lacks_cffi)
+    message(STATUS "Python with cffi was not found: its package will not be built")
+    return()
+endif()
+
+set(package ${CMAKE_CURRENT_BINARY_DIR}/wavetrace)
+file(MAKE_DIRECTORY ${package})
+file(GLOB package_files CONFIGURE_DEPENDS wavetrace/*.py wavetrace/*.pyi wavetrace/py.typed)
+foreach(source ${package_files})
+    cmake_path(GET source FILENAME name)
+    file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ../../lib ${package}/lib SYMBOLIC)
+
+file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/wavetrace/*.h)
+add_custom_command(
+    OUTPUT ${package}/_ffi.py
+    COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/declare.py ${CMAKE_C_COMPILER}
+            ${PROJECT_SOURCE_DIR}/include ${package}/_ffi.py
+    DEPENDS declare.py ${headers}
+    COMMENT "Declaring the C API for Python"
+    VERBATIM)
+add_custom_target(python_declarations ALL DEPENDS ${package}/_ffi.py)
+add_dependencies(python_package python_declarations wavetrace)
+
+if(SKBUILD)
+    install(FILES ${package}/_ffi.py DESTINATION wavetrace COMPONENT python)
+    install(FILES $<TARGET_FILE:wavetrace> DESTINATION wavetrace/lib RENAME libwavetrace.so.0
+            COMPONENT python)
+endif()
+
+if(WT_BUILD_TESTS)
+    add_test(NAME test_python
+        COMMAND ${Python_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider
+                ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+    set_property(TEST test_python PROPERTY ENVIRONMENT
+        PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR} XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache
+        WAVETRACE=$<TARGET_FILE:wavetrace_cli>)
+endif()
