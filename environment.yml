@@ -32,6 +32,10 @@ dependencies:
   - imgui=1.92.8
   - font-ttf-ubuntu
   - font-ttf-dejavu-sans-mono
+  # The Python package
+  - cffi
+  - numpy
   # Tests
+  - pytest
   - cmocka=2
   - vulkan-validation-layers=1.4.341

@@ -12,15 +12,11 @@ static void *open_device(void *argument) {
 
 void session_open_device(session *s, wt_traversal traversal, bool all_traversals,
                          bool generated_commands) {
-    s->device_desc = wt_device_defaults();
-    s->device_desc.select = s->options.device;
-    s->device_desc.group = s->options.group;
+    s->device_desc = wt_options_device(&s->options);
     s->device_desc.traversal = traversal;
     s->device_desc.all_traversals = all_traversals;
     s->device_desc.generated_commands = generated_commands;
-    s->device_desc.cooperative_matrices =
-        s->options.render.nrc || (s->options.sweep && strstr(s->options.sweep, "nrc"));
-    s->device_desc.validation = s->options.validation;
+    s->device_desc.cooperative_matrices |= s->options.sweep && strstr(s->options.sweep, "nrc");
     s->device_desc.log = console_log(s->options.quiet);
     s->opening = pthread_create(&s->opener, NULL, open_device, s) == 0;
     if (!s->opening) open_device(s);

@@ -185,6 +185,14 @@ WT_API wt_status wt_options_set(wt_options *options, wt_command command, const c
 WT_API bool wt_options_format(const wt_options *options, const wt_option *option, char *text,
                               size_t capacity);
 
+// The device that the options ask for. It borrows their text.
+WT_API wt_device_desc wt_options_device(const wt_options *options);
+// The settings that they ask for. What they leave to the scene stays open: the size, and the
+// ground.
+WT_API wt_render_settings wt_options_settings(const wt_options *options);
+// Makes a size of 0 the usual one: 1920 pixels on the long side, in the camera's aspect or 16:9.
+WT_API void wt_options_usual_size(const wt_camera_desc *camera, wt_render_settings *settings);
+
 // Refuses options that are missing or contradict each other. Touches no file.
 WT_API wt_status wt_options_check(const wt_options *options, wt_command command, wt_error *error);
 

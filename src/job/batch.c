@@ -197,12 +197,9 @@ wt_status wt_batch_run(const char *path, const wt_options *options, wt_batch_obs
     wt_batch batch = {.path = path,
                       .options = options,
                       .observer = observer,
-                      .device = wt_device_defaults(),
+                      .device = wt_options_device(options),
                       .lock = PTHREAD_MUTEX_INITIALIZER};
-    batch.device.select = options->device;
-    batch.device.traversal = options->render.traversal;
-    batch.device.validation = options->validation;
-    batch.device.log = options->load.log;
+    batch.device.group = (wt_group_desc){0}; // each device takes whole jobs
     wt_status status = wt_cluster_rank(options->cluster) ? WT_OK : read_jobs(&batch, error);
     // The other ranks wait for the shift, which an interrupted survey leaves empty.
     bool interrupted = status == WT_ERROR_CANCELLED;

@@ -296,12 +296,7 @@ static void tell_noise(const run *r) {
 
 wt_status wt_job_prepare_step(wt_job *job, int64_t step, wt_camera_desc *camera,
                               wt_render_settings *settings, wt_error *error) {
-    *settings = job->options.render;
-    settings->time_stages |= job->options.stats != NULL;
-    settings->variance |= settings->aovs >> WT_AOV_VARIANCE & 1;
-    settings->temporal_denoiser |= job->options.denoiser == WT_DENOISER_TEMPORAL;
-    settings->guides |= job->options.denoiser == WT_DENOISER_OIDN ||
-                        settings->aovs & (1u << WT_AOV_GUIDE_ALBEDO | 1u << WT_AOV_GUIDE_NORMAL);
+    *settings = wt_options_settings(&job->options);
     job->frame = (uint32_t)(job->options.frames.first + step);
     WT_TRY(pose(job, step, error));
     WT_TRY(wt_job_view(job, &job->options, camera, &settings->width, &settings->height, error));

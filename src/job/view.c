@@ -6,7 +6,6 @@
 
 #include <string.h>
 
-enum { DEFAULT_LONG_SIDE = 1920 };
 static const float FRAMING_FOV_RADIANS = (float)(28 * WT_PI / 180); // long enough not to distort
 
 static const char *name_of(const wt_camera_desc *camera) {
@@ -31,10 +30,6 @@ wt_status wt_find_camera(wt_asset *asset, const char *text, size_t *index, wt_er
     *index = strtoull(text, NULL, 10);
     if (*text && !text[strspn(text, "0123456789")] && *index < count) return WT_OK;
     return wt_fail_unknown_name("camera", text, (uint32_t)count, listed_name, asset, error);
-}
-
-static uint32_t side(double pixels) {
-    return (uint32_t)WT_MAX(round(pixels), 1);
 }
 
 static void set_projection(const wt_options *options, wt_camera_desc *camera) {
@@ -97,13 +92,10 @@ static wt_status choose(wt_job *job, const wt_options *options, const wt_view *v
     set_projection(options, camera);
     WT_TRY(calibrate(view, 1, 1, camera, error)); // framing needs the field of view
 
-    *width = options->render.width;
-    *height = options->render.height;
-    if (*width == 0) {
-        double aspect = camera->aspect > 0 ? camera->aspect : 16.0 / 9;
-        *width = side(DEFAULT_LONG_SIDE * fmin(aspect, 1));
-        *height = side(DEFAULT_LONG_SIDE / fmax(aspect, 1));
-    }
+    wt_render_settings size = options->render;
+    wt_options_usual_size(camera, &size);
+    *width = size.width;
+    *height = size.height;
     double aspect = (double)*width / *height;
 
     double from[3], target[3];
