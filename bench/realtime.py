@@ -15,6 +15,7 @@ ghost    A lamp that doubles the picture's light is switched off. The share of i
 import argparse
 import json
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -103,13 +104,13 @@ class Subject:
 
 
 def flip(reference: Path, test: Path) -> float:
-    import flip_evaluator  # noqa: PLC0415
+    import flip_evaluator
 
     return float(flip_evaluator.evaluate(str(reference), str(test), "LDR", applyMagma=False)[1])
 
 
 def steps_between(paths: list[Path]) -> Array:
-    import flip_evaluator  # noqa: PLC0415
+    import flip_evaluator
 
     pictures = np.array([flip_evaluator.load(str(path)) for path in paths])
     steps: Array = 255 * np.abs(np.diff(pictures, axis=0)).mean(axis=3)
@@ -194,7 +195,9 @@ def measure_ghost(s: Subject) -> Json:
     frames = ["--frames", f"{HISTORY_FRAMES}:{last}"]
     s.render("ghost-##.pfm", *options, *frames, scene=s.file("lamp.glb"))
     dark = blocks(s.render("dark.pfm", *s.realtime()))
-    extra = {i: blocks(s.file(f"ghost-{HISTORY_FRAMES + i}.pfm")) - dark for i in (0, *GHOST_FRAMES)}
+    extra = {
+        i: blocks(s.file(f"ghost-{HISTORY_FRAMES + i}.pfm")) - dark for i in (0, *GHOST_FRAMES)
+    }
     left = {str(i): float(extra[i].sum() / extra[0].sum()) for i in GHOST_FRAMES}
     worst = extra[GHOST_FRAMES[-1]] / np.maximum(extra[0], extra[0].mean())
     return {**left, "worst": float(worst.max())}
@@ -215,7 +218,7 @@ def main() -> int:
     preset = ["--preset", "realtime", *args.options.split()]
 
     def measure_scene(s: Subject) -> Json:
-        ways = {
+        ways: dict[str, Callable[[], Json]] = {
             "time": lambda: measure_time(s),
             "error": lambda: measure_error(s, args.reference_spp),
             "flicker": lambda: measure_flicker(s),
