@@ -62,7 +62,9 @@ def main() -> None:
             stats = (options.keep or Path(scratch)) / name
             command = [options.wavetrace, "view", str(scene), "--size", options.size, "--quiet"]
             command += ["--spin", "2", "--quit-after", options.frames, "--stats", str(stats)]
-            subprocess.run([*command, "--target-fps", str(options.target_fps), *further], check=True)
+            subprocess.run(
+                [*command, "--target-fps", str(options.target_fps), *further], check=True
+            )
             print(f"| {scene.stem} | {describe(stats, options.target_fps)} |", flush=True)
 
 

@@ -65,7 +65,7 @@ void frame_selection(app *a, int everything) {
     navigation_frame(view,
                      selected && selected->extent.instances ? &selected->extent
                                                             : &a->state.document->extent,
-                     place.width / place.height);
+                     clear_share(a) * place.width / place.height);
 }
 
 enum { FRONT, RIGHT, BACK, LEFT, TOP, BOTTOM };

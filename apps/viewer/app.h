@@ -123,12 +123,12 @@ void open_scene(app *a, const char *path);
 void reload_scene(app *a);
 bool names_picture(const char *path);
 void change_option(app *a, const wt_option *option, const char *text);
-void select_row(app *a, uint32_t row);
+void select_row(app *a, uint32_t selected);
 // Null unless it describes the selection.
 const inspection *inspected(const app *a);
 void change_property(app *a, const wt_property *property, uint32_t index, const double *values);
-bool row_is_visible(const app *a, uint32_t row);
-void set_row_visible(app *a, uint32_t row, bool visible); // with all below it
+bool row_is_visible(const app *a, uint32_t index);
+void set_row_visible(app *a, uint32_t index, bool visible); // with all below it
 void use_camera(app *a, uint32_t index);
 const wt_camera_desc *shown_camera(const app *a);
 // The options, made ready for navigation.h; null before there is a scene.
@@ -192,6 +192,8 @@ void browse(app *a, int purpose);
 void draw_browser(app *a);
 void release_browser(browser *b);
 
+// How much of the picture's width, about its middle, no panel covers.
+double clear_share(const app *a);
 // A label, with the next control beside it. True if a right click asks for the usual value.
 bool form_label(const char *name, const char *help, bool changed);
 // False if the point is behind the camera.

@@ -9,7 +9,7 @@ static range range_of(const wt_image *values) {
           highest[3] = {-INFINITY, -INFINITY, -INFINITY};
     const float *v = values->pixels;
     for (size_t i = 0; i < (size_t)values->width * values->height; i++, v += values->channels)
-        for (uint32_t c = 0; c < values->channels; c++) {
+        for (uint32_t c = 0; c < values->channels && c < 3; c++) {
             if (v[c] == 0) continue; // the background
             lowest[c] = v[c] < lowest[c] ? v[c] : lowest[c];
             highest[c] = v[c] > highest[c] ? v[c] : highest[c];
@@ -54,7 +54,7 @@ static float paint(wt_aov aov, const float *v, bool hit, const range *r, int c) 
 
 static void put_pixel(uint8_t *code, const float rgb[3]) {
     for (int c = 0; c < 3; c++)
-        code[c] = rgb[c] >= 1 ? 255 : rgb[c] > 0 ? (uint8_t)(255 * rgb[c] + 0.5f) : 0;
+        code[c] = rgb[c] >= 1 ? 255 : rgb[c] > 0 ? (uint8_t)lrintf(255 * rgb[c]) : 0;
     code[3] = 255;
 }
 

@@ -19,13 +19,15 @@ extern "C" {
 #define COLOR_ERROR 0xFF7B72FFu
 #define COLOR_FIELD 0x30333BFFu
 
+enum { FONT_POINTS = 15 };
+
 typedef struct point {
     float x, y;
 } point;
 
 // gui_platform.cpp: the window, its input and its device.
 
-void gui_start(SDL_Window *window);
+void gui_start(SDL_Window *on);
 void gui_stop(void);
 // Later ones supply the letters that earlier ones lack.
 bool gui_add_font(const char *path, bool first);

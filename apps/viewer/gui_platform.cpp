@@ -116,7 +116,7 @@ void gui_set_theme(float scale) {
     style.ScrollbarSize = 10;
     style.WindowMinSize = {8, 8};
     style.ScaleAllSizes(scale);
-    style.FontSizeBase = 15;
+    style.FontSizeBase = FONT_POINTS;
     style.FontScaleDpi = scale;
 }
 

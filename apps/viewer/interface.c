@@ -1,6 +1,14 @@
 // The window's layout: the menus, the status bar, the timeline, the notices and the side panels.
 #include "app.h"
 
+enum { OUTLINE_EMS = 16, PROPERTIES_EMS = 24 };
+
+double clear_share(const app *a) {
+    int ems = !a->hide_properties ? PROPERTIES_EMS : !a->hide_outline ? OUTLINE_EMS : 0;
+    if (a->hide_all || a->state.options.render.width) return 1;
+    return fmax(1 - 2.0 * ems * FONT_POINTS * a->scale / a->size.x, 0.3);
+}
+
 bool form_label(const char *name, const char *help, bool changed) {
     char title[128];
     make_title(name, title, sizeof title);
@@ -75,7 +83,8 @@ static void draw_progress(const app *a) {
     } else if (r->phase == PHASE_SETTLED) {
         gui_text(COLOR_GOOD, "Settled");
         gui_same_line(0);
-        gui_text(COLOR_DIM, "%u samples, %u × %u", r->stats.samples, a->sent.width, a->sent.height);
+        gui_text(COLOR_DIM, "%u sample%s, %u × %u", r->stats.samples,
+                 r->stats.samples == 1 ? "" : "s", a->sent.width, a->sent.height);
     } else if (r->phase == PHASE_FAILED) {
         gui_text(COLOR_ERROR, "Stopped by an error");
     }
@@ -168,8 +177,8 @@ static void draw_welcome(app *a) {
 static void draw_panels(app *a, point *notices_at) {
     float em = gui_em(), gap = floorf(em / 2), bar = gui_row_height() + 2 * a->scale;
     float top = gui_row_height() + gap, bottom = a->size.y - bar - gap;
-    float left = a->hide_outline ? 0 : 16 * em + gap,
-          right = a->hide_properties ? 0 : 24 * em + gap;
+    float left = a->hide_outline ? 0 : OUTLINE_EMS * em + gap,
+          right = a->hide_properties ? 0 : PROPERTIES_EMS * em + gap;
     draw_menus(a);
     draw_status(a, bar);
     *notices_at = (point){(a->size.x + left - right) / 2, bottom};

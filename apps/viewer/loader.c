@@ -132,7 +132,8 @@ loader *loader_start(void) {
 void loader_stop(loader *l) {
     if (!l) return;
     SDL_LockMutex(l->lock);
-    l->quit = l->cancel = true;
+    l->quit = true;
+    l->cancel = true;
     SDL_SignalCondition(l->asked);
     SDL_UnlockMutex(l->lock);
     SDL_WaitThread(l->thread, NULL);

@@ -36,7 +36,7 @@ void notify(wt_log_level level, const char *format, ...) {
 
 static void hear_library(void *user, wt_log_level level, const char *message) {
     (void)user;
-    if (level == WT_LOG_WARNING)
+    if (level == WT_LOG_WARNING && !strstr(message, ": ignored: ")) // a panel lists those
         notify(level, "%s", message);
     else
         outer_log.write(outer_log.user, level, message);

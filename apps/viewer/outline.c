@@ -39,9 +39,14 @@ static void add_object(tree *t, uint32_t parent, uint32_t kind, uint32_t index, 
     }
 }
 
+// In USD a name is a whole path.
+static const char *short_name(const char *name) {
+    return *name == '/' ? file_name(name) : name;
+}
+
 static const char *material_of(const wt_scene *scene, uint32_t index) {
     const wt_instance_desc *instance = wt_scene_object(scene, WT_OBJECT_INSTANCE, index);
-    return wt_scene_get_material(scene, instance->material)->name;
+    return short_name(wt_scene_get_material(scene, instance->material)->name);
 }
 
 // Returns how many instances the nodes hold.
@@ -158,7 +163,7 @@ outline outline_make(wt_asset *asset) {
             if (instances && *name == '/')
                 add_object(&t, add_path(&t, h, name), kind, i, material_of(scene, i));
             else
-                add_object(&t, h, kind, i, *name == '/' ? file_name(name) : name);
+                add_object(&t, h, kind, i, short_name(name));
         }
     }
     o.rows = allocate(row, t.count);

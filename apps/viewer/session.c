@@ -9,6 +9,7 @@ bool names_picture(const char *path) {
 
 static void load(app *a, const char *path, wt_options options, bool reload) {
     picture_size(a, &options.render.width, &options.render.height);
+    options.render.width = (uint32_t)ceil(options.render.width * clear_share(a)); // for framing
     loader_open(a->loader, a->loading = path, &options, reload);
 }
 
@@ -191,6 +192,9 @@ static void adopt(app *a, document *loaded, bool reloaded) {
         a->playing = false;
         a->edits_path = NULL;
     }
+    if (wt_asset_count(loaded->asset, WT_ASSET_IGNORED))
+        notify(WT_LOG_WARNING, "Some of %s is ignored; the Statistics tab says what",
+               file_name(loaded->path));
     forget_saved_edits(a);
     leave_document(a, loaded);
     state_assign(&a->state, &next);

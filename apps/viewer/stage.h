@@ -53,7 +53,7 @@ wt_status stage_show(stage *s, wt_error *error);
 wt_status stage_display(stage *s, wt_image *codes, wt_error *error);
 
 // inspection.c
-inspection *inspect_row(const document *d, uint32_t row);
+inspection *inspect_row(const document *d, uint32_t selected);
 wt_status pick_row(const stage *s, picking *p, wt_error *error);
 
 // Runs a call that is the library's own work for a frame, and so no cost of the viewer's.

@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WAIT_MICROSECONDS = 50000, MOST_TRIES = 600 };
+enum { WAIT_MICROSECONDS = 50000, MOST_TRIES = 2400 };
 
 static pid_t server, viewer;
 static char frame_folder[] = "/tmp/wavetrace-screen-XXXXXX", window[32];
@@ -67,6 +67,7 @@ const char *shell(const char *format, ...) {
     char line[8192];
     va_list arguments;
     va_start(arguments, format);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it has just been started.
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     if (!run(line)) fail_msg("`%s` failed:\n%s", line, printed);

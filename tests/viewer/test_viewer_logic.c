@@ -1,6 +1,7 @@
 // The parts of the viewer that need no window and no device.
 #include "desktop.h"
 #include "viewer/command.h"
+#include "viewer/false_color.h"
 #include "viewer/history.h"
 #include "viewer/navigation.h"
 #include "viewer/settings.h"
@@ -278,9 +279,30 @@ static void test_edits_follow_names_and_outlast_poses(void **state) {
     document_release(b);
 }
 
+static void assert_painted(wt_aov aov, uint32_t channels, float *values,
+                           const uint8_t expected[9]) {
+    wt_image codes;
+    assert_ok(
+        false_color(aov, &(wt_image){3, 1, channels, WT_PIXEL_F32, values}, &codes, &test_error));
+    for (uint32_t i = 0; i < 9; i++)
+        assert_near(program_pixel(&codes, i / 3, 0, i % 3), expected[i], 0.5);
+    wt_image_release(&codes);
+}
+
+static void test_false_colors(void **state) {
+    (void)state;
+    assert_painted(WT_AOV_DEPTH, 1, (float[]){0, 2, 3},
+                   (uint8_t[]){0, 0, 0, 255, 255, 255, 26, 26, 26});
+    assert_painted(WT_AOV_NORMAL, 3, (float[]){0, 0, 0, 0.6f, -0.6f, 1, -1, NAN, -1},
+                   (uint8_t[]){0, 0, 0, 204, 51, 255, 0, 0, 0});
+    assert_painted(WT_AOV_UV, 2, (float[]){0, 0, 0.2f, 1.4f, -0.2f, 0},
+                   (uint8_t[]){0, 0, 0, 51, 102, 0, 204, 0, 0});
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(test_command_states_every_option_through_a_shell),
+        cmocka_unit_test(test_false_colors),
         scratch_test(test_options_make_way),
         scratch_test(test_navigation_keeps_a_valid_view),
         scratch_test(test_outline_follows_the_nodes),

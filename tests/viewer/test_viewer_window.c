@@ -179,7 +179,14 @@ static void test_edit_and_undo(void **state) {
 // In a window 640 wide, the properties' controls lie from 450 to 620 across.
 static void test_panels(void **state) {
     (void)state;
-    write_room("room.gltf");
+    program_write_scene(
+        "room.gltf", PAINT ", {'pbrMetallicRoughness': {'metallicFactor': 0}}",
+        CAMERA "," NODES(3) ", 'extensions': {'KHR_materials_variants': {'variants': [{'name': "
+                            "'chalk'}]}}, 'meshes': [{'primitives': [{'attributes': {'POSITION': "
+                            "0}, 'indices': 1, "
+                            "'material': 0, 'extensions': {'KHR_materials_variants': {'mappings': "
+                            "[{'material': 1, "
+                            "'variants': [0]}]}}}]}]");
     open_settled("room.gltf --size 640x420 --spp 1 --env 1,1,1");
     pick(320, 210, 640, 420);
     xdotool("key n");
@@ -205,6 +212,13 @@ static void test_panels(void **state) {
     assert_near(number_after(viewer_copy(), "--env-rotation", 0), 45, 0);
     xdotool("key ctrl+z");
     assert_null(strstr(viewer_copy(), "--env-rotation"));
+
+    xdotool("key Escape mousemove 400 85 click 1 type variant");
+    xdotool("mousemove 540 133 click 1");
+    await(screen_pixel(600, 185) == 0x23262C); // its list is open
+    xdotool("mousemove 540 183 click 1");
+    await(viewer_said("Reloaded") && is_sky(270, 210));
+    assert_non_null(strstr(viewer_copy(), "--variant chalk"));
     viewer_quit();
 }
 
