@@ -168,7 +168,7 @@ static void follows_a_lamp_that_moves_and_brightens(void **state) {
     assert_ok(wt_scene_set_light(stage.scene, lamp, &light, &test_error));
     truth = traced(stage, 256);
     assert_true(error_of(&truth, play(renderer, &stage, 1)) > 0.5); // it was kept
-    assert_near(error_of(&truth, play(renderer, &stage, 48)), 0, 0.2);
+    assert_near(error_of(&truth, play(renderer, &stage, 72)), 0, 0.2);
 
     light.intensity = 1e4f;
     assert_ok(wt_scene_set_light(stage.scene, lamp, &light, &test_error));

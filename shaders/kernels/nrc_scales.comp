@@ -64,7 +64,9 @@ void main() {
     s.jumped = uint(vote != 1.0);
     if (sum.vertices > 0.0) {
         s.found = found;
-        s.level = clamp(exp2(sum.answered / sum.vertices) / s.unit, 1e-6, 1e6);
+        // It moves slowly, since a damaged network answers black for a round.
+        float level = exp2(sum.answered / sum.vertices) / s.unit;
+        s.level = clamp(clamp(level, 0.5 * s.level, 2.0 * s.level), 1e-6, 1e6);
         s.unit = clamp(s.unit * vote, 1e-25, 1e30);
         float octave = clamp(sum.octaves / sum.vertices - WT_OCTAVES_IN_VIEW, -100.0, 100.0);
         if (cold || abs(octave - s.octave) > 1.25) s.octave = round(octave);

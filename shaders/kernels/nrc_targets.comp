@@ -11,6 +11,9 @@
 layout(local_size_x = WT_NRC_ROWS) in;
 
 const float WT_TARGET_SHARE = 0.5;
+// An answer counts for at most so many times the mean light that the last round's paths found. The
+// cache can then never feed on itself alone.
+const float WT_MOST_GAIN = 8192.0;
 
 wt_gpu_nrc_survey wt_walk_back(uint path) {
     wt_gpu_nrc_survey survey = WT_NO_SURVEY;
@@ -22,19 +25,22 @@ wt_gpu_nrc_survey wt_walk_back(uint path) {
         if (query.slot == WT_NONE) continue;
         vec3 reflectance = wt_unpack_halves(query.weight).rgb;
         vec3 learnt = wt_nrc.radiance.at[index].rgb, answer = learnt * reflectance;
+        vec3 trusted = min(answer, WT_MOST_GAIN * wt_nrc.scales.at[0].found.w);
         if (vertex == wt_nrc.depth) {
-            onward = tail = answer;
+            onward = trusted;
+            tail = answer;
             continue;
         }
         wt_gpu_nrc_link link = wt_nrc.links.at[index];
         if (!wt_is_finite(link.light + link.carry)) { // then the answer stands, and teaches nothing
-            onward = tail = answer;
+            onward = trusted;
+            tail = answer;
             found = vec3(0.0);
             continue;
         }
         vec3 target = link.light + link.carry * onward;
         wt_nrc.radiance.at[index] = vec4(target / reflectance, 0.0);
-        onward = mix(answer, target, WT_TARGET_SHARE);
+        onward = mix(trusted, target, WT_TARGET_SHARE);
         found = link.light + link.carry * found;
         tail *= link.carry;
         survey.found += wt_nrc_brightness(found);

@@ -10,7 +10,7 @@
 layout(local_size_x = WT_NRC_UPDATE_THREADS) in;
 
 const float WT_WEIGHT_RATE = 0.003;
-const float WT_GRID_RATE = 0.01;
+const float WT_GRID_RATE = 0.02;
 const float WT_MEAN_DECAY = 0.9;
 const float WT_SQUARE_DECAY = 0.995;
 const float WT_MAX_PARAMETER = 32.0;

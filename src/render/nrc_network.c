@@ -9,7 +9,7 @@ _Static_assert(WT_NRC_INPUTS == 4 * WT_NRC_LEVELS + 8, "the inputs fill their ro
 
 static const uint32_t NOT_A_NUMBER = 0xffffffffu;
 // Queries are answered by the parameters' average over about so many steps.
-static const float AVERAGED_STEPS = 48;
+static const float AVERAGED_STEPS = 32;
 
 static wt_status keep_buffer(wt_device *device, uint64_t bytes, wt_buffer *buffer,
                              wt_error *error) {

@@ -1,9 +1,9 @@
 // The gradient of the cache's loss over one step's samples.
 //
 // For an answer p and a target t, the loss is (p - t ln p) / (p + dark), with the denominator held
-// constant. Its minimum is the targets' mean, however noisy they are. Where p is bright its
-// gradient is that of the relative squared error of Mueller et al. 2021, but it does not vanish
-// where p is far too dark.
+// constant. Its minimum is the targets' mean, however noisy they are. Like the relative squared
+// error of Mueller et al. 2021 it evens out bright and dark places, but its gradient does not
+// vanish where p is far too dark.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "prelude.glsl"
@@ -11,14 +11,17 @@
 #define WT_KEEP_LAYERS
 #include "nrc/network.glsl"
 
-// A target counts as at most so many times the answer, so that no one sample can undo the cache.
+// The most that one sample may pull, so that none can undo the cache.
 const float WT_MOST_SURPRISE = 512.0;
 
 vec3 wt_loss_slope(vec3 logarithm, vec3 target) {
     if (!wt_is_finite(logarithm) || !wt_is_finite(target)) return vec3(0.0);
     wt_gpu_nrc_scales scales = wt_nrc.scales.at[0];
     vec3 answer = wt_network_radiance(logarithm);
-    float scale = wt_nrc_brightness(answer) + WT_NRC_DARK * scales.level;
+    // The brightest answers weigh more. They feed many targets, so one that is too high would
+    // otherwise pull the network up harder than its own error pulls it down.
+    float dark = WT_NRC_DARK * scales.level, brightness = wt_nrc_brightness(answer);
+    float scale = dark + min(brightness, 4.0 * dark + brightness / 32.0);
     target = clamp(target / scales.unit, 0.0, 1e30);
     target *= min(1.0, WT_MOST_SURPRISE * scale / max(wt_max3(target), 1e-30));
     // Beyond its range the answer is constant, and only this leads it back.
