@@ -1,16 +1,16 @@
 #!/usr/bin/env python3
 """Measures the neural radiance cache against plain path tracing in equal time.
 
-`wavetrace bench` times whole frames of 1 and of 8 samples, the cache's training and queries included.
-A line through those gives the samples that fit a budget, and their error is interpolated on
-logarithmic axes. The cache has had its warm-up, as it would in a running sequence. With two
-independent plain references r and s, the mean of (x - r)(x - s) is the squared error of x, its bias
-included and the references' noise not.
+`wavetrace bench` times whole frames of 1 and of 8 samples, the cache's training and queries
+included. A line through those gives the samples that fit a budget, and their error is interpolated
+on logarithmic axes. The cache has had its warm-up, as it would in a running sequence. With two
+independent plain references r and s, the mean of (x - r)(x - s) is the squared error of x, its
+bias included and the references' noise not.
 
 `gain` is plain tracing's relative squared error over the cache's: in the time of a cached frame of
-one sample, and at each rate of frames. `trimmed` leaves out the worst 0.1 % of the pixels. `mean` is
-the cached pictures' over the references'. `cache_ms` is the sum of the cache's three stages in a
-frame of one sample, timed with no overlap.
+one sample, and at each rate of frames. `trimmed` leaves out the worst 0.1 % of the pixels. `mean`
+is the cached pictures' over the references'. `cache_ms` is the sum of the cache's three stages in
+a frame of one sample, timed with no overlap.
 """
 
 import argparse
@@ -73,7 +73,7 @@ def measure_errors(args: argparse.Namespace, scene: Path) -> list[list[float]]:
 
 
 def error_in(ms: float, rows: list[Json], errors: list[float]) -> float:
-    """Of as many samples as fit. Beyond the measured counts, the nearest two points' line goes on."""
+    """Of as many samples as fit. Beyond the measured counts, the nearest line goes on."""
     (few, many), counts = TIMED_SAMPLES, MEASURED_SAMPLES
     first, second = (row["render_ms"] for row in rows)
     samples = few + (many - few) * (ms - first) / (second - first)
@@ -97,7 +97,9 @@ def compare(rows: list[Json], errors: list[list[float]]) -> dict[str, float]:
     for kind, name in enumerate(("gain", "trimmed")):
         for budget, ms in budgets.items():
             without = error_in(ms, rows[2:], [row[kind] for row in plain])
-            figures[f"{name}_{budget}"] = without / error_in(ms, rows[:2], [r[kind] for r in cached])
+            figures[f"{name}_{budget}"] = without / error_in(
+                ms, rows[:2], [r[kind] for r in cached]
+            )
     return figures
 
 
