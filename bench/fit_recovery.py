@@ -55,8 +55,12 @@ def add_lights(builder: Builder, lighting: str) -> None:
             builder.add("nodes", {"translation": place, "extensions": light})
     for place in LAMPS if lighting in ("lamps", "room") else []:
         x, y, _, center = facing_origin(np.array(place, float))[:, :3]
-        lamp = material({"baseColorFactor": [0, 0, 0, 1]}, emissive_strength={"emissiveStrength": 20})
-        builder.place(panel(builder, center, -0.6 * x, 0.6 * y), lamp | {"emissiveFactor": [1, 1, 1]})
+        lamp = material(
+            {"baseColorFactor": [0, 0, 0, 1]}, emissive_strength={"emissiveStrength": 20}
+        )
+        builder.place(
+            panel(builder, center, -0.6 * x, 0.6 * y), lamp | {"emissiveFactor": [1, 1, 1]}
+        )
     if lighting == "room":
         wall = material({"baseColorFactor": [0.5, 0.5, 0.5, 1], "metallicFactor": 0})
         builder.place(lathe(builder, 0, 8), wall | {"doubleSided": True})
@@ -69,7 +73,9 @@ def write_scene(path: Path, lighting: str) -> None:
     floor = panel(builder, np.zeros(3), np.array([3, 0, 0]), np.array([0, 0, -3]))
     builder.place(floor, material({}) | {"name": NAMES[0]})
     for name, (x, z) in zip(NAMES[1:], [(1, 1), (-1, 1), (1, -1), (-1, -1)], strict=True):
-        builder.place(lathe(builder, 0, 0.75), material({}) | {"name": name}, translation=[x, 0.75, z])
+        builder.place(
+            lathe(builder, 0, 0.75), material({}) | {"name": name}, translation=[x, 0.75, z]
+        )
     for eye in EYES:
         lens = {"type": "perspective", "perspective": {"yfov": 0.75, "znear": 0.1}}
         matrix = facing_origin(np.array(eye, float)).ravel().tolist()

@@ -83,7 +83,7 @@ int main(int argc, char **argv) {
     p.settings.bounces = number(argv[5]);
     p.gradient.material_count = (uint32_t)(argc - FIRST_MATERIAL);
     p.gradient.materials = calloc(p.gradient.material_count, sizeof *p.gradient.materials);
-    if (!p.gradient.materials || !wt_scene_count(p.scene).cameras) return 1;
+    if (!p.gradient.materials || !wt_scene_count(p.scene).cameras) exit(1);
     for (uint32_t i = 0; i < p.gradient.material_count; i++) {
         char *rest;
         uint32_t index = (uint32_t)strtoul(argv[FIRST_MATERIAL + i], &rest, 10);

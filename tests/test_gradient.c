@@ -278,8 +278,14 @@ static void the_ends_of_a_range_have_gradients(void **state) {
 
 static void emission_and_lights_match_differences(void **state) {
     COMPARE_ALL(state, 2 * SAMPLES, {LAMP, "emission", 0, 2, FLOOR},
-                {POINT, "intensity", 0, 25, FLOOR}, {SUN, "intensity", 0, 1, CHROME},
-                {PANEL, "intensity", 0, 3, FLOOR}, {SKY, "sky", 0, 0.5, FLOOR});
+                {SUN, "intensity", 0, 1, CHROME}, {SKY, "sky", 0, 0.5, FLOOR});
+    // The caustics of these two would be mostly noise.
+    rig *r = *state;
+    uint32_t bounces = r->stage.settings.bounces;
+    r->stage.settings.bounces = 1;
+    compare(r, &(probe){POINT, "intensity", 0, 25, BLEND}, 2 * SAMPLES);
+    compare(r, &(probe){PANEL, "intensity", 0, 3, BLEND}, 2 * SAMPLES);
+    r->stage.settings.bounces = bounces;
 }
 
 static void texels_match_differences(void **state) {

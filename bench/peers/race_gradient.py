@@ -51,12 +51,16 @@ class Contender:
         glb = Glb(path)
         self.scene = convert.load_scene(glb)
         self.integrator = convert.load_integrator(options.bounces, "prb")
-        self.sensor = convert.load_sensor(glb, glb.frame(options.pixels), "independent", options.spp)
+        self.sensor = convert.load_sensor(
+            glb, glb.frame(options.pixels), "independent", options.spp
+        )
         self.values = self.mi.traverse(self.scene)
         keys = list(self.values.keys())
         lamps = {key.split(".")[0] for key in keys if ".emitter." in key}
         keys = [key for key in keys if key.split(".")[0] not in lamps]
-        self.colors = [k for k in keys if k.endswith((".reflectance.value", "diffuse_reflectance.value"))]
+        self.colors = [
+            k for k in keys if k.endswith((".reflectance.value", "diffuse_reflectance.value"))
+        ]
         alphas = [k.replace("diffuse_reflectance.value", "alpha") for k in self.colors]
         self.keys = self.colors + [k for k in alphas if k in keys and k not in self.colors]
         self.values.keep(self.keys)

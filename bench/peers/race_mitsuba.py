@@ -137,7 +137,11 @@ class Contender:
 
 
 def serve(
-    pipe: Connection, make: Callable[..., Any], path: Path, sampler: str, options: argparse.Namespace
+    pipe: Connection,
+    make: Callable[..., Any],
+    path: Path,
+    sampler: str,
+    options: argparse.Namespace,
 ) -> None:
     """Sends the noise, waits for a word, sends the times. A failure is sent in place of either."""
     # OptiX's cache is a database, which processes that compile at once would wait for.
