@@ -10,7 +10,8 @@ import wavetrace as wt
 
 
 def rate(renderer: wt.Renderer, scene: wt.Scene, seconds: float, bounces: int | None) -> float:
-    material, times = scene.materials[0], []
+    material = scene.materials[0]
+    times: list[float] = []
     renderer.render(scene, bounces=bounces)
     end = time.perf_counter() + seconds
     while (start := time.perf_counter()) < end:
@@ -29,7 +30,10 @@ def main() -> None:
         print(f"{renderer.device['name']}: rounds a second, with 4 bounces and with no limit")
         for path in args.scenes:
             scene = wt.load(path)
-            rates = rate(renderer, scene, args.seconds, 4), rate(renderer, scene, args.seconds, None)
+            rates = (
+                rate(renderer, scene, args.seconds, 4),
+                rate(renderer, scene, args.seconds, None),
+            )
             print(f"{path.stem:16} {rates[0]:6.0f} {rates[1]:6.0f}", flush=True)
 
 

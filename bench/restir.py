@@ -122,7 +122,9 @@ def measure_errors(race: Race, modes: list[str], frames: list[int], reference_sp
 def plain_error(errors: list[float], spp: float) -> float:
     """Between the counts that were measured, and inversely with the count beyond them."""
     within = min(max(spp, PLAIN_SAMPLES[0]), PLAIN_SAMPLES[-1])
-    return math.exp(np.interp(math.log(within), np.log(PLAIN_SAMPLES), np.log(errors))) * within / spp
+    return (
+        math.exp(np.interp(math.log(within), np.log(PLAIN_SAMPLES), np.log(errors))) * within / spp
+    )
 
 
 def compare(race: Race, errors: Json, modes: list[str], frame: int) -> Json:
@@ -171,8 +173,12 @@ def main() -> int:
         race = begin_race(args.wavetrace, scene, options, max(args.frames), folder)
         kept = folder / f"{scene.stem}-errors.json"
         if not kept.exists():
-            kept.write_text(json.dumps(measure_errors(race, modes, args.frames, args.reference_spp)))
-        return compare(race, json.loads(kept.read_text()), modes, args.frames[len(args.frames) // 2])
+            kept.write_text(
+                json.dumps(measure_errors(race, modes, args.frames, args.reference_spp))
+            )
+        return compare(
+            race, json.loads(kept.read_text()), modes, args.frames[len(args.frames) // 2]
+        )
 
     return print_figures(in_folder, args.keep)
 

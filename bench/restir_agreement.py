@@ -60,7 +60,10 @@ def compare(race: Race, modes: list[str], frames: int, spp: int) -> Json:
     masks = np.array([mask.ravel() for mask in regions.values()], np.float64)
     each = ["--spp", str(frames * spp // GROUPS)]
     plain = np.concatenate(
-        [region_sums(race, [home], [*each, "--seed", str(seed + 1)], masks) for seed in range(GROUPS)]
+        [
+            region_sums(race, [home], [*each, "--seed", str(seed + 1)], masks)
+            for seed in range(GROUPS)
+        ]
     )
     views = [home if frame % RUN else aside for frame in range(frames)]
     lit = plain.mean(axis=0) > 0
@@ -74,7 +77,9 @@ def compare(race: Race, modes: list[str], frames: int, spp: int) -> Json:
         report[mode] = {
             "worst": f"{shares[worst]:+.2%} in {names[worst]}",
             "its_noise": f"{noise[worst] / plain.mean(axis=0)[worst]:.2%}",
-            "edges": [f"{s:+.2%}" for name, s in zip(names, shares, strict=True) if "edges" in name],
+            "edges": [
+                f"{s:+.2%}" for name, s in zip(names, shares, strict=True) if "edges" in name
+            ],
         }
     return report
 

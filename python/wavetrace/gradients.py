@@ -53,16 +53,22 @@ def gradient(
     bits = _parameter_bits(parameters)
     with renderer._lock:
         scene, _, _ = renderer._last_commit("gradient()")
-        rows = ffi.new("wt_material_gradient[]", [[Material._id_of(m, scene), bits] for m in materials])
+        rows = ffi.new(
+            "wt_material_gradient[]", [[Material._id_of(m, scene), bits] for m in materials]
+        )
         lamps = ffi.new("wt_light_gradient[]", [[_light_id(light, scene)] for light in lights])
         image = give(adjoint, "the adjoint")
         progress = renderer._reporter(None).pointer[0]
-        desc = ffi.new("wt_gradient_desc *", [image, spp, seed, rows, len(rows), lamps, len(lamps), progress])
+        desc = ffi.new(
+            "wt_gradient_desc *", [image, spp, seed, rows, len(rows), lamps, len(lamps), progress]
+        )
         try:
             with scene._lock:
                 renderer._call(lib.wt_renderer_gradient, scene._pointer, desc)
         finally:
-            textures = [take(ffi.addressof(r, "texture")) if r.texture.pixels else None for r in rows]
+            textures = [
+                take(ffi.addressof(r, "texture")) if r.texture.pixels else None for r in rows
+            ]
     results: list[dict[str, Any]] = []
     for row, texture in zip(rows, textures, strict=True):
         found: dict[str, Any] = {n: to_python(getattr(row, n)) for n in (*SURFACE, "emission")}
@@ -112,7 +118,10 @@ def fit(
 
     if not views:
         raise InvalidArgumentError("fit() needs a view")
-    curve, bits = choose("wt_tonemap", "WT_TONEMAP_", tonemap, "tone map"), _parameter_bits(parameters)
+    curve, bits = (
+        choose("wt_tonemap", "WT_TONEMAP_", tonemap, "tone map"),
+        _parameter_bits(parameters),
+    )
     with renderer._lock, scene._lock:
         request = renderer._request(options)
         desc = ffi.new("wt_fit_desc *", lib.wt_fit_defaults())

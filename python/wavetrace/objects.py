@@ -37,7 +37,7 @@ class Object:
 
     def __init__(self, scene: "Scene", identity: Data) -> None:
         self.scene = scene
-        self._id = (identity.index, identity.generation)
+        self._id: tuple[int, int] = (identity.index, identity.generation)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and (self.scene, self._id) == (other.scene, other._id)
@@ -156,6 +156,8 @@ class Rows(Field[Array | None, ArrayLike | None]):
         if value is None:
             return ffi.NULL
         array = np.asarray(value)
+        if self.name == "colors" and array.dtype == np.uint8:
+            raise InvalidArgumentError("colors are linear floats from 0 to 1, not uint8")
         if self.name == "colors" and array.ndim == 2 and array.shape[1] == 3:
             array = np.column_stack([array, np.ones(len(array))])
         if array.ndim != 2 or array.shape[1] != self.columns:
@@ -168,11 +170,9 @@ class Rows(Field[Array | None, ArrayLike | None]):
             raise InvalidArgumentError(
                 f"{self.name} has {len(array)} rows, but there are {desc.vertex_count} vertices"
             )
-        if self.indexes and array.size:
-            if array.dtype.kind not in "iu" or not 0 <= array.min() <= array.max() < 1 << 32:
-                raise InvalidArgumentError("indices are whole numbers from 0, one for each corner")
-        elif self.name == "colors" and np.asarray(value).dtype == np.uint8:
-            raise InvalidArgumentError("colors are linear floats from 0 to 1, not uint8")
+        whole = array.dtype.kind in "iu"
+        if self.indexes and array.size and not (whole and 0 <= array.min() <= array.max() < 2**32):
+            raise InvalidArgumentError("indices are whole numbers from 0, one for each corner")
         packed = np.ascontiguousarray(array, np.uint32 if self.indexes else np.float32)
         kept.append(ffi.from_buffer("uint32_t[]" if self.indexes else "float[]", packed))
         return kept[-1]
@@ -184,8 +184,9 @@ class Rows(Field[Array | None, ArrayLike | None]):
 class UvSets(Field[list[Array | None], ArrayLike | Sequence[ArrayLike | None] | None]):
     """One array of (vertices, 2), or a list of them."""
 
-    rows = Rows(2)
-    rows.name = "uvs"
+    def __init__(self) -> None:
+        self.rows = Rows(2)
+        self.rows.name = "uvs"
 
     def read(self, value: Data, item: Object) -> list[Array | None]:
         return [self.rows.read(uvs, item) for uvs in value]
