@@ -77,6 +77,8 @@ int main(int argc, char **argv) {
     require(wt_device_create(&device_desc, &device, &error));
     problem p = {wt_asset_scene(asset), NULL, wt_render_defaults(), wt_gradient_defaults(), 0, 0};
     require(wt_renderer_create(device, &p.renderer, &error));
+    p.settings.edits = WT_EDITS_EXACT; // nothing compiles in the background
+    p.settings.caustics = WT_CAUSTICS_OFF;
     p.settings.width = number(argv[2]);
     p.settings.height = number(argv[3]);
     p.gradient.samples = number(argv[4]);
