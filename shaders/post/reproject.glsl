@@ -172,7 +172,7 @@ void wt_follow_reflection(inout wt_tracks t, ivec2 pixel, wt_facing own, vec3 al
         }
     }
     // What is followed is only the middle of the lobe, so a turning view still outdates it.
-    float lasts = (own.roughness * own.roughness + 0.03) / max(parallax, 1e-9);
+    float lasts = 0.3 * (own.roughness * own.roughness + 0.03) / max(parallax, 1e-9);
     t.specular.mean = found.light.rgb;
     t.specular.variance = found.light.a;
     t.specular.age = min(found.age, (2.0 + lasts) * push.samples);

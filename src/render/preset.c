@@ -3,7 +3,7 @@
 
 void wt_render_use_realtime_preset(wt_render_settings *settings) {
     settings->temporal_denoiser = true;
-    settings->ray_budget = 4;
-    settings->bounces = 24;
+    settings->ray_budget = 3.65f;
+    settings->bounces = 16;
     settings->normal_maps = WT_NORMAL_MAPS_PRIMARY;
 }
