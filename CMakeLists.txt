@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(wavetrace VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(WT_INSTALL "Give `cmake --install` its rules" ${PROJECT_IS_TOP_LEVEL})
 option(WT_WERROR "Treat compiler warnings as errors" OFF)
 option(WT_FUZZ "Build the fuzzers, under ASan and UBSan; needs Clang" OFF)
 
@@ -16,6 +17,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno $<$<BOOL:${WT_WERROR}>:-Werror>)
+add_compile_options($<$<CONFIG:>:-O2>) # a project that names no build type still gets a fast library
+
+include(cmake/environment.cmake)
+include(cmake/bundle.cmake)
 
 # The tests link these objects directly, so they reach what the shared library hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
@@ -35,17 +40,32 @@ include(cmake/shaders.cmake)
 wt_add_shaders(wavetrace_objects wt_builtin_shaders ${PROJECT_SOURCE_DIR}/shaders/kernels)
 
 add_library(wavetrace SHARED)
+add_library(wavetrace::wavetrace ALIAS wavetrace)
 target_link_libraries(wavetrace PRIVATE wavetrace_objects)
-target_include_directories(wavetrace PUBLIC include)
+target_include_directories(wavetrace PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+if(WT_ENVIRONMENT AND NOT PROJECT_IS_TOP_LEVEL)
+    # A C++ program would load the system's runtime, which may be too old for the environment.
+    target_link_libraries(wavetrace INTERFACE
+        $<BUILD_INTERFACE:$<$<LINK_LANGUAGE:CXX>:${WT_ENVIRONMENT}/lib/libstdc++.so>>)
+endif()
 # The pool's threads outlive any one call, so the library must stay mapped.
-target_link_options(wavetrace PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
+target_link_options(wavetrace PRIVATE LINKER:-z,nodelete LINKER:--no-undefined
+                    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 set_target_properties(wavetrace PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 enable_testing()
-add_subdirectory(apps/cli)
-add_subdirectory(apps/viewer)
-add_subdirectory(examples)
-add_subdirectory(python)
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT WT_INSTALL)
+    set(on_demand EXCLUDE_FROM_ALL)
+endif()
+add_subdirectory(apps/cli ${on_demand})
+add_subdirectory(apps/viewer ${on_demand})
+if(PROJECT_IS_TOP_LEVEL)
+    add_subdirectory(examples)
+    add_subdirectory(python)
+endif()
+if(WT_INSTALL)
+    include(cmake/install.cmake)
+endif()
 if(WT_BUILD_TESTS)
     add_subdirectory(tests)
 endif()

@@ -2,6 +2,8 @@
 #
 #   make          build/bin/wavetrace and the library
 #   make demo     the same without the viewer, USD and denoising, then renders the bundled scene
+#   make package  build/wavetrace-VERSION-linux-x86_64.tar.xz, which runs from any folder
+#   make install  the same files, under PREFIX (/usr/local)
 #   make test     builds and runs the tests
 #   make lint     checks format and style; FILES='a.c b.py' checks only those
 #   make format   formats the same files in place
@@ -9,18 +11,16 @@
 # Dependencies go into build/env. ENV_DIR=DIR uses an environment that exists already, and
 # ENV_DIR= uses the system's packages. LINT_DIR does the same for the linters.
 
-CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool))) \
-                     $(MAMBA_EXE) $(CONDA_EXE))
+CONDA := $(shell sh cmake/environment.sh)
 ENV_DIR ?= $(if $(CONDA),build/env)
 LINT_DIR ?= $(if $(CONDA),build/linters)
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 
 absolute = $(if $(1),$(shell realpath -m '$(1)'))
 ENV_PATH := $(call absolute,$(ENV_DIR))
 LINT_BIN := $(if $(LINT_DIR),$(LINT_DIR)/bin/)
-# Only with --define-prefix does pkgconf cope with a space in the path.
-ENV_FLAGS = -DCMAKE_PREFIX_PATH='$(ENV_PATH)' -DPKG_CONFIG_ARGN=--define-prefix
 ENV_READY := $(if $(filter build/env,$(ENV_DIR)),build/env/.ready)
 LINT_READY := $(if $(filter build/linters,$(LINT_DIR)),build/linters/.ready)
 export PATH := $(if $(ENV_PATH),$(ENV_PATH)/bin:)$(PATH)
@@ -30,7 +30,7 @@ C_FILES = $(filter %.c %.cpp,$(FILES))
 FORMATTED = $(C_FILES) $(filter %.h %.hpp %.glsl %.comp %.rgen %.rmiss %.rchit %.rahit %.rint,$(FILES))
 PYTHON_FILES = $(filter %.py,$(FILES))
 
-.PHONY: all demo test everything lint format configure clean
+.PHONY: all demo package install test everything lint format configure clean
 .NOTPARALLEL:
 
 all: configure
@@ -39,6 +39,12 @@ all: configure
 demo: configure
 	@cmake --build build -j $(JOBS) --target 'wavetrace_cli' 'demo_scene'
 	build/bin/wavetrace render build/examples/demo.gltf -o build/demo.png --size 640x360 --spp 128
+
+package: configure
+	@cmake --build build -j $(JOBS) --target 'archive'
+
+install: all
+	@cmake --install build --prefix '$(PREFIX)'
 
 everything: configure
 	@cmake --build build -j '$(JOBS)'
@@ -52,6 +58,7 @@ lint: $(LINT_READY) $(if $(filter file,$(origin FILES)),everything,configure)
 	$(if $(PYTHON_FILES),@$(LINT_BIN)ruff format --check --quiet $(PYTHON_FILES))
 	$(if $(PYTHON_FILES),@$(LINT_BIN)ruff check --quiet $(PYTHON_FILES))
 	$(if $(PYTHON_FILES),@$(LINT_BIN)mypy $(PYTHON_FILES))
+	@$(LINT_BIN)python3 tools/check_folders.py
 	@echo $(C_FILES) | xargs -r -n 1 -P $(JOBS) $(LINT_BIN)clang-tidy -p build --quiet \
 	    --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics
 	@echo 'lint: clean'
@@ -67,16 +74,12 @@ configure: $(ENV_READY)
 	    "run make again, or install what environment.yml lists from system packages." >&2; exit 1; fi
 	@if [ ! -f build/build.ninja ] || [ -n '$(CMAKE_FLAGS)' ]; then \
 	    cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release \
-	        $(if $(ENV_PATH),$(ENV_FLAGS)) $(CMAKE_FLAGS); fi
+	        -DCMAKE_PREFIX_PATH='$(ENV_PATH)' -DWT_CREATE_ENVIRONMENT=OFF $(CMAKE_FLAGS); fi
 
-# The stamp is a copy of the list, so only a change of content installs again.
 build/env/.ready: environment.yml
 build/linters/.ready: .ci/linters.yml
 build/env/.ready build/linters/.ready:
-	@cmp -s $< $@ || { echo 'Installing what $< lists into $(@D)' && rm -rf $(@D) && \
-	    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-	    '$(CONDA)' env create --quiet --prefix '$(CURDIR)/$(@D)' --file $<; }
-	@cp $< $@
+	@sh cmake/environment.sh $< $(@D)
 
 clean:
 	rm -rf build

@@ -6,6 +6,7 @@ dependencies:
   - cmake
   - ninja
   - pkgconf
+  - patchelf
   - glslang=16
   - spirv-tools
   # Vulkan, with a CPU driver for machines that have no GPU

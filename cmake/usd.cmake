@@ -32,7 +32,17 @@ configure_file(src/modules/usd/plugin.json lib/libwavetrace-usd.json COPYONLY)
 # A build with Python bindings leaves Python's symbols for its user to supply.
 find_library(WT_LIBRARY_usd_python usd_python)
 if(WT_LIBRARY_usd_python)
-    cmake_path(GET WT_USD_INCLUDE_DIRECTORY PARENT_PATH Python3_ROOT_DIR)
-    find_package(Python3 REQUIRED COMPONENTS Development.Embed)
-    target_link_libraries(wavetrace-usd PRIVATE ${WT_LIBRARY_usd_python} Python3::Python)
+    # It must be the Python beside OpenUSD. Under pip, FindPython would give pip's.
+    file(GLOB python_headers ${WT_USD_INCLUDE_DIRECTORY}/python3.*/Python.h)
+    if(python_headers MATCHES "/(python3[^/]*)/Python.h$")
+        find_library(WT_LIBRARY_python ${CMAKE_MATCH_1} HINTS ${WT_USD_INCLUDE_DIRECTORY}/../lib
+                     REQUIRED)
+        target_include_directories(wavetrace-usd SYSTEM PRIVATE
+            ${WT_USD_INCLUDE_DIRECTORY}/${CMAKE_MATCH_1})
+        set(python ${WT_LIBRARY_python})
+    else()
+        find_package(Python3 REQUIRED COMPONENTS Development.Embed)
+        set(python Python3::Python)
+    endif()
+    target_link_libraries(wavetrace-usd PRIVATE ${WT_LIBRARY_usd_python} ${python})
 endif()

@@ -30,10 +30,16 @@ add_custom_command(
 add_custom_target(python_declarations ALL DEPENDS ${package}/_ffi.py)
 add_dependencies(python_package python_declarations wavetrace)
 
+# The wheel holds the library, its modules and all that they need. It can hold no links.
 if(SKBUILD)
+    set(modules draco oidn usd)
+    add_dependencies(python_package oidn_module usd_module)
+    set_property(TARGET wavetrace PROPERTY VERSION)
     install(FILES ${package}/_ffi.py DESTINATION wavetrace COMPONENT python)
-    install(FILES $<TARGET_FILE:wavetrace> DESTINATION wavetrace/lib RENAME libwavetrace.so.0
-            COMPONENT python)
+    install(TARGETS wavetrace LIBRARY DESTINATION wavetrace/lib COMPONENT python NAMELINK_SKIP)
+    wt_install_runtime(COMPONENT python DESTINATION wavetrace/lib MODULES ${modules}
+        BINARIES wavetrace/lib/$<TARGET_FILE_NAME:wavetrace> LICENCES wavetrace/licenses
+        WITHOUT fonts layers lvp_icd.json)
 endif()
 
 if(WT_BUILD_TESTS)

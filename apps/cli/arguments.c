@@ -26,7 +26,7 @@ static bool make_rows(wt_command id) {
         const wt_option *option = wt_option_at(i);
         if (!(option->commands & id)) continue;
         *row++ = (struct poptOption){.longName = option->name,
-                                     .shortName = strcmp(option->name, "output") == 0 ? 'o' : '\0',
+                                     .shortName = short_name(option),
                                      .argInfo = option->type == WT_OPTION_FLAG ? POPT_ARG_NONE
                                                                                : POPT_ARG_STRING,
                                      .val = (int)i + 1};

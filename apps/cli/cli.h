@@ -6,6 +6,7 @@
 
 #include <jansson.h>
 #include <pthread.h>
+#include <stdio.h>
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 };
 
@@ -35,6 +36,10 @@ typedef struct command {
     int (*run)(session *s); // returns the exit status
 } command;
 
+typedef struct command_table {
+    const command *first, *end;
+} command_table;
+
 int run_render(session *s);
 int run_info(session *s);
 int run_devices(session *s);
@@ -60,7 +65,19 @@ const char *choice_name(const char *name, uint32_t value);
 int run_on_ranks(const command *c, session *s);
 
 // help.c
+extern const char program_usage[];
+void print_commands(FILE *stream, command_table table);
 void print_help(const command *c);
+// The option's one-letter name, or 0.
+char short_name(const wt_option *option);
+// What stands between the option's choices: a comma if it takes several.
+char choice_separator(const wt_option *option);
+
+// manual.c
+void print_manual(command_table table);
+
+// completion.c. Returns the exit status.
+int print_completion(const char *shell, command_table table);
 
 // session.c. Opens the device and a renderer on another thread.
 void session_open_device(session *s, wt_traversal traversal, bool all_traversals,

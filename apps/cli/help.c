@@ -1,10 +1,32 @@
-// A command's --help, from the option table.
+// The --help of the program and of each command, from the tables of commands and options.
 #include "cli.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum { HELP_COLUMN = 30, LINE_WIDTH = 100 };
+
+const char program_usage[] =
+    "wavetrace COMMAND [ARGUMENT...]\n"
+    "wavetrace --help | --version | --manual | --completion bash|zsh|fish\n";
+
+char short_name(const wt_option *option) {
+    return strcmp(option->name, "output") == 0 ? 'o' : '\0';
+}
+
+char choice_separator(const wt_option *option) {
+    return option->type == WT_OPTION_CHOICES ? ',' : '|';
+}
+
+void print_commands(FILE *stream, command_table table) {
+    int first_line = (int)strcspn(program_usage, "\n") + 1;
+    fprintf(stream, "Usage: %.*s       %s\nA Vulkan path tracer.\n\n", first_line, program_usage,
+            program_usage + first_line);
+    for (const command *c = table.first; c < table.end; c++)
+        fprintf(stream, "  %-9s %s\n", c->name, c->summary);
+    fprintf(stream, "\nExamples:\n%s\n`wavetrace COMMAND --help` lists a command's options.\n",
+            table.first->examples);
+}
 
 // Continues a line that is `column` wide, and wraps at spaces.
 static void print_wrapped(const char *text, int column) {
@@ -18,12 +40,12 @@ static void print_wrapped(const char *text, int column) {
 }
 
 static void print_option(const wt_option *option, const wt_options *defaults) {
-    int column =
-        printf("  %s--%s", strcmp(option->name, "output") == 0 ? "-o, " : "", option->name);
+    int column = printf("  ");
+    if (short_name(option)) column += printf("-%c, ", short_name(option));
+    column += printf("--%s", option->name);
     if (option->value_name) column += printf(" %s", option->value_name);
     for (int i = 0; option->choices && option->choices[i]; i++) {
-        int separator = option->type == WT_OPTION_CHOICES ? ',' : '|';
-        column += printf("%c", i ? separator : ' ');
+        column += printf("%c", i ? choice_separator(option) : ' ');
         if (column + (int)strlen(option->choices[i]) >= LINE_WIDTH)
             column = printf("\n        ") - 1;
         column += printf("%s", option->choices[i]);

@@ -44,12 +44,7 @@ static const command commands[] = {
      run_fit},
 };
 
-static void print_commands(FILE *stream) {
-    fprintf(stream, "Usage: wavetrace COMMAND [ARGUMENT...]\n\nA Vulkan path tracer.\n\n");
-    for (size_t i = 0; i < COUNT(commands); i++)
-        fprintf(stream, "  %-9s %s\n", commands[i].name, commands[i].summary);
-    fprintf(stream, "\n`wavetrace COMMAND --help` lists a command's options.\n");
-}
+static const command_table table = {commands, commands + COUNT(commands)};
 
 static const command *find_command(const char *name) {
     for (size_t i = 0; i < COUNT(commands); i++)
@@ -59,19 +54,25 @@ static const command *find_command(const char *name) {
 
 static int run(int argc, const char **argv, session *s) {
     if (argc < 2) {
-        print_commands(stderr);
+        print_commands(stderr, table);
         return EXIT_USAGE;
     }
     if (strcmp(argv[1], "--version") == 0) {
         printf("wavetrace %s\n", wt_version());
         return EXIT_DONE;
     }
+    if (strcmp(argv[1], "--manual") == 0) {
+        print_manual(table);
+        return EXIT_DONE;
+    }
+    if (strcmp(argv[1], "--completion") == 0)
+        return print_completion(argc == 3 ? argv[2] : "", table);
     if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
         const command *topic = argc > 2 ? find_command(argv[2]) : NULL;
         if (topic)
             print_help(topic);
         else
-            print_commands(stdout);
+            print_commands(stdout, table);
         return EXIT_DONE;
     }
     const command *c = find_command(argv[1]);

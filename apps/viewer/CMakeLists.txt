@@ -41,15 +41,8 @@ set(font_folders fonts share/fonts/truetype/ubuntu share/fonts/truetype/dejavu s
 find_file(WT_FONT_FILE Ubuntu-R.ttf PATHS ${CMAKE_PREFIX_PATH} /usr PATH_SUFFIXES ${font_folders})
 find_file(WT_SPARE_FONT_FILE DejaVuSans.ttf
     PATHS ${CMAKE_PREFIX_PATH} /usr PATH_SUFFIXES ${font_folders})
-find_file(WT_CPU_DRIVER_FILE lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json
-    PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES share/vulkan/icd.d NO_DEFAULT_PATH)
-foreach(name WT_FONT_FILE WT_SPARE_FONT_FILE WT_CPU_DRIVER_FILE WT_LAYER_DIRECTORY)
-    set(path "")
-    if(${name})
-        set(path ${${name}})
-    endif()
-    set_property(SOURCE screen.c window.c APPEND PROPERTY COMPILE_DEFINITIONS ${name}="${path}")
-endforeach()
+wt_bundle_file(fonts/Ubuntu-R.ttf ${WT_FONT_FILE})
+wt_bundle_file(fonts/DejaVuSans.ttf ${WT_SPARE_FONT_FILE})
 
 add_library(wavetrace-viewer MODULE)
 target_link_libraries(wavetrace-viewer PRIVATE viewer_objects wavetrace)

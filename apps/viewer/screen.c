@@ -1,7 +1,9 @@
-// The build defines WT_CPU_DRIVER_FILE and WT_LAYER_DIRECTORY, as "" where it found none.
 #include "screen.h"
 
+#include "wavetrace/bundle.h"
+
 #include <SDL3/SDL_vulkan.h>
+#include <limits.h>
 
 wt_status vulkan_check(VkResult result, const char *what, wt_error *error) {
     if (result >= VK_SUCCESS) return WT_OK;
@@ -166,12 +168,14 @@ static wt_status open_once(screen *s, bool validation, wt_error *error) {
 
 wt_status screen_open(screen *s, bool validation, wt_log log, wt_error *error) {
     *s = (screen){.log = log};
-    if (validation && *WT_LAYER_DIRECTORY) setenv("VK_ADD_LAYER_PATH", WT_LAYER_DIRECTORY, 0);
+    char path[PATH_MAX];
+    if (validation && wt_bundled_path("layers", path, sizeof path))
+        setenv("VK_ADD_LAYER_PATH", path, 0);
     wt_status status = open_once(s, validation, error);
-    if (status == WT_OK || !*WT_CPU_DRIVER_FILE) return status;
+    if (status == WT_OK || !wt_bundled_path("lvp_icd.json", path, sizeof path)) return status;
     // SDL asks the loader what it offers, so the bundled driver must be known to the loader too.
     screen_close(s);
-    setenv("VK_ADD_DRIVER_FILES", WT_CPU_DRIVER_FILE, 0);
+    setenv("VK_ADD_DRIVER_FILES", path, 0);
     return open_once(s, validation, error);
 }
 

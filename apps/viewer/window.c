@@ -1,12 +1,19 @@
-// The build defines WT_FONT_FILE and WT_SPARE_FONT_FILE, as "" where it found none.
 #include "window.h"
 
 #include "gui_pq.h"
 #include "gui_scrgb.h"
+#include "wavetrace/bundle.h"
+
+#include <limits.h>
 
 static const char NO_DISPLAY[] = "there is no display; `wavetrace render` needs none";
 static const float USUAL_HEADROOM = 1000 / WHITE_NITS;
 static const float ROOMY_POINTS = 960; // a narrower window starts without its side panels
+
+static bool add_font(const char *name, bool first) {
+    char path[PATH_MAX];
+    return wt_bundled_path(name, path, sizeof path) && gui_add_font(path, first);
+}
 
 static void measure(app *a) {
     int width = 0, height = 0;
@@ -54,10 +61,7 @@ wt_status window_open(app *a, wt_log log, wt_error *error) {
     a->pictures = (exchange){.screen = &a->screen, .lock = PTHREAD_MUTEX_INITIALIZER};
     gui_start(a->screen.window);
     a->has_gui = true;
-    if (gui_add_font(WT_FONT_FILE, true))
-        gui_add_font(WT_SPARE_FONT_FILE, false);
-    else
-        gui_add_font(WT_SPARE_FONT_FILE, true);
+    add_font("fonts/DejaVuSans.ttf", !add_font("fonts/Ubuntu-R.ttf", true));
     choose_size(a);
     SDL_ShowWindow(a->screen.window);
     SDL_SyncWindow(a->screen.window);

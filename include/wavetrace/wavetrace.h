@@ -4,6 +4,7 @@
 
 #include "wavetrace/asset.h"
 #include "wavetrace/batch.h"
+#include "wavetrace/bundle.h"
 #include "wavetrace/cluster.h"
 #include "wavetrace/denoise.h"
 #include "wavetrace/device.h"

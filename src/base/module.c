@@ -1,6 +1,7 @@
 #include "base/module.h"
 
 #include "base/error.h"
+#include "wavetrace/bundle.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -22,6 +23,15 @@ __attribute__((constructor)) static void find_folder(void) {
     if (!realpath(is_program ? "/proc/self/exe" : map->l_name, file)) return;
     snprintf(folder, sizeof folder, "%.*s%s", (int)(strrchr(file, '/') - file), file,
              is_program ? "/../lib" : "");
+}
+
+// Links are resolved, so that a library among these files finds its own neighbours.
+bool wt_bundled_path(const char *name, char *path, size_t capacity) {
+    char link[2 * PATH_MAX], file[PATH_MAX];
+    snprintf(link, sizeof link, "%s/wavetrace/%s", folder, name);
+    bool found = realpath(link, file) && strlen(file) < capacity;
+    if (capacity) snprintf(path, capacity, "%s", found ? file : "");
+    return found;
 }
 
 wt_status wt_module_symbol(const char *module, const char *name, void **symbol, wt_error *error) {

@@ -2,11 +2,12 @@
 #include "gpu/instance.h"
 
 #include "base/memory.h"
+#include "wavetrace/bundle.h"
 #include "wavetrace/vulkan.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 
-// The build defines WT_LAVAPIPE_LIBRARY and WT_LAYER_DIRECTORY, as "" where it found none.
 static const char validation_layer[] = "VK_LAYER_KHRONOS_validation";
 
 static VKAPI_ATTR VkBool32 VKAPI_CALL forward_message(
@@ -20,8 +21,10 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL forward_message(
 
 // The library stays loaded: LLVM, which it uses, does not survive being unloaded.
 wt_status wt_vulkan_cpu_driver(PFN_vkGetInstanceProcAddrLUNARG *driver, wt_error *error) {
-    if (!*WT_LAVAPIPE_LIBRARY) return wt_fail(error, WT_ERROR_NOT_FOUND, "this build has none");
-    void *library = dlopen(WT_LAVAPIPE_LIBRARY, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    char path[PATH_MAX];
+    if (!wt_bundled_path("libvulkan_lvp.so", path, sizeof path))
+        return wt_fail(error, WT_ERROR_NOT_FOUND, "this build has none");
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
     void *entry = library ? dlsym(library, "vk_icdGetInstanceProcAddr") : NULL;
     if (!entry) wt_error_set(error, WT_ERROR_NOT_FOUND, "%s", dlerror());
     if (library) dlclose(library);
@@ -78,7 +81,9 @@ wt_status wt_instance_create(wt_drivers drivers, wt_log *validation, wt_instance
                                              .pSettings = &setting};
     if (validation) {
         // The loader takes a folder of layers only from the environment.
-        if (*WT_LAYER_DIRECTORY && setenv("VK_ADD_LAYER_PATH", WT_LAYER_DIRECTORY, 0) != 0)
+        char layers[PATH_MAX];
+        if (wt_bundled_path("layers", layers, sizeof layers) &&
+            setenv("VK_ADD_LAYER_PATH", layers, 0) != 0)
             return wt_fail_memory(error);
         extensions[info.enabledExtensionCount++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
         info.enabledLayerCount = 1;
