@@ -69,11 +69,11 @@ static void tone_maps_and_exposures_are_undone(void **state) {
         char arguments[256];
         snprintf(arguments, sizeof arguments, TARGET "%s", looks[i]);
         program_run(0, arguments);
-        assert_recovered(FIT "--view 0=t.png", 0.02);
+        assert_recovered(FIT "--spp 64 --view 0=t.png", 0.02);
     }
     // A copy has lost the note of how it was made.
     assert_ok(wt_image_save("bare.png", program_picture("t.png"), &test_error));
-    assert_recovered(FIT "--view 0=bare.png --tonemap none --exposure -2", 0.02);
+    assert_recovered(FIT "--spp 64 --view 0=bare.png --tonemap none --exposure -2", 0.02);
     program_run(0, "fit a.gltf -o f.json --spp 4 --material paint --parameters roughness --view "
                    "0=bare.png --tonemap none --overrides true.json");
     const char *said = strstr(program_err, "--exposure ");
