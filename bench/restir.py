@@ -100,7 +100,7 @@ def errors_of(picture: Array, reference: Array) -> Array:
 
 def measure_errors(race: Race, modes: list[str], frames: list[int], reference_spp: int) -> Json:
     """The means over the frames: for each mode, and for each of plain's settings and counts."""
-    with ThreadPoolExecutor(8) as pool:
+    with ThreadPoolExecutor(6) as pool:
         references = pool.submit(race.render, frames, ["--spp", str(reference_spp), "--seed", "1"])
 
         def judge(pictures: list[Array]) -> list[float]:
@@ -156,7 +156,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scene", help="`lamps`, or an interior's file, such as veach-ajar.glb")
     parser.add_argument("--wavetrace", default="build/bin/wavetrace", metavar="PROGRAM")
-    parser.add_argument("--width", type=int, default=1920)
+    parser.add_argument("--width", type=int, default=1280)
     parser.add_argument("--frames", type=int, nargs="+", default=[60, 80, 100])
     parser.add_argument("--modes", nargs="+", choices=["di", "gi", "pt"])
     parser.add_argument("--reference-spp", type=int, default=1024)

@@ -3,7 +3,6 @@
 #include "support/scenery.h"
 #include "wavetrace/display.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { SIZE = 32, PIXELS = SIZE * SIZE, GRID = 2, FRAMES = 768, SETTLED = 40 };
@@ -123,10 +122,7 @@ static void check_regions(const wt_image *picture) {
             sum += in_region[region][i] * grey(picture, i);
             expected += in_region[region][i] * grey(&reference, i);
         }
-        if (getenv("WT_SHOW"))
-            printf("%+.4f%s", sum / expected - 1, region + 1 < REGIONS ? " " : "\n");
-        else
-            assert_within(sum, expected, 0.01);
+        assert_within(sum, expected, 0.01);
     }
     for (int channel = 0; channel < 3; channel++)
         assert_within(test_mean(picture, channel), test_mean(&reference, channel), 0.005);
@@ -237,7 +233,6 @@ static void each_mode_has_less_noise(void **state) {
     for (wt_restir mode = WT_RESTIR_OFF; mode <= WT_RESTIR_PT; mode++) {
         r.stage.settings.restir = mode;
         errors[mode] = typical_error(&converged, render_frames(&r.stage, SETTLED));
-        if (getenv("WT_SHOW")) printf("error %g\n", errors[mode]);
     }
     assert_true(errors[WT_RESTIR_DI] < errors[WT_RESTIR_OFF] / 1.25);
     assert_true(errors[WT_RESTIR_GI] < errors[WT_RESTIR_OFF] / 10);
@@ -258,7 +253,6 @@ static void replay_reuses_what_glass_shows(void **state) {
     double reconnected = typical_error(&converged, render_frames(&r.stage, SETTLED));
     r.stage.settings.restir = WT_RESTIR_PT;
     double replayed = typical_error(&converged, render_frames(&r.stage, SETTLED));
-    if (getenv("WT_SHOW")) printf("error %g %g\n", reconnected, replayed);
     assert_true(replayed < reconnected / 4);
     wt_image_release(&converged);
     test_stage_end(&r.stage);
@@ -392,6 +386,5 @@ int main(void) {
         cmocka_unit_test(moving_objects_keep_their_history),
         scenery_test_on_each_traversal(the_wavefront_agrees),
     };
-    if (getenv("WT_ONLY")) cmocka_set_test_filter(getenv("WT_ONLY"));
     return cmocka_run_group_tests(tests, make_reference, drop_reference);
 }
