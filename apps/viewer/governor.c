@@ -44,6 +44,7 @@ static quality choose(quality q, governor_goal goal, double work) {
 
 governor governor_start(governor_goal goal, double sample_ms) {
     quality full = {1, goal.bounces, 1};
+    if (!(sample_ms > 0)) return (governor){.quality = full};
     return (governor){.quality = choose(full, goal, work_of(full) * goal.frame_ms / sample_ms)};
 }
 

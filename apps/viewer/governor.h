@@ -25,7 +25,7 @@ typedef struct governor {
     double earlier_work, earlier_ms; // before the last change
 } governor;
 
-// `sample_ms` is a guess at one sample of the whole picture, with all its bounces.
+// `sample_ms` is a guess at one sample of the whole picture, with all its bounces; 0 for none.
 governor governor_start(governor_goal goal, double sample_ms);
 // The state after a frame at `g.quality` took `frame_ms`.
 governor governor_step(governor g, governor_goal goal, double frame_ms);

@@ -147,7 +147,7 @@ static governor_goal goal_of(const wt_options *o) {
 static wt_status move(stage *s, wt_error *error) {
     const wt_options *o = &s->now.state.options;
     if (o->view.target_fps > 0 && !s->governing)
-        s->governor = governor_start(goal_of(o), fmax(s->sample_ms, 1e-3));
+        s->governor = governor_start(goal_of(o), s->sample_ms);
     s->governing = o->view.target_fps > 0;
     quality q = s->governing ? s->governor.quality : (quality){1, o->render.bounces, 1};
     q.bounces = (uint32_t)fmin(q.bounces, o->render.bounces);
@@ -202,6 +202,7 @@ static wt_status refine(stage *s, wt_progress interruption, wt_error *error) {
         TRY(warm_up(s, error));
     uint32_t done = wt_renderer_stats(s->renderer).samples;
     double fitting = o->view.quit_after || s->sample_ms == 0 ? 1 : REFINE_MS / s->sample_ms;
+    if (options_for_job(o).warm_up_frames) fitting = o->samples; // whole frames, as a job has them
     uint32_t samples = (uint32_t)clamp(fitting, 1, fmax((double)o->samples - done, 0));
     s->report.frame.quality = (quality){1, o->render.bounces, samples};
     double start = clock_ms();

@@ -113,7 +113,7 @@ static const double rates[] = {24, 30, 45, 60, 75, 90, 120, 144, 165, 240, 360, 
 
 static void test_settles_from_any_start(void **state) {
     (void)state;
-    static const double guesses_ms[] = {1e-3, 1, 10, 100, 1e5};
+    static const double guesses_ms[] = {0, 1e-3, 1, 10, 100, 1e5};
     for (const recording *r = scenes; r < scenes + scene_count; r++)
         for (size_t i = 0; i < COUNT(rates); i++)
             for (size_t k = 0; k < COUNT(guesses_ms) && can_reach(r, rates[i]); k++) {
@@ -181,7 +181,8 @@ static void test_holds_through_heavy_jitter(void **state) {
 static void test_stays_within_the_options(void **state) {
     (void)state;
     governor_goal goal = {16, 3, 2};
-    governor g = governor_start(goal, 5);
+    governor g = governor_start(goal, 0);
+    assert_true(same_quality(g.quality, (quality){1, 3, 1}));
     for (int frame = 0; frame < SETTLE_FRAMES; frame++) g = governor_step(g, goal, 0.1);
     assert_true(same_quality(g.quality, (quality){1, 3, 2}));
     for (int frame = 0; frame < SETTLE_FRAMES; frame++) g = governor_step(g, goal, 1000);
