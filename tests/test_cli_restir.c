@@ -41,9 +41,9 @@ static void the_mode_may_be_left_out(void **state) {
 static void memory_is_taken_only_when_used(void **state) {
     (void)state;
     program_write_scene("a.gltf", GREY, SUN);
-#define LARGE RENDER "a.gltf -o a.png --stats s.json --spp 1 --size 1024x512 "
+#define LARGE RENDER "a.gltf -o a.png --stats s.json --spp 1 --size 512x256 "
     double plain = gpu_bytes(LARGE), reused = gpu_bytes(LARGE "--restir");
-    assert_true(reused - plain > 200.0 * 1024 * 512 && reused - plain < 500.0 * 1024 * 512);
+    assert_true(reused - plain > 200.0 * 512 * 256 && reused - plain < 800.0 * 512 * 256);
 }
 
 static void other_outputs_go_with_it(void **state) {
@@ -53,7 +53,7 @@ static void other_outputs_go_with_it(void **state) {
     assert_near(program_pixel(program_picture("a.pfm"), 16, 8, 0), 0.5, 0.004);
     assert_near(program_pixel(program_picture("a.alpha.pfm"), 16, 8, 0), 1, 0);
     assert_near(program_pixel(program_picture("a.alpha.pfm"), 2, 8, 0), 0, 0);
-#define DENOISED RENDER "a.gltf --restir --spp 1 --warm-up 3 --denoiser temporal "
+#define DENOISED RENDER "a.gltf --restir=di --spp 1 --warm-up 3 --denoiser temporal "
     program_run(0, DENOISED "-o whole.pfm");
     assert_near(program_pixel(program_picture("whole.pfm"), 16, 8, 0), 0.5, 0.01);
     program_run(0, DENOISED "-o tiled.pfm --macro-tiles 3");

@@ -36,7 +36,7 @@ static bool make_rows(wt_command id) {
 }
 
 static bool is_choice(const wt_option *option, const char *word) {
-    for (int i = 0; word && option->choices[i]; i++)
+    for (int i = 0; option->choices[i]; i++)
         if (strcasecmp(word, option->choices[i]) == 0) return true;
     return false;
 }
@@ -52,7 +52,7 @@ static int imply_values(wt_command id, int argc, const char **argv) {
         const wt_option *option = named ? wt_option_find(id, word + 2) : NULL;
         ended |= named && !word[2];
         is_value = option && option->type != WT_OPTION_FLAG;
-        if (!option || !option->implied || is_choice(option, i + 1 < argc ? argv[i + 1] : NULL))
+        if (!option || !option->implied || (i + 1 < argc && is_choice(option, argv[i + 1])))
             continue;
         words[count++] = option->implied;
         is_value = false;
