@@ -110,7 +110,7 @@ static void hits_report_ids_facing_and_opacity(void **state) {
         instance_at(32, 1, WT_INSTANCE_DISK | WT_INSTANCE_FILTERED),
         instance_at(36, 1, 0)};
     const wt_accel_instance placed[] = {{6, 0}, {1, 1}, {2, 1}, {3, 1}, {4, WT_NONE}, {5, WT_NONE}};
-    const wt_accel_input input = {triangles, 3, 2, prototypes, 2, instances, placed, 6, {0}};
+    const wt_accel_input input = {triangles, 3, 2, prototypes, 2, instances, placed, 6, {0}, false};
     const uint32_t world = WT_MERGED_CUSTOM_INDEX;
     const probe expected[] = {
         aim(0, 1, hit(world, 0, 0, true, 0)),
@@ -154,7 +154,7 @@ static void prototypes_survive_being_built_in_batches(void **state) {
         expected[i] = aim(4.0f * (float)i, 1, hit(i, 0, 0, true, 0));
     }
     const wt_accel_input input = {triangles, 0,      0,     prototypes, COUNT,
-                                  instances, placed, COUNT, {0}};
+                                  instances, placed, COUNT, {0},        false};
     check(state, &input, COUNT, expected, COUNT);
 }
 

@@ -1,5 +1,5 @@
 // Light through solids and windows, against closed forms.
-#include "render/camera_media.h"
+#include "render/renderer.h"
 #include "support/scenery.h"
 
 static double fresnel(double cosine, double eta) {
@@ -127,6 +127,16 @@ static void a_camera_starts_in_the_solids_around_it(void **state) {
     test_stage_end(&stage);
 }
 
+static wt_uvec2 camera_media(const test_stage *stage) {
+    wt_renderer *renderer;
+    assert_ok(wt_renderer_create(test_device(), &renderer, &test_error));
+    assert_ok(
+        wt_renderer_commit(renderer, stage->scene, &stage->camera, &stage->settings, &test_error));
+    wt_uvec2 media = renderer->root.camera.media;
+    wt_renderer_destroy(renderer);
+    return media;
+}
+
 static void only_a_closed_solid_holds_the_camera(void **state) {
     (void)state;
     test_stage stage = begin();
@@ -139,13 +149,13 @@ static void only_a_closed_solid_holds_the_camera(void **state) {
         tetrahedron.triangle_count = faces;
         assert_ok(wt_scene_add_mesh(stage.scene, &tetrahedron, &mesh, &test_error));
         test_add(&stage, mesh, test_glass(1.5f), around);
-        assert_int_equal(wt_camera_media(stage.scene, &stage.camera, 1).x != 0, faces == 4);
+        assert_int_equal(camera_media(&stage).x != 0, faces == 4);
     }
-    uint32_t inner = wt_camera_media(stage.scene, &stage.camera, 1).x;
+    uint32_t inner = camera_media(&stage).x;
     wt_mesh_id sphere = test_shape(&stage, WT_SHAPE_SPHERE);
     test_add(&stage, sphere, test_glass(1.5f), scenery_at(0, 0, 0, 9));
     test_add(&stage, sphere, test_glass(1.5f), scenery_at(4, 4, 5, 5)); // only its box holds it
-    wt_uvec2 media = wt_camera_media(stage.scene, &stage.camera, 1);
+    wt_uvec2 media = camera_media(&stage);
     assert_int_equal(media.x, (inner + 1) << 16 | inner);
     assert_int_equal(media.y, 0);
     test_stage_end(&stage);
