@@ -5,6 +5,7 @@
 #   make package  build/wavetrace-VERSION-linux-x86_64.tar.xz, which runs from any folder
 #   make install  the same files, under PREFIX (/usr/local)
 #   make test     builds and runs the tests
+#   make test-install  uses the archive, FetchContent and the wheel from outside the checkout
 #   make lint     checks format and style; FILES='a.c b.py' checks only those
 #   make format   formats the same files in place
 #
@@ -30,7 +31,7 @@ C_FILES = $(filter %.c %.cpp,$(FILES))
 FORMATTED = $(C_FILES) $(filter %.h %.hpp %.glsl %.comp %.rgen %.rmiss %.rchit %.rahit %.rint,$(FILES))
 PYTHON_FILES = $(filter %.py,$(FILES))
 
-.PHONY: all demo package install test everything lint format configure clean
+.PHONY: all demo package install test test-install everything lint format configure clean
 .NOTPARALLEL:
 
 all: configure
@@ -51,6 +52,9 @@ everything: configure
 
 test: everything
 	@ctest --test-dir build -j '$(JOBS)' --output-on-failure --no-tests=error
+
+test-install: all
+	@tests/install/run.sh build
 
 # clang-tidy reads generated headers, so it follows the build.
 lint: $(LINT_READY) $(if $(filter file,$(origin FILES)),everything,configure)

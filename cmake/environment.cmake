@@ -52,6 +52,7 @@ endif()
 find_path(WT_OPENEXR_INCLUDE_DIRECTORY OpenEXR/openexr.h REQUIRED)
 cmake_path(GET WT_OPENEXR_INCLUDE_DIRECTORY PARENT_PATH WT_ENVIRONMENT)
 if(IS_DIRECTORY ${WT_ENVIRONMENT}/conda-meta)
+    list(APPEND CMAKE_PREFIX_PATH ${WT_ENVIRONMENT}) # it may have been found only as CMake's own
     # Only with this does pkgconf cope with a space in the path.
     set(PKG_CONFIG_ARGN --define-prefix)
 else()

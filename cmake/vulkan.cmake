@@ -5,9 +5,9 @@ target_include_directories(wavetrace_objects SYSTEM PUBLIC ${WT_VMA_INCLUDE_DIRE
 # Only in the prefix: the loader finds the system's own by itself.
 find_library(WT_LAVAPIPE_LIBRARY vulkan_lvp NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)
 find_file(WT_LAVAPIPE_MANIFEST lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json
-    PATHS ${CMAKE_PREFIX_PATH} ${WT_ENVIRONMENT} PATH_SUFFIXES share/vulkan/icd.d NO_DEFAULT_PATH)
-find_file(WT_LAYER_MANIFEST VkLayer_khronos_validation.json PATHS ${CMAKE_PREFIX_PATH}
-    ${WT_ENVIRONMENT} PATH_SUFFIXES share/vulkan/explicit_layer.d NO_DEFAULT_PATH)
+    PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES share/vulkan/icd.d NO_DEFAULT_PATH)
+find_file(WT_LAYER_MANIFEST VkLayer_khronos_validation.json
+    PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES share/vulkan/explicit_layer.d NO_DEFAULT_PATH)
 wt_bundle_file(libvulkan_lvp.so ${WT_LAVAPIPE_LIBRARY})
 wt_bundle_file(lvp_icd.json ${WT_LAVAPIPE_MANIFEST})
 wt_bundle_file(layers/VkLayer_khronos_validation.json ${WT_LAYER_MANIFEST})

@@ -1,0 +1,16 @@
+# A user's project: on an installed wavetrace, or on one fetched from the git URL `REPOSITORY`.
+cmake_minimum_required(VERSION 3.25)
+project(consumer C CXX)
+
+if(REPOSITORY)
+    include(FetchContent)
+    FetchContent_Declare(wavetrace GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
+    FetchContent_MakeAvailable(wavetrace)
+else()
+    find_package(wavetrace 0.1 REQUIRED)
+endif()
+
+add_executable(sphere sphere.c)
+target_link_libraries(sphere PRIVATE wavetrace::wavetrace)
+add_executable(version version.cpp)
+target_link_libraries(version PRIVATE wavetrace::wavetrace)
