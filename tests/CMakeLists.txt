@@ -34,6 +34,12 @@ foreach(source ${tests})
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
+# lavapipe's subgroups have a lane for each 32 bits of this width.
+foreach(bits 128 512)
+    add_test(NAME test_gpu_portable_${bits} COMMAND test_gpu_portable queues*)
+    set_property(TEST test_gpu_portable_${bits} PROPERTY ENVIRONMENT LP_NATIVE_VECTOR_WIDTH=${bits})
+endforeach()
+
 add_subdirectory(layout)
 add_subdirectory(viewer)
 

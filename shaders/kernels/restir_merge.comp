@@ -52,6 +52,8 @@ void wt_merge_direct(uint index, wt_gpu_start start) {
         residual =
             wt_residual_share(r.count) *
             wt_estimate_load(wt_restir.previous.estimates[WT_DIRECT], start.previous).residual;
+    } else {
+        start.carried = 0.0; // unwritten if the path ended in the radiance cache at once
     }
     fresh.value *= r.weight;
     previous.value *= start.carried;

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/vector.h"
+#include "gpu/promises.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -12,7 +13,7 @@ enum { MAX_FAMILIES = 32 };
 
 // The optional extensions, by what they are for.
 typedef struct extension_set {
-    bool query, pipeline, statistics, generated, matrices, nvidia_cores, amd_cores;
+    bool query, pipeline, statistics, generated, matrices, reconvergence, nvidia_cores, amd_cores;
 } extension_set;
 
 typedef struct feature_chain {
@@ -27,6 +28,7 @@ typedef struct feature_chain {
     VkPhysicalDeviceMaintenance5FeaturesKHR maintenance5;
     VkPhysicalDeviceDeviceGeneratedCommandsFeaturesEXT generated;
     VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices;
+    VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR reconvergence;
 } feature_chain;
 
 #define REQUIRED(version, name)                                                                    \
@@ -78,6 +80,8 @@ static void start_features(feature_chain *chain, extension_set with) {
     if (with.statistics)
         LINK(chain, &chain->statistics, PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR);
     if (with.matrices) LINK(chain, &chain->matrices, COOPERATIVE_MATRIX_FEATURES_KHR);
+    if (with.reconvergence)
+        LINK(chain, &chain->reconvergence, SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR);
     if (with.generated) {
         LINK(chain, &chain->maintenance5, MAINTENANCE_5_FEATURES_KHR);
         LINK(chain, &chain->generated, DEVICE_GENERATED_COMMANDS_FEATURES_EXT);
@@ -98,6 +102,7 @@ static wt_status find_extensions(VkPhysicalDevice handle, extension_set *has, wt
         has->statistics |= !strcmp(name, VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
         has->generated |= !strcmp(name, VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME);
         has->matrices |= !strcmp(name, VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME);
+        has->reconvergence |= !strcmp(name, VK_KHR_SHADER_MAXIMAL_RECONVERGENCE_EXTENSION_NAME);
         maintenance5 |= !strcmp(name, VK_KHR_MAINTENANCE_5_EXTENSION_NAME);
         has->nvidia_cores |= !strcmp(name, VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME);
         has->amd_cores |= !strcmp(name, VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME);
@@ -142,6 +147,8 @@ static void read_features(wt_adapter *adapter, extension_set has) {
     adapter->has_int16 = chain.core.features.shaderInt16;
     adapter->has_storage16 = chain.v11.storageBuffer16BitAccess;
     adapter->has_statistics = chain.statistics.pipelineExecutableInfo;
+    if (chain.reconvergence.shaderMaximalReconvergence)
+        adapter->promises |= WT_PROMISE_RECONVERGENCE;
     adapter->has_generated =
         chain.generated.deviceGeneratedCommands && chain.maintenance5.maintenance5;
     adapter->has_matrices = chain.matrices.cooperativeMatrix && chain.v12.shaderFloat16 &&
@@ -165,6 +172,16 @@ static uint32_t texture_limit(const VkPhysicalDeviceVulkan12Properties *v12, wt_
     uint32_t least = type == WT_DEVICE_CPU ? 1u << 14 : 1u << 19;
     for (size_t i = 0; i < WT_COUNT(limits); i++) least = WT_MIN(least, limits[i]);
     return least;
+}
+
+static void read_promises(wt_adapter *adapter, const VkPhysicalDeviceVulkan12Properties *v12) {
+    if (v12->shaderSignedZeroInfNanPreserveFloat32) adapter->promises |= WT_PROMISE_SPECIAL_FLOATS;
+    if (v12->shaderSignedZeroInfNanPreserveFloat16) adapter->promises |= WT_PROMISE_SPECIAL_HALVES;
+    adapter->keeps_promises = v12->driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY ||
+                              v12->driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+    // Only the CPU device enables the extension without need, so that tests can use it.
+    if (adapter->keeps_promises && adapter->info.type != WT_DEVICE_CPU)
+        adapter->promises &= ~(uint32_t)WT_PROMISE_RECONVERGENCE;
 }
 
 static void read_properties(wt_adapter *adapter, extension_set has) {
@@ -201,6 +218,7 @@ static void read_properties(wt_adapter *adapter, extension_set has) {
         lack(adapter, "subgroup ballot, vote and arithmetic");
     if (v13.maxSubgroupSize > WT_MAX_MATRIX_SUBGROUP) adapter->has_matrices = false;
     adapter->largest_buffer_bytes = WT_MIN(v11.maxMemoryAllocationSize, v13.maxBufferSize);
+    read_promises(adapter, &v12);
     adapter->max_textures = texture_limit(&v12, info->type);
 
     uint32_t threads = nvidia.shaderSMCount * nvidia.shaderWarpsPerSM * v11.subgroupSize +
@@ -254,11 +272,13 @@ typedef struct request {
 
 static void fill_request(request *r, const wt_adapter *adapter, wt_device_traits traits) {
     bool query = traits.query, pipeline = traits.pipeline;
+    bool reconvergence = adapter->promises & WT_PROMISE_RECONVERGENCE;
     feature_chain *chain = &r->chain;
     start_features(chain, (extension_set){.query = query,
                                           .pipeline = pipeline,
                                           .statistics = adapter->has_statistics,
                                           .matrices = traits.matrix.m > 0,
+                                          .reconvergence = reconvergence,
                                           .generated = traits.generated});
     for (size_t i = 0; i < WT_COUNT(required_features); i++) *required_feature(chain, i) = VK_TRUE;
     chain->core.features.shaderInt16 = adapter->has_int16;
@@ -269,7 +289,7 @@ static void fill_request(request *r, const wt_adapter *adapter, wt_device_traits
     chain->accel.accelerationStructure = chain->query.rayQuery = VK_TRUE;
     chain->pipeline.rayTracingPipeline = chain->pipeline.rayTracingPipelineTraceRaysIndirect =
         VK_TRUE;
-    chain->matrices.cooperativeMatrix = VK_TRUE;
+    chain->matrices.cooperativeMatrix = chain->reconvergence.shaderMaximalReconvergence = VK_TRUE;
     chain->statistics.pipelineExecutableInfo = VK_TRUE;
     chain->maintenance5.maintenance5 = chain->generated.deviceGeneratedCommands = VK_TRUE;
 
@@ -284,6 +304,7 @@ static void fill_request(request *r, const wt_adapter *adapter, wt_device_traits
     if (adapter->has_statistics)
         extensions[count++] = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
     if (traits.matrix.m) extensions[count++] = VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME;
+    if (reconvergence) extensions[count++] = VK_KHR_SHADER_MAXIMAL_RECONVERGENCE_EXTENSION_NAME;
     if (traits.generated) {
         extensions[count++] = VK_KHR_MAINTENANCE_5_EXTENSION_NAME;
         extensions[count++] = VK_EXT_DEVICE_GENERATED_COMMANDS_EXTENSION_NAME;

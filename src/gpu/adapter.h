@@ -19,6 +19,8 @@ typedef struct wt_adapter {
     uint32_t resident_threads, max_textures;
     uint64_t largest_buffer_bytes;
     bool has_float16, has_int16, has_storage16, has_statistics, has_generated, has_matrices;
+    uint32_t promises;   // the WT_PROMISE_* that the device can give
+    bool keeps_promises; // unasked, as the tests have shown
     wt_sharing sharing;
 } wt_adapter;
 

@@ -22,9 +22,8 @@ static VkBufferUsageFlags every_usage(const wt_device *device) {
     return usage;
 }
 
-static VmaAllocationCreateInfo placement(wt_memory memory) {
-    if (memory == WT_MEMORY_DEVICE)
-        return (VmaAllocationCreateInfo){.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
+static VmaAllocationCreateInfo placement(const wt_device *device, wt_memory memory) {
+    if (memory == WT_MEMORY_DEVICE) return wt_device_placement(device);
     return (VmaAllocationCreateInfo){
         .flags =
             VMA_ALLOCATION_CREATE_MAPPED_BIT |
@@ -80,7 +79,7 @@ wt_status wt_buffer_create(wt_device *device, uint64_t bytes, wt_memory memory, 
     VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                .size = WT_MIN(padded, largest),
                                .usage = every_usage(device)};
-    VmaAllocationCreateInfo where = placement(memory);
+    VmaAllocationCreateInfo where = placement(device, memory);
     return allocate(device, &info, &where, ADDRESS_ALIGNMENT, bytes, purpose, buffer, error);
 }
 

@@ -68,4 +68,11 @@ struct wt_device {
     atomic_bool stalled;
 };
 
+// An integrated GPU may call only a small part of the memory its own, and the rest serves as well.
+static inline VmaAllocationCreateInfo wt_device_placement(const wt_device *device) {
+    const VkMemoryPropertyFlags own = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+    return (VmaAllocationCreateInfo){.requiredFlags = device->traits.unified_memory ? 0 : own,
+                                     .preferredFlags = own};
+}
+
 #endif

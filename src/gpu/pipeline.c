@@ -5,6 +5,7 @@
 #include "base/vector.h"
 #include "gpu/cache.h"
 #include "gpu/context.h"
+#include "gpu/promises.h"
 
 #include <string.h>
 
@@ -19,6 +20,21 @@ typedef struct stage_list {
     uint32_t index_of[WT_KERNEL_SHADERS]; // in `stages`, or VK_SHADER_UNUSED_KHR
 } stage_list;
 
+static uint32_t promises_to_ask(const wt_device *device) {
+    return device->adapter.keeps_promises ? 0 : device->adapter.promises;
+}
+
+static wt_status load_module(const wt_device *device, const wt_shader *shader,
+                             VkShaderModule *module, wt_error *error) {
+    VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO};
+    uint32_t *words = wt_promises_declare(shader, promises_to_ask(device), &info.codeSize);
+    if (!words) return wt_fail_memory(error);
+    info.pCode = words;
+    VkResult result = vkCreateShaderModule(device->handle, &info, NULL, module);
+    free(words);
+    return wt_vk_check(result, "load a shader", error);
+}
+
 static wt_status load_stages(const wt_kernel *kernel, stage_list *list, wt_error *error) {
     static const VkShaderStageFlagBits ray_stages[] = {
         VK_SHADER_STAGE_RAYGEN_BIT_KHR, VK_SHADER_STAGE_MISS_BIT_KHR,
@@ -32,12 +48,8 @@ static wt_status load_stages(const wt_kernel *kernel, stage_list *list, wt_error
         const wt_shader *shader = wt_kernel_shader(&kernel->desc, i);
         list->index_of[i] = shader ? list->count : VK_SHADER_UNUSED_KHR;
         if (!shader) continue;
-        VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                         .codeSize = shader->bytes,
-                                         .pCode = shader->words};
         VkShaderModule module;
-        WT_VK_TRY(vkCreateShaderModule(kernel->device->handle, &info, NULL, &module),
-                  "load a shader");
+        WT_TRY(load_module(kernel->device, shader, &module, error));
         list->stages[list->count++] = (VkPipelineShaderStageCreateInfo){
             .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
             .stage = kernel->traces_rays ? ray_stages[i] : VK_SHADER_STAGE_COMPUTE_BIT,
@@ -113,7 +125,7 @@ static uint64_t cache_key(const wt_kernel *kernel) {
     const uint32_t setting[] = {properties->vendorID,      properties->deviceID,
                                 properties->driverVersion, device->traits.query,
                                 device->traits.pipeline,   device->traits.generated,
-                                kernel->desc.selectable};
+                                kernel->desc.selectable,   promises_to_ask(device)};
     uint64_t key = wt_hash_bytes(0, properties->pipelineCacheUUID, VK_UUID_SIZE);
     key = wt_hash_bytes(key, setting, sizeof setting);
     for (int i = 0; i < WT_KERNEL_SHADERS; i++) {

@@ -95,7 +95,7 @@ static wt_status create_image(wt_device *device, const wt_texture_source *source
                                 .width = info.extent.width,
                                 .height = info.extent.height,
                                 .levels = info.mipLevels};
-    VmaAllocationCreateInfo where = {.requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
+    VmaAllocationCreateInfo where = wt_device_placement(device);
     VkResult result =
         vmaCreateImage(device->allocator, &info, &where, &image->handle, &image->allocation, NULL);
     uint64_t bytes = wt_image_bytes(source->image);

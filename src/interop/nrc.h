@@ -16,7 +16,8 @@
 // Training paths keep the features of the scene and the camera, and choose lights as the film's do.
 // They take no clamp, and no feature that gives a slot further records.
 #define WT_NRC_SCENE_FEATURES                                                                      \
-    (((2u * WT_SCENE_VARYING_FILTER - 1u) & ~WT_SCENE_CLAMP) | WT_SCENE_RESAMPLED)
+    (((2u * WT_SCENE_VARYING_FILTER - 1u) & ~WT_SCENE_CLAMP) | WT_SCENE_RESTYLED |                 \
+     WT_SCENE_RESAMPLED)
 
 // Bounce limits up to this are learnt. A higher one counts as none.
 #define WT_NRC_MAX_BOUNCES 16u

@@ -134,6 +134,7 @@ static void record_training(wt_nrc *nrc, const wt_recorder *r, float rate) {
 }
 
 uint32_t wt_nrc_warm_up(wt_nrc *nrc, const wt_recorder *r) {
+    wt_commands_barrier(r->commands); // the tallies may just have been cleared
     if (nrc->rounds == 0) wt_nrc_network_reset(&nrc->network, r->commands);
     record_paths(nrc, r);
     wt_commands_barrier(r->commands);
