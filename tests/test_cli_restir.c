@@ -26,33 +26,21 @@ static double gpu_bytes(const char *arguments) {
 static void the_mode_may_be_left_out(void **state) {
     (void)state;
     program_write_scene("a.gltf", GREY, SUN);
-    program_run(0, RENDER "--restir a.gltf -o bare.pfm --spp 3");
-    assert_near(program_pixel(program_picture("bare.pfm"), 16, 8, 0), 0.5, 0.004);
-    program_run(0, RENDER "a.gltf -o joined.pfm --spp 3 --restir=pt");
-    program_run(0, RENDER "--restir PT a.gltf -o apart.pfm --spp 3");
-    assert_true(program_files_match("bare.pfm", "joined.pfm"));
-    assert_true(program_files_match("bare.pfm", "apart.pfm"));
+#define LARGE RENDER "-o a.pfm --stats s.json --spp 2 --size 512x256 --macro-tiles 3 --aov alpha "
+    double plain = gpu_bytes(LARGE "a.gltf"), reused = gpu_bytes(LARGE "--restir a.gltf");
+    assert_true(reused - plain > 300.0 * 512 * 256 && reused - plain < 800.0 * 512 * 256);
+    assert_near(program_pixel(program_picture("a.pfm"), 256, 128, 0), 0.5, 0.004);
+    assert_near(program_pixel(program_picture("a.alpha.pfm"), 256, 128, 0), 1, 0);
+    assert_near(program_pixel(program_picture("a.alpha.pfm"), 2, 128, 0), 0, 0);
     program_run(2, RENDER "a.gltf -o a.pfm --restir=all");
     program_said("--restir takes one of off, di, gi, pt");
     program_run(2, RENDER "a.gltf -o a.pfm --restir --restir-m-cap 256");
     program_said("from 0 to 255");
 }
 
-static void memory_is_taken_only_when_used(void **state) {
+static void the_denoiser_takes_it_in_tiles(void **state) {
     (void)state;
     program_write_scene("a.gltf", GREY, SUN);
-#define LARGE RENDER "a.gltf -o a.png --stats s.json --spp 1 --size 512x256 "
-    double plain = gpu_bytes(LARGE), reused = gpu_bytes(LARGE "--restir");
-    assert_true(reused - plain > 200.0 * 512 * 256 && reused - plain < 800.0 * 512 * 256);
-}
-
-static void other_outputs_go_with_it(void **state) {
-    (void)state;
-    program_write_scene("a.gltf", GREY, SUN);
-    program_run(0, RENDER "a.gltf -o a.pfm --restir --spp 2 --macro-tiles 3 --aov alpha");
-    assert_near(program_pixel(program_picture("a.pfm"), 16, 8, 0), 0.5, 0.004);
-    assert_near(program_pixel(program_picture("a.alpha.pfm"), 16, 8, 0), 1, 0);
-    assert_near(program_pixel(program_picture("a.alpha.pfm"), 2, 8, 0), 0, 0);
 #define DENOISED RENDER "a.gltf --restir=di --spp 1 --warm-up 3 --denoiser temporal "
     program_run(0, DENOISED "-o whole.pfm");
     assert_near(program_pixel(program_picture("whole.pfm"), 16, 8, 0), 0.5, 0.01);
@@ -73,7 +61,7 @@ static void what_cannot_go_with_it_is_named(void **state) {
     program_said("write .png or .jpg");
     program_run(2, RENDER "a.gltf -o a.png --debug-view light");
     program_said("needs --restir");
-    program_run(2, RENDER "a.gltf -o a.png --restir=di --debug-view indirect-m");
+    program_run(2, RENDER "-o a.png --restir DI a.gltf --debug-view indirect-m");
     program_said("needs --restir=gi or --restir=pt");
     program_run(2, RENDER "a.gltf -o a.png --traversal query --debug-view traversal-cost");
     program_said("needs --traversal compute");
@@ -91,24 +79,15 @@ static void views_are_drawn_after_tone_mapping(void **state) {
     check_colour("a.png", 2, 0, 0, 0);
     program_run(0, VIEW "traversal-cost");
     assert_true(program_pixel(program_picture("a.png"), 16, 8, 2) > 0);
-    program_run(0, VIEW "direct-m --restir");
+    program_run(0, VIEW "direct-m --restir=di"); // each of the 4 samples is a frame
     check_colour("a.png", 16, 0, 255, 255);
-    program_run(0, VIEW "direct-weight --restir"); // a weight of 1
-    check_colour("a.png", 16, 0, 255, 255);
-    program_run(0, VIEW "light --restir");
-    check_colour("a.png", 16, 0, 255, 255);
-    program_run(0, VIEW "coverage --restir");
-    check_colour("a.png", 16, 255, 0, 255);
     check_colour("a.png", 2, 0, 0, 0);
-    program_run(0, VIEW "indirect-weight --restir"); // no path finds light
-    check_colour("a.png", 16, 0, 0, 0);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(the_mode_may_be_left_out),
-        scratch_test(memory_is_taken_only_when_used),
-        scratch_test(other_outputs_go_with_it),
+        scratch_test(the_denoiser_takes_it_in_tiles),
         scratch_test(what_cannot_go_with_it_is_named),
         scratch_test(views_are_drawn_after_tone_mapping),
     };

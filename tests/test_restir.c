@@ -372,6 +372,33 @@ static void moving_objects_keep_their_history(void **state) {
     test_stage_end(s);
 }
 
+static void views_show_the_reservoirs(void **state) {
+    (void)state;
+    room r = begin_room();
+    test_stage *s = &r.stage;
+    s->settings.restir = WT_RESTIR_PT;
+    test_look(s, XYZ(0, 3, 2.1), XYZ(0, 0, 2), 10);
+    wt_renderer *renderer = scenery_commit(s);
+    for (int frame = 0; frame < 16; frame++) next_frame(renderer, s);
+    // Light 0 is the first of the four, and shows as red.
+    const struct {
+        wt_debug_view view;
+        uint8_t red, green, blue;
+        double least, most;
+    } views[] = {{WT_DEBUG_COVERAGE, 255, 255, 255, 0.95, 1},
+                 {WT_DEBUG_LIGHT, 255, 0, 0, 0.02, 0.5},
+                 {WT_DEBUG_DIRECT_WEIGHT, 0, 0, 0, 0, 0.02},
+                 {WT_DEBUG_INDIRECT_WEIGHT, 0, 0, 0, 0, 0.05}};
+    for (size_t i = 0; i < WT_COUNT(views); i++) {
+        s->settings.debug_view = views[i].view;
+        next_frame(renderer, s);
+        double share = view_share(renderer, views[i].red, views[i].green, views[i].blue);
+        assert_true(share >= views[i].least && share <= views[i].most);
+    }
+    wt_renderer_destroy(renderer);
+    test_stage_end(s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(direct_reuse_is_unbiased),
@@ -384,6 +411,7 @@ int main(void) {
         cmocka_unit_test(lights_that_go_out_leave_nothing),
         cmocka_unit_test(history_follows_the_surfaces),
         cmocka_unit_test(moving_objects_keep_their_history),
+        cmocka_unit_test(views_show_the_reservoirs),
         scenery_test_on_each_traversal(the_wavefront_agrees),
     };
     return cmocka_run_group_tests(tests, make_reference, drop_reference);
