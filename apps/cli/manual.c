@@ -68,7 +68,7 @@ static void print_option(const wt_option *option, command_table table) {
 }
 
 void print_manual(command_table table) {
-    printf(".TH WAVETRACE 1 \"\" \"wavetrace %s\"\n.nh\n.ad l\n"
+    printf(".TH WAVETRACE 1 \"\" \"wavetrace %s\"\n.nr HY 0\n.nh\n.ad l\n"
            ".SH NAME\nwavetrace \\- a Vulkan path tracer\n.SH SYNOPSIS\n.nf\n",
            wt_version());
     print_roff(program_usage);

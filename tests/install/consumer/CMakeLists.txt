@@ -12,5 +12,12 @@ endif()
 
 add_executable(sphere sphere.c)
 target_link_libraries(sphere PRIVATE wavetrace::wavetrace)
-add_executable(version version.cpp)
+
+# A C++ user, whose own runtime may be older than the one that wavetrace's dependencies need.
+file(CONFIGURE OUTPUT version.cpp CONTENT [[
+#include <iostream>
+#include <wavetrace/wavetrace.h>
+int main() { std::cout << wt_version() << '\n'; }
+]])
+add_executable(version ${CMAKE_CURRENT_BINARY_DIR}/version.cpp)
 target_link_libraries(version PRIVATE wavetrace::wavetrace)
