@@ -25,8 +25,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenes", nargs="+", type=Path)
     parser.add_argument("--seconds", type=float, default=0.4)
+    parser.add_argument("--schedule", default="auto")
     args = parser.parse_args()
-    with wt.Renderer(size=(256, 256), spp=1) as renderer:
+    persistent = "off" if args.schedule == "megakernel" else "auto"
+    options = {"schedule": args.schedule, "persistent": persistent}
+    with wt.Renderer(size=(256, 256), spp=1, **options) as renderer:
         print(f"{renderer.device['name']}: rounds a second, with 4 bounces and with no limit")
         for path in args.scenes:
             scene = wt.load(path)
