@@ -31,6 +31,7 @@ target_compile_definitions(wavetrace_objects PRIVATE WT_VERSION="${PROJECT_VERSI
 
 include(cmake/dependencies.cmake)
 include(cmake/draco.cmake)
+include(cmake/spirv.cmake)
 include(cmake/usd.cmake)
 include(cmake/oidn.cmake)
 include(cmake/mpi.cmake)

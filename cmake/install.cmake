@@ -3,7 +3,7 @@ set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Libraries, under the prefix")
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-set(modules draco oidn usd mpi viewer)
+set(modules draco spirv oidn usd mpi viewer)
 install(TARGETS wavetrace EXPORT wavetrace INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS wavetrace_cli)
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
@@ -60,5 +60,5 @@ add_custom_target(archive
             wavetrace-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}
     USES_TERMINAL VERBATIM)
 list(TRANSFORM modules APPEND _module)
-list(REMOVE_ITEM modules draco_module) # the library depends on it
+list(REMOVE_ITEM modules draco_module spirv_module) # the library depends on them
 add_dependencies(archive wavetrace_cli ${modules})

@@ -32,7 +32,7 @@ add_dependencies(python_package python_declarations wavetrace)
 
 # The wheel holds the library, its modules and all that they need. It can hold no links.
 if(SKBUILD)
-    set(modules draco oidn usd)
+    set(modules draco spirv oidn usd)
     add_dependencies(python_package oidn_module usd_module)
     set_property(TARGET wavetrace PROPERTY VERSION)
     install(FILES ${package}/_ffi.py DESTINATION wavetrace COMPONENT python)

@@ -2,10 +2,12 @@
 #include "gpu/pipeline.h"
 #include "base/hash.h"
 
+#include "base/module.h"
 #include "base/vector.h"
 #include "gpu/cache.h"
 #include "gpu/context.h"
 #include "gpu/promises.h"
+#include "gpu/spirv_module.h"
 
 #include <string.h>
 
@@ -24,10 +26,26 @@ static uint32_t promises_to_ask(const wt_device *device) {
     return device->adapter.keeps_promises ? 0 : device->adapter.promises;
 }
 
-static wt_status load_module(const wt_device *device, const wt_shader *shader,
+// Lavapipe inlines and optimises a shader's dead branches before it drops them, in every process.
+// Returns null to leave the shader as it is.
+static uint32_t *prune(const wt_kernel *kernel, const wt_shader *shader, size_t *bytes) {
+    void *pruner;
+    if (kernel->device->adapter.info.type != WT_DEVICE_CPU || !shader->constant_mask ||
+        wt_module_symbol("spirv", "wt_spirv_prune", &pruner, NULL) != WT_OK)
+        return NULL;
+    return ((wt_spirv_pruner *)pruner)(shader, kernel->desc.constants, bytes);
+}
+
+static wt_status load_module(const wt_kernel *kernel, const wt_shader *shader,
                              VkShaderModule *module, wt_error *error) {
     VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO};
-    uint32_t *words = wt_promises_declare(shader, promises_to_ask(device), &info.codeSize);
+    const wt_device *device = kernel->device;
+    wt_shader code = *shader;
+    uint32_t *pruned = prune(kernel, shader, &code.bytes);
+    if (pruned) code.words = pruned;
+    uint32_t *words =
+        wt_promises_declare(pruned ? &code : shader, promises_to_ask(device), &info.codeSize);
+    free(pruned);
     if (!words) return wt_fail_memory(error);
     info.pCode = words;
     VkResult result = vkCreateShaderModule(device->handle, &info, NULL, module);
@@ -49,7 +67,7 @@ static wt_status load_stages(const wt_kernel *kernel, stage_list *list, wt_error
         list->index_of[i] = shader ? list->count : VK_SHADER_UNUSED_KHR;
         if (!shader) continue;
         VkShaderModule module;
-        WT_TRY(load_module(kernel->device, shader, &module, error));
+        WT_TRY(load_module(kernel, shader, &module, error));
         list->stages[list->count++] = (VkPipelineShaderStageCreateInfo){
             .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
             .stage = kernel->traces_rays ? ray_stages[i] : VK_SHADER_STAGE_COMPUTE_BIT,
