@@ -69,6 +69,13 @@ void wt_merge_direct(uint index, wt_gpu_start start) {
     wt_direct_store(index, r);
 }
 
+// The history's MIS weight for a path with these densities. The balance heuristic alone would let a
+// sample grow `count` times in one frame, as it does where a pixel slips into a corner.
+float wt_history_share(uint count, float before, float now) {
+    const float most_growth = 2.0;
+    return min(wt_balance(float(count) * before, now), most_growth * before / max(now, 1e-37));
+}
+
 void wt_merge_indirect(uint index, wt_gpu_start start) {
     if (start.previous == WT_NONE || wt_restir.caps[WT_INDIRECT] == 0u) return;
     wt_indirect r = wt_indirect_load(wt_restir.current.indirect, index);
@@ -81,8 +88,8 @@ void wt_merge_indirect(uint index, wt_gpu_start start) {
     float back = now.own.density;
     if (!wt_reuse_is(WT_REUSE_EDITED))
         back = wt_shift_target(WT_INDIRECT, wt_shift_load(WT_INDIRECT, wt_shift_index(index, 0u)));
-    vec2 shares = vec2(wt_balance(now.own.density, float(count) * back),
-                       wt_balance(float(count) * before.own.density, previous.density));
+    vec2 shares = vec2(1.0 - wt_history_share(count, back, now.own.density),
+                       wt_history_share(count, before.own.density, previous.density));
     vec2 weights =
         shares * vec2(wt_indirect_weight(now.own, r.flux), wt_indirect_weight(previous, old.flux));
     now.own.value *= shares.x;
