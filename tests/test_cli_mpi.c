@@ -1,5 +1,6 @@
 // --mpi on 1, 2 and 3 ranks of this machine.
 #include "support/program.h"
+#include "support/usd.h"
 
 #include <math.h>
 #include <signal.h>
@@ -114,6 +115,23 @@ static void ranks_share_frames_at_the_first_ones_exposure(void **state) {
     }
 }
 
+static void a_light_that_goes_out_leaves_the_exposure(void **state) {
+    (void)state;
+    usd_write("a.usda", "",
+              "def Mesh 'A' {" USD_SQUARE "}\n"
+              "def DomeLight 'Sky' {\nfloat inputs:intensity = 0.01\n}\n"
+              "def DistantLight 'Sun' {\nfloat inputs:intensity = 0.1\n"
+              "token visibility.timeSamples = {0: 'inherited', 1: 'invisible'}\n}\n");
+#define FADE "render a.usda --size 70x45 --spp 32 --frames 0:5 --fps 1 "
+    use_ranks(0);
+    program_run(0, FADE "-o whole#.png");
+    program_said("metered the picture");
+    use_ranks(2);
+    program_run(0, FADE "-o a#.png --mpi");
+    for (char path[] = "a1.png"; path[1] <= '5'; path[1]++)
+        assert_true(program_files_match(path, "whole1.png"));
+}
+
 static void ranks_share_a_batch_and_its_journal(void **state) {
     (void)state;
     program_write_scene("a.gltf", "{}", "");
@@ -171,6 +189,7 @@ int main(void) {
         scratch_test(ranks_share_a_pictures_samples),
         scratch_test(a_killed_render_resumes_on_other_ranks),
         scratch_test(ranks_share_frames_at_the_first_ones_exposure),
+        scratch_test(a_light_that_goes_out_leaves_the_exposure),
         scratch_test(ranks_share_a_batch_and_its_journal),
         scratch_test(one_ranks_fault_ends_them_all),
     };

@@ -212,7 +212,7 @@ static wt_status choose_exposure(run *r, wt_error *error) {
     const wt_options *options = &r->job->options;
     bool photometric = wt_has_photometric_light(wt_asset_scene(r->job->asset));
     float *exposure = &r->result->exposure;
-    if (r->step > 0 && is_metered(options, photometric))
+    if (r->step > 0 && is_metered(options, true)) // the first frame may have other lights
         return wt_shift_await(&r->frames.shift, exposure)
                    ? WT_OK
                    : wt_fail(error, WT_ERROR_CANCELLED, "interrupted");
