@@ -144,11 +144,13 @@ def test_faults_are_exceptions_that_name_the_cause(renderer, tmp_path):
         (lambda: scene.add_mesh(SQUARE[0], [[0, 1, -1]]), ValueError, "whole numbers"),
         (lambda: scene.add_mesh(*SQUARE, normals=[[0, 0, 1]]), ValueError, "4 vertices"),
         (lambda: mesh.update(positions=np.zeros((9, 3))), ValueError, "normals too"),
+        (lambda: scene.add_mesh(SQUARE[0]), ValueError, "need indices"),
         (lambda: wt.Scene().add_instance(mesh, paint), ValueError, "of this scene"),
         (lambda: scene.add_camera(transform=wt.place([1, 2, 3]).T), ValueError, "transposed"),
         (lambda: renderer.render(scene, spp=0), ValueError, "spp"),
         (lambda: renderer.render(scene, sp=1), ValueError, "unknown option 'sp'"),
         (lambda: renderer.render(scene, env="studio"), ValueError, "goes to load"),
+        (lambda: renderer.render(scene, render_scale=0.5, aov="cryptomatte"), ValueError, "scale"),
         (lambda: renderer.render(wt.Scene()), ValueError, "no camera"),
         (lambda: renderer.render(scene, progress=lambda _: 1 / 0), ZeroDivisionError, "zero"),
     ]
@@ -157,6 +159,50 @@ def test_faults_are_exceptions_that_name_the_cause(renderer, tmp_path):
             action()
     assert paint.metallic == 0
     assert renderer.render(scene)[8, 8, 0] == pytest.approx(0.2, rel=1e-3)
+
+
+def test_a_callback_cannot_pull_the_renderer_or_scene_from_under_its_call(renderer):
+    scene, paint = lit_square()
+    views = [(scene.cameras[0], renderer.render(scene), np.ones((16, 16), bool))]
+    for action in (renderer.close, renderer.display, lambda: renderer.render(scene)):
+        with pytest.raises(ValueError, match="its own renderer"):
+            renderer.render(scene, progress=lambda _, act=action: act())
+        with pytest.raises(ValueError, match="its own renderer"):
+            renderer.render_views(scene, [0], progress=lambda _, act=action: act())
+    with pytest.raises(ValueError, match="during render_views"):
+        renderer.render_views(scene, [0], progress=lambda _: scene.add_material())
+    with pytest.raises(ValueError, match="its own renderer"):
+        wt.fit(
+            renderer,
+            scene,
+            views,
+            [paint],
+            parameters="base_color",
+            progress=lambda _: renderer.close(),
+        )
+    paint.base_color = 0.5
+    assert renderer.render(scene)[8, 8, 0] == pytest.approx(0.5, rel=1e-3)
+
+
+def test_a_built_scenes_camera_is_found_by_name_or_position(renderer):
+    scene, _ = lit_square()
+    scene.add_camera(name="behind", transform=wt.place([0, 0, -2]))
+    assert renderer.render(scene, 0).any()
+    assert not renderer.render(scene, 1).any()
+    assert not renderer.render(scene, "behind").any()
+
+
+def test_the_process_may_end_while_a_daemon_thread_renders():
+    script = """if True:
+        import threading, wavetrace as wt
+        from test_package import lit_square
+        renderer, started = wt.Renderer(size=(16, 16), spp=2**31), threading.Event()
+        options = {"scene": lit_square()[0], "progress": lambda _: started.set()}
+        threading.Thread(target=renderer.render, kwargs=options, daemon=True).start()
+        started.wait()
+    """
+    command = [sys.executable, "-B", "-c", script]
+    subprocess.run(command, check=True, cwd=Path(__file__).parent, timeout=120)
 
 
 def test_other_threads_run_and_ctrl_c_keeps_the_samples(renderer):

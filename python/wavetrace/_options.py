@@ -76,3 +76,9 @@ class Options:
                 if item is not None and (text := _format(option, item)):
                     self._texts.append(from_text(text))
                     call(lib.wt_options_set, self.pointer, COMMAND, option.name, self._texts[-1])
+
+    def check(self) -> None:
+        """Refuses the pairs that the command does. Every picture can be a PNG file."""
+        self._texts.append(from_text("picture.png"))
+        self.pointer.output = self._texts[-1]
+        call(lib.wt_options_check, self.pointer, COMMAND)

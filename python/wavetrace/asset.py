@@ -51,7 +51,7 @@ class Asset(Scene):
     def set_time(self, seconds: float) -> None:
         """Poses what the file's animations move."""
         with self._lock:
-            self._edits += 1
+            self._begin_edit()
             call(lib.wt_asset_set_time, self._asset, seconds)
 
     def _choose_view(self, keywords: Mapping[str, object], settings: Data) -> Data:

@@ -153,11 +153,13 @@ def _run_fit(
     renderer: Renderer, scene: Scene, desc: Data, progress: Callable[[FitState], object] | None
 ) -> FitState:
     made, state = ffi.new("wt_fit **"), ffi.new("wt_fit_state *")
+    scene._begin_edit()
     renderer._committed = None
-    scene._edits += 1
     try:
+        renderer._fits += 1
         renderer._call(lib.wt_fit_create, scene._pointer, desc, made)
         while True:
+            renderer._committed = None  # `progress` may have rendered
             call(lib.wt_fit_step, made[0], renderer._reporter(None).pointer[0], state)
             now = FitState(**to_python(state[0]))
             if progress:
@@ -166,3 +168,4 @@ def _run_fit(
                 return now
     finally:
         lib.wt_fit_destroy(made[0])
+        renderer._fits -= 1

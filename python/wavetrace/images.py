@@ -36,7 +36,7 @@ def give(pixels: ArrayLike, what: str, *, rgba: bool = False) -> Data:
         array = array[..., None]
     if array.ndim != 3 or not 1 <= array.shape[2] <= 4:
         raise InvalidArgumentError(f"{what} has the shape {shape}, not (height, width, 1 to 4)")
-    if array.dtype.kind != "f" and array.dtype not in (np.uint8, np.uint16):
+    if array.dtype.kind not in "fb" and array.dtype not in (np.uint8, np.uint16):
         raise InvalidArgumentError(f"{what} holds {array.dtype}, not floats, uint8 or uint16")
     kind = next((k for k, t in _TYPES.items() if array.dtype == t), lib.WT_PIXEL_F32)
     height, width, given = array.shape

@@ -64,10 +64,12 @@ class Request:
         return camera._view(settings), settings
 
 
-def _close(device: Data, renderer: Data) -> None:
-    if not is_forked():
+def _close(device: Data, renderer: Data, lock: "threading.RLock") -> None:
+    # At exit, a daemon thread may still be rendering.
+    if not is_forked() and lock.acquire(blocking=False):
         lib.wt_renderer_destroy(renderer[0])
         lib.wt_device_destroy(device[0])
+        lock.release()
 
 
 class Renderer:
@@ -85,11 +87,13 @@ class Renderer:
         self._quiet = threading.local()
         self._committed: tuple[Scene, int, Data, Data] | None = None
         self._denoise = False
+        self._busy = False  # the lock lets a callback in, since that runs on the caller's thread
+        self._fits = 0
         parsed = Options(options)
         desc = ffi.new("wt_device_desc *", lib.wt_options_device(parsed.pointer))
         desc.log = log[0]
         self._device, self._renderer = ffi.new("wt_device **"), ffi.new("wt_renderer **")
-        self._finalizer = weakref.finalize(self, _close, self._device, self._renderer)
+        self._finalizer = weakref.finalize(self, _close, self._device, self._renderer, self._lock)
         call(lib.wt_device_create, desc, self._device)
         call(lib.wt_renderer_create, self._device[0], self._renderer)
         self.device: dict[str, Any] = to_python(lib.wt_device_get_info(self._device[0])[0])
@@ -97,6 +101,8 @@ class Renderer:
     def close(self) -> None:
         """Frees the device now, and not when the renderer is collected."""
         with self._lock:
+            if self._busy or self._fits:
+                raise InvalidArgumentError("a callback cannot close its own renderer")
             self._finalizer()
 
     def __enter__(self) -> Self:
@@ -108,11 +114,20 @@ class Renderer:
     def _open(self) -> Data:
         if not self._finalizer.alive:
             raise InvalidArgumentError("the renderer is closed")
+        if self._busy:
+            raise InvalidArgumentError(
+                "a callback cannot use its own renderer; for previews, call add_samples() in a loop"
+            )
         return self._renderer[0]
 
     def _call(self, function: Data, *arguments: object) -> None:
         with self._lock:
-            call(function, self._open(), *arguments)
+            renderer = self._open()
+            try:
+                self._busy = True
+                call(function, renderer, *arguments)
+            finally:
+                self._busy = False
 
     def _reporter(self, progress: Progress | None) -> Reporter:
         if progress:
@@ -128,6 +143,7 @@ class Renderer:
             require(keywords, ("render", "view"))
             merged = {**self._defaults, **keywords}
             options = Options(merged)
+            options.check()
             if len(self._requests) == _MOST_REQUESTS:
                 self._requests.clear()
             self._requests[key] = Request(
@@ -139,6 +155,7 @@ class Renderer:
         return self._requests[key]
 
     def _commit(self, scene: Scene, camera: Data, settings: Data, next_frame: bool = False) -> None:
+        self._open()
         self._committed = None
         function = lib.wt_renderer_next_frame if next_frame else lib.wt_renderer_commit
         with scene._lock:
@@ -262,7 +279,7 @@ class Renderer:
     def render_views(
         self,
         scene: Scene,
-        cameras: Sequence[Camera],
+        cameras: Sequence[Camera | int | str],
         *,
         aov: Sequence[str] = ("color",),
         progress: Progress | None = None,
@@ -280,7 +297,7 @@ class Renderer:
             shape = (len(cameras), settings.height, settings.width)
             arrays = {n: np.empty((*shape, lib.wt_aov_channels(_aov(n))), "f4") for n in names}
             outputs = [(_aov(n), ffi.from_buffer("float[]", a), a.size) for n, a in arrays.items()]
-            views = [camera._view(settings) for camera in cameras]
+            views = [request.aim(scene, camera)[0] for camera in cameras]
             parts = (
                 ffi.new("wt_camera_desc[]", [view[0] for view in views]),
                 ffi.new("wt_views_output[]", outputs),
@@ -294,14 +311,19 @@ class Renderer:
         self, scene: Scene, settings: Data, desc: Data, progress: Progress | None
     ) -> None:
         views, ended = ffi.new("wt_views **"), ffi.new("bool *")
+        self._open()
         try:
+            scene._readers += 1
             self._call(lib.wt_renderer_start_views, scene._pointer, settings, desc, views)
+            self._busy = True
             while not ended[0]:
                 call(lib.wt_views_wait, views[0], _WAIT_SECONDS, ended)
                 if progress:
                     progress(lib.wt_views_progress(views[0]))
         finally:
             lib.wt_views_destroy(views[0])
+            self._busy = False
+            scene._readers -= 1
 
     @property
     def stats(self) -> dict[str, Any]:

@@ -55,10 +55,16 @@ class Scene:
         self._pointer = pointer
         self._lock = threading.RLock()
         self._edits = 0
+        self._readers = 0  # the library's threads
+
+    def _begin_edit(self) -> None:
+        if self._readers:
+            raise InvalidArgumentError("the scene cannot be edited during render_views()")
+        self._edits += 1
 
     def _edit(self, function: Data, *arguments: object) -> None:
         with self._lock:
-            self._edits += 1
+            self._begin_edit()
             call(function, self._pointer, *arguments)
 
     def _add(self, kind: type[Kind], values: Mapping[str, Any]) -> Kind:
@@ -101,6 +107,8 @@ class Scene:
         self, positions: ArrayLike | None = None, indices: ArrayLike | None = None, **values: Any
     ) -> Mesh:
         """Triangles that wind counter-clockwise, or with no arrays shape="sphere" or "disk"."""
+        if positions is not None and indices is None:
+            raise InvalidArgumentError("positions need indices, three for each triangle")
         return self._add(Mesh, {"positions": positions, "indices": indices, **values})
 
     def add_material(self, **values: Any) -> Material:
@@ -150,8 +158,9 @@ class Scene:
 
     def _choose_view(self, keywords: Mapping[str, object], settings: Data) -> Data:
         """The camera that the view options choose. Sets the size, if they leave it open."""
-        if given := [keyword for keyword in keywords if keyword != "size"]:
+        if given := [keyword for keyword in keywords if keyword not in ("size", "camera")]:
             raise InvalidArgumentError(f"{given[0]!r} needs a loaded scene; here, edit a Camera")
         if not len(self.cameras):
             raise InvalidArgumentError("the scene has no camera; give it one with add_camera()")
-        return self.cameras[0]._view(settings)
+        which: Any = keywords.get("camera", 0)
+        return self.cameras[which]._view(settings)
