@@ -132,8 +132,9 @@ static void every_render_setting_is_an_option(void **state) {
         covered[option->offset / 4 + 1] |=
             option->type == WT_OPTION_SIZE || option->type == WT_OPTION_DOUBLE;
     }
-    covered[offsetof(wt_options, render.variance) / 4] = true;     // it and `guides` follow --aov
-    const size_t last = offsetof(wt_render_settings, count_lanes); // only padding follows it
+    covered[offsetof(wt_options, render.variance) / 4] = true; // it and `guides` follow --aov
+    covered[offsetof(wt_options, render.temporal_denoiser) / 4] = true; // it follows --denoiser
+    const size_t last = offsetof(wt_render_settings, count_lanes);      // only padding follows it
     assert_true(sizeof(wt_render_settings) - last <= _Alignof(wt_render_settings));
     for (size_t offset = 0; offset <= last; offset += 4)
         if (!covered[(offsetof(wt_options, render) + offset) / 4])

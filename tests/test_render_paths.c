@@ -50,6 +50,7 @@ static void no_lever_changes_the_picture(void **state) {
     for (const wt_render_settings *lever = levers; lever < levers + WT_COUNT(levers); lever++) {
         wt_render_settings *s = &stage.settings;
         *s = *lever;
+        s->render_scale = plain.render_scale;
         s->width = s->height = plain.width;
         s->bounces = plain.bounces;
         s->roulette_start = plain.roulette_start;

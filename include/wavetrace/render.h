@@ -133,7 +133,6 @@ typedef enum wt_aov {
 
 typedef struct wt_render_settings {
     uint32_t width, height;  // of the finished picture
-    float render_scale;      // up to 1: this share of each side is traced, and then enlarged
     uint32_t bounces;        // scattering events: 0 shows emitters only, 1 is direct light
     uint32_t roulette_start; // the first bounce that Russian roulette may end; from 1
     uint32_t seed;
@@ -159,6 +158,7 @@ typedef struct wt_render_settings {
     // These filter the picture over the frames of wt_renderer_next_frame; see docs/realtime.md.
     bool temporal_denoiser;
     wt_scaler scaler;
+    float render_scale; // up to 1: this share of each side is traced, and then enlarged
     // Rays for each finished pixel and sample: the render scale falls, from frame to frame, until
     // they suffice. 0 is off.
     float ray_budget;

@@ -74,7 +74,7 @@ uint wt_previous_surface(uvec2 pixel, wt_gpu_hit hit, wt_contact contact) {
         float depth;
         if (!wt_previous_pixel(vec4(site.position, 1.0), place, depth)) return WT_NONE;
     }
-    // If that pixel's ray met another surface, take the nearest point among its neighbours'.
+    // The nearest point among that pixel's and its neighbours'. A farther one makes fireflies.
     uint best = WT_NONE;
     float least = WT_FAR;
     for (uint i = 0u; i < 9u; i++) {
@@ -85,7 +85,7 @@ uint wt_previous_surface(uvec2 pixel, wt_gpu_hit hit, wt_contact contact) {
         wt_site found = wt_site_load(wt_restir.previous.surfaces, index);
         float apart = distance(found.position, site.position);
         if (!wt_sites_agree(site, found) || apart >= least) continue;
-        if (i == 0u) return index;
+
         best = index;
         least = apart;
     }

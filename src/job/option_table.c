@@ -235,6 +235,8 @@ static const wt_option table[] = {
         "A lane that has finished its ray or path takes the next"),
     ROW("wavefront-depth", SPEED, TRACE, NUMBER(render.wavefront_depth, "N", 0, 16),
         "Segments before a megakernel takes a path over; 0 follows the scene"),
+    ROW("edits", SPEED, HEADLESS, CHOICE(render.edits, WORDS("live", "prepared", "exact")),
+        "Whether a frame after an edit waits for all it needs, and so repeats bit for bit"),
     ROW("merge-budget", SPEED, TRACE, NUMBER(render.merge_budget, "TRIANGLES", 0, ANY),
         "What copies of shared meshes may add to the world's tree"),
     ROW("macro-tiles", SPEED, TRACE, NUMBER(render.macro_tiles, "N", 0, ANY),

@@ -8,7 +8,7 @@
 enum {
     GPU_PATHS = 16384,
     CPU_PATHS = 1024,
-    GPU_WARM_UP = 128,
+    GPU_WARM_UP = 512,
     CPU_WARM_UP = 48,
     DEPTH = 3, // trained vertices of a path; a round has a step for each
     PATH_MULTIPLE = 256,
