@@ -37,6 +37,7 @@ char *render_command(const char *scene, const wt_options *options) {
     for (uint32_t i = 0; (option = wt_option_at(i)); i++) {
         if (!(option->commands & WT_COMMAND_RENDER) ||
             option->offset == offsetof(wt_options, output) ||
+            option->offset == offsetof(wt_options, render.edits) ||
             option->offset == offsetof(wt_options, preset) || // what it has set is stated
             !option_differs(options, &defaults, option) ||
             !wt_options_format(options, option, value, sizeof value))
