@@ -336,6 +336,19 @@ static void the_scale_follows_the_ray_budget(void **state) {
     end(&s);
 }
 
+static void many_photons_do_not_take_the_whole_budget(void **state) {
+    (void)state;
+    set s = begin(8);
+    scenery_add_light(&s.stage, scenery_light(WT_LIGHT_POINT, 8, XYZ(1, 1, 3)));
+    s.stage.settings.ray_budget = 2;
+    s.stage.settings.photons = 4 * SIZE * SIZE;
+    advance(&s, 4);
+    wt_render_stats stats = wt_renderer_stats(s.renderer);
+    assert_true(stats.rays > 2 * SIZE * SIZE);
+    assert_true(stats.render_scale > 0.5);
+    end(&s);
+}
+
 static void what_cannot_be_filtered_is_refused(void **state) {
     (void)state;
     set s = begin(2);
@@ -369,6 +382,7 @@ int main(void) {
         cmocka_unit_test(a_mirror_is_as_clean_as_what_it_shows),
         cmocka_unit_test(the_temporal_scaler_finds_detail_that_one_frame_lacks),
         cmocka_unit_test(the_scale_follows_the_ray_budget),
+        cmocka_unit_test(many_photons_do_not_take_the_whole_budget),
         cmocka_unit_test(what_cannot_be_filtered_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

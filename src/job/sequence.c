@@ -28,19 +28,20 @@ static const char *filters_over_time(const wt_options *o) {
                                                     : NULL;
 }
 
-static wt_status refuse_pair(const wt_options *o, const char *one, const char *other,
+static wt_status refuse_pair(const char *one, const char *other, bool from_preset,
                              wt_error *error) {
     if (!one || !other) return WT_OK;
     return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "%s cannot go with %s%s", one, other,
-                   o->preset ? ", which --preset realtime sets" : "");
+                   from_preset ? ", which --preset realtime sets" : "");
 }
 
 wt_status wt_sequence_check_options(const wt_options *o, wt_command command, wt_error *error) {
-    WT_TRY(refuse_pair(o, needs_plain_samples(o), filters_over_time(o), error));
-    WT_TRY(refuse_pair(o, needs_traced_size(o),
-                       o->render.render_scale < 1 ? "--render-scale" : NULL, error));
+    WT_TRY(refuse_pair(needs_plain_samples(o), filters_over_time(o),
+                       o->preset && o->denoiser == WT_DENOISER_TEMPORAL, error));
+    WT_TRY(refuse_pair(needs_traced_size(o), o->render.render_scale < 1 ? "--render-scale" : NULL,
+                       false, error));
     if (filters_over_time(o) && o->render.ray_budget > 0)
-        WT_TRY(refuse_pair(o, needs_traced_size(o), "--ray-budget", error));
+        WT_TRY(refuse_pair(needs_traced_size(o), "--ray-budget", o->preset, error));
     if (command == WT_COMMAND_BENCH && o->denoiser == WT_DENOISER_OIDN)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                        "bench times the GPU, on which --denoiser oidn does not run");

@@ -64,7 +64,8 @@ static void begin_pass(wt_renderer *r, uint32_t samples_left, uint64_t room) {
     }
     double best = 0;
     for (uint64_t batches = 1; batches <= MAX_PASS_BATCHES; batches++) {
-        uint32_t samples = (uint32_t)WT_CLAMP(batches * WT_MIN(room, slots) / pixels, 1, most);
+        uint32_t samples = (uint32_t)WT_MIN(batches * WT_MIN(room, slots) / pixels, most);
+        samples = WT_MAX(samples, 1);
         wt_tiles tiles = wt_tiles_make(s->width, s->height, slots / samples, s->macro_tiles);
         double gain = (double)samples / wt_tiles_count(&tiles);
         if (gain <= 1.03 * best) continue;
@@ -98,6 +99,7 @@ static uint64_t warm_up(wt_renderer *r, const wt_recorder *recorder) {
     wt_gpu_batch batch = wt_tiles_batch(&r->tiles, 0, 1);
     batch.first_sample = r->nrc.photon_sample = wt_renderer_next_index(r);
     uint64_t photons = wt_photon_maps_fill(&r->photons, recorder, &batch);
+    r->picture.training_paths += r->nrc.gpu.paths;
     return photons + wt_nrc_warm_up(&r->nrc, recorder);
 }
 
@@ -128,6 +130,7 @@ static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_err
             continue;
         }
         r->nrc.due = r->next_tile == 0;
+        if (recorder.nrc && r->nrc.due) r->picture.training_paths += r->nrc.gpu.paths;
         uint32_t tile = r->next_tile;
         wt_gpu_batch batch = take_batch(r, goal, room);
         slots += wt_photon_maps_fill(&r->photons, &recorder, &batch);

@@ -33,15 +33,22 @@ static uint32_t traced_side(uint32_t side, float scale) {
     return WT_MAX((uint32_t)lround((double)side * scale), 1);
 }
 
+// Photons and training paths that outnumber this share of the camera's do not fall with the scale.
+// Charged to the pixels, they would drive it to its least and save nothing.
+static double rays_per_pixel(const wt_picture *picture, const wt_render_stats *frame) {
+    const double charged_share = 0.25;
+    double paths = (double)frame->samples * picture->frame.traced.x * picture->frame.traced.y;
+    double others = (double)frame->samples * frame->photons + (double)picture->training_paths;
+    return (double)frame->rays / (paths + WT_MAX(others - charged_share * paths, 0));
+}
+
 // Rays are counted, so unlike a clock they give every run the same scale. It changes only by steps
 // that are worth the blur of resampling the history.
 static float affordable_scale(const wt_picture *picture, const wt_render_stats *previous,
                               const wt_render_settings *s) {
     const double usual_rays = 8, least_step = 0.04;
     bool known = previous && previous->samples && previous->rays;
-    wt_uvec2 traced = picture->frame.traced;
-    double rays =
-        known ? (double)previous->rays / previous->samples / traced.x / traced.y : usual_rays;
+    double rays = known ? rays_per_pixel(picture, previous) : usual_rays;
     double scale = WT_CLAMP(sqrt(s->ray_budget / rays), WT_MIN_RENDER_SCALE, s->render_scale);
     if (scale > (1 - least_step) * s->render_scale) return s->render_scale;
     bool holds = known && fabs(scale / previous->render_scale - 1) < least_step;
@@ -53,6 +60,7 @@ wt_status wt_picture_plan(wt_picture *picture, const wt_render_stats *previous,
     WT_TRY(check_settings(s, error));
     if (s->ray_budget > 0 && wt_picture_needs_signals(s))
         s->render_scale = affordable_scale(picture, previous, s);
+    picture->training_paths = 0;
     picture->size = (wt_uvec2){s->width, s->height};
     picture->processed = s->render_scale < 1 || wt_picture_needs_signals(s);
     s->width = traced_side(s->width, s->render_scale);

@@ -16,6 +16,7 @@ typedef struct wt_picture {
     bool recorded; // this frame has left its history
     wt_gpu_camera camera;
     uint32_t bounces;
+    uint64_t training_paths; // the radiance cache's, in this frame
 
     wt_signals signals;
     wt_temporal_denoiser denoiser;
