@@ -215,8 +215,9 @@ static void test_panels(void **state) {
 
     xdotool("key Escape mousemove 400 85 click 1 type variant");
     xdotool("mousemove 540 133 click 1");
-    await(screen_pixel(600, 185) == 0x23262C); // its list is open
-    xdotool("mousemove 540 183 click 1");
+    xdotool("mousemove 540 183");
+    await(screen_pixel(600, 185) == 0x393C42); // its list is open, and the item is lit
+    xdotool("click 1");
     await(viewer_said("Reloaded") && is_sky(270, 210));
     assert_non_null(strstr(viewer_copy(), "--variant chalk"));
     viewer_quit();
