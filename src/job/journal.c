@@ -38,10 +38,10 @@ static int compare_records(const void *a, const void *b) {
     return order ? order : ((const record *)a)->offset < ((const record *)b)->offset ? -1 : 1;
 }
 
-wt_status wt_journal_append(const wt_journal *journal, const char *text, wt_error *error) {
-    size_t length = strlen(text);
+wt_status wt_journal_append(const wt_journal *journal, const char *line, wt_error *error) {
+    size_t length = strlen(line);
     errno = ENOSPC; // what a short write means
-    if (write(fileno(journal->file), text, length) == (ssize_t)length) return WT_OK;
+    if (write(fileno(journal->file), line, length) == (ssize_t)length) return WT_OK;
     return wt_fail(error, WT_ERROR_IO, "cannot write: %m");
 }
 

@@ -146,7 +146,7 @@ uint32_t wt_adaptive_begin_pass(wt_adaptive *a, uint32_t slots, uint32_t most) {
     // The more samples a pass has, the less of it is its last, half-empty batch.
     uint32_t even = (uint32_t)wt_divide_up(most, wt_divide_up(most, LONG_PASS_SAMPLES));
     if (a->long_passes) samples = WT_MAX(samples, WT_MIN(even, room / LONG_PASS_SAMPLES));
-    a->pieces = (uint32_t)wt_divide_up(a->listed, room / samples);
+    a->pieces = (uint32_t)wt_divide_up(a->listed, WT_MAX(room / WT_MAX(samples, 1), 1));
     return samples;
 }
 
