@@ -39,6 +39,7 @@ static double item_of(json_t *entry, const char *key, size_t index) {
 
 static void assert_recovered(const char *arguments, double tolerance) {
     program_run(0, arguments);
+    assert_null(strstr(program_err, "do not settle"));
     json_t *entry = entry_of("f.json", "materials", "paint");
     assert_int_equal(json_object_size(entry), 3);
     for (size_t i = 0; i < 3; i++)
@@ -82,6 +83,14 @@ static void tone_maps_and_exposures_are_undone(void **state) {
 
     program_run(0, "render a.gltf --overrides true.json --size 48x48 --spp 4 -o t.jpg");
     assert_recovered("fit a.gltf -o f.json --spp 1 --material paint --view 0=t.jpg", 0.02);
+}
+
+static void a_colour_against_an_unknown_exposure_is_warned_of(void **state) {
+    (void)state;
+    program_run(0, TARGET "-o t.png");
+    program_run(0, FIT "--spp 64 --view 0=t.png --exposure auto");
+    program_said("the targets do not settle the base colour of material \"paint\"");
+    program_said("the targets do not settle the exposure of view 0");
 }
 
 static void masked_and_broken_pixels_do_not_count(void **state) {
@@ -196,6 +205,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         fit_test(a_fit_renders_as_its_target),
         fit_test(tone_maps_and_exposures_are_undone),
+        fit_test(a_colour_against_an_unknown_exposure_is_warned_of),
         fit_test(masked_and_broken_pixels_do_not_count),
         fit_test(a_light_is_fitted_and_earlier_overrides_are_kept),
         fit_test(an_interrupted_fit_is_saved_beside_the_output),

@@ -11,6 +11,7 @@
 enum { SIZE = 16, VALUES = 3 * SIZE * SIZE, SAMPLES = 512, TEXTURE_SIDE = 4 };
 enum { FLOOR, PLASTIC, BLEND, CHROME, BLACK, MIRROR, GLASS, WINDOW, LAMP, UNLIT, MATERIALS };
 enum { AS_AIMED = -1 }; // in the place of a material to look at
+enum { LEAST_ROUNDS = 16, MOST_ROUNDS = 256 };
 enum { POINT, SUN, PANEL, SKY, LIGHTS };
 
 // One scene with every kind of parameter, so that the tests share their kernels.
@@ -32,7 +33,8 @@ static wt_material_desc surface(wt_vec3 color, float roughness, float metallic) 
 }
 
 static wt_vec3 place_of(int material) {
-    return XYZ(3 * (material % 3) - 3, 1, 3 * ((material - 1) / 3) - 3);
+    int column = material % 3, row = (material - 1) / 3;
+    return XYZ(3 * column - 3, 1, 3 * row - 3);
 }
 
 static void add_objects(rig *r) {
@@ -129,10 +131,10 @@ static wt_gradient_desc describe(rig *r, const wt_image *adjoint, uint32_t sampl
     return (wt_gradient_desc){adjoint, samples, 0, r->materials, MATERIALS, r->lights, LIGHTS, {0}};
 }
 
-static void differentiate(rig *r, float *adjoint, uint32_t samples) {
+static void differentiate(rig *r, float *adjoint, uint32_t seed, uint32_t samples) {
     wt_image image = {SIZE, SIZE, 3, WT_PIXEL_F32, adjoint};
     wt_gradient_desc desc = describe(r, &image, samples);
-    commit(r, 0);
+    commit(r, seed);
     assert_ok(wt_renderer_gradient(r->renderer, r->stage.scene, &desc, &test_error));
     test_check_validation();
 }
@@ -205,23 +207,49 @@ static void difference(rig *r, const probe *p, uint32_t seed, uint32_t samples, 
     add_to(r, p, start - add_to(r, p, 0));
 }
 
+typedef struct tally {
+    double count, sum, squares;
+} tally;
+
+static void tally_add(tally *t, double value) {
+    *t = (tally){t->count + 1, t->sum + value, t->squares + value * value};
+}
+
+// Of the mean, as a share of it.
+static double standard_error(tally t) {
+    return sqrt(fmax(t.count * t.squares / (t.sum * t.sum) - 1, 0) / (t.count - 1));
+}
+
 // The adjoint is the sign of a rough estimate of that change, so that no term cancels another.
+// A GPU takes independent rounds, until their noise is a quarter of the tolerance.
 static void compare(rig *r, const probe *p, uint32_t samples) {
     float adjoint[VALUES], slopes[VALUES];
     if (p->looked_at != AS_AIMED) look(r, p->looked_at);
-    if (wt_device_get_info(test_device())->type != WT_DEVICE_CPU) samples *= 16;
-    difference(r, p, 1, samples / 8, slopes);
+    bool repeats = wt_device_get_info(test_device())->type != WT_DEVICE_CPU;
+    difference(r, p, 1, repeats ? 2 * samples : samples / 8, slopes);
     double mean = 0;
     for (size_t i = 0; i < VALUES; i++) mean += fabsf(slopes[i]) / VALUES;
     for (size_t i = 0; i < VALUES; i++)
         adjoint[i] = fabsf(slopes[i]) > mean ? copysignf(1, slopes[i]) : 0;
-    difference(r, p, 2, samples, slopes);
-    double expected = 0;
-    for (size_t i = 0; i < VALUES; i++) expected += adjoint[i] * slopes[i];
-    differentiate(r, adjoint, 2 * samples);
-    double found = result_of(r, p);
-    printf("%-10s %d[%2u]  differences %10.5f  replay %10.5f  %+.2f %%\n", p->name, p->object,
+    tally differences = {0}, replays = {0};
+    for (uint32_t round = 0; round < (repeats ? MOST_ROUNDS : 1); round++) {
+        difference(r, p, 2 + round, samples, slopes);
+        double sum = 0;
+        for (size_t i = 0; i < VALUES; i++) sum += adjoint[i] * slopes[i];
+        tally_add(&differences, sum);
+        differentiate(r, adjoint, round, 2 * samples);
+        tally_add(&replays, result_of(r, p));
+        if (round + 1 >= LEAST_ROUNDS &&
+            hypot(standard_error(differences), standard_error(replays)) < 0.005)
+            break;
+    }
+    double expected = differences.sum / differences.count, found = replays.sum / replays.count;
+    printf("%-10s %d[%2u]  differences %10.5f  replay %10.5f  %+.2f %%", p->name, p->object,
            p->component, expected, found, 100 * (found / expected - 1));
+    if (repeats)
+        printf("  (standard errors %.2f %% and %.2f %%, %.0f rounds)",
+               100 * standard_error(differences), 100 * standard_error(replays), replays.count);
+    printf("\n");
     assert_true(expected > 0);
     assert_within(found, expected, 0.02);
 }
@@ -264,10 +292,14 @@ static void roughness_and_metallic_match_differences(void **state) {
 }
 
 // The derivative of a sharp lobe's blur is a small sum of large terms, and takes a GPU's samples.
+// The point light is dimmed: here its highlight, which has its own test, is a speck of noise.
 static void the_blur_of_sharp_lobes_matches_differences(void **state) {
     if (wt_device_get_info(test_device())->type == WT_DEVICE_CPU) skip();
+    const probe lamp = {POINT, "intensity", 0, 0, 0};
+    add_to(*state, &lamp, -29.96875);
     COMPARE_ALL(state, 64 * SAMPLES, {PLASTIC, "roughness", 0, 0.02, PLASTIC},
                 {CHROME, "roughness", 0, 0.008, CHROME}, {GLASS, "roughness", 0, 0.02, GLASS});
+    add_to(*state, &lamp, 29.96875);
 }
 
 static void the_ends_of_a_range_have_gradients(void **state) {

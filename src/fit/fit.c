@@ -26,6 +26,7 @@ enum {
 };
 static const double GROWING_BLEND = 0.6, SETTLING_RATE = 0.3;
 static const double UNSETTLED = 0.02; // a standard error that is worth a warning
+static const double CLEAN = 1e-3;     // a pixel's relative variance, over its three channels
 
 struct wt_fit {
     wt_renderer *renderer;
@@ -158,7 +159,7 @@ typedef struct step {
     double age;       // in usual steps; textures take longer over the same course
     double blend;
     bool learns;
-    double loss;
+    double loss, misfit;
 } step;
 
 // Later steps take more samples and then count for less, so that both bias and noise die away.
@@ -299,6 +300,7 @@ static wt_status take_view(step *s, wt_error *error) {
     wt_target_compare(t, &picture, &found);
     wt_image_release(&picture);
     s->loss += found.loss;
+    s->misfit += found.misfit;
     WT_TRY(replay(s, f->adjoint, error));
     for (uint32_t i = 0; i < n->count; i++)
         n->unknowns[i].gradient += is_own_gain(s, i) ? found.by_gain : take_parts(f, i, NULL);
@@ -331,23 +333,36 @@ static wt_status measure(step *s, wt_error *error) {
 // Speaks once for the three channels of a colour.
 static void warn_of_doubts(const wt_fit *f) {
     bool seen = false;
-    double worst = 0;
+    double worst = 0, leeway = 0;
     for (uint32_t i = 0; i < f->newton.count; i++) {
         const wt_value *value = &f->values.list.items[i];
         seen |= wt_newton_sees(&f->newton, i);
         worst = fmax(worst, f->newton.unknowns[i].error);
+        leeway = fmax(leeway, f->newton.unknowns[i].leeway);
         if (i + 1 < f->newton.count && value[1].channel > 0) continue;
         char name[256];
         wt_value_describe(&f->values, value, f->scene, name, sizeof name);
         if (!seen)
             wt_log_write(f->desc.log, WT_LOG_WARNING, "no view shows %s, so it is not fitted",
                          name);
+        else if (leeway > fmax(worst, UNSETTLED))
+            wt_log_write(f->desc.log, WT_LOG_WARNING,
+                         "the targets do not settle %s, which may be off by %.2g or more: show a "
+                         "highlight unclipped, state the exposure, or fit fewer values",
+                         name, fmin(leeway, 0.5));
         else if (worst > UNSETTLED)
             wt_log_write(f->desc.log, WT_LOG_WARNING, "%s is still uncertain by about %.2g", name,
                          worst);
         seen = false;
-        worst = 0;
+        worst = leeway = 0;
     }
+}
+
+// Whether each render's noise is of the order of its target's rounding, or less.
+static bool is_clean(const step *s) {
+    for (const wt_target *t = s->fit->targets; t < s->fit->targets + s->fit->desc.view_count; t++)
+        if (!t->rounded || t->noise > CLEAN * s->samples) return false;
+    return true;
 }
 
 static wt_status advance(const step *s, wt_error *error) {
@@ -355,6 +370,7 @@ static wt_status advance(const step *s, wt_error *error) {
     wt_fit_state *state = &f->state;
     if (s->learns) {
         f->sketched = f->sketched * (1 - 0.5 * s->blend) + s->samples;
+        f->newton.clean = is_clean(s);
         wt_newton_learn(&f->newton, (float)(s->samples / f->sketched));
     }
     bool drifts = wt_newton_step(&f->newton, s->blend);
@@ -371,7 +387,9 @@ static wt_status advance(const step *s, wt_error *error) {
     state->done =
         state->step == state->steps ||
         (s->age > FREE_STEPS + 3 && !f->values.textures.count && state->error < f->desc.tolerance);
-    if (state->done) warn_of_doubts(f);
+    if (!state->done) return WT_OK;
+    wt_newton_find_leeways(&f->newton, s->misfit / (3 * f->counted));
+    warn_of_doubts(f);
     return WT_OK;
 }
 

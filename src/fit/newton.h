@@ -11,8 +11,9 @@ typedef struct wt_unknown {
     double scale;           // a large change
 
     double estimate;
-    double error; // its standard error, in scales
-    double reach; // up to 1: the share of the longest step that it should be allowed
+    double error;  // its standard error, in scales
+    double reach;  // up to 1: the share of the longest step that it should be allowed
+    double leeway; // in scales: how far it can go while others make up for it
     double last_change, mean_at, mean_gradient, variance;
 } wt_unknown;
 
@@ -23,9 +24,13 @@ typedef struct wt_newton {
     // `shards` sums for each unknown, of its derivatives in some of the pixels under random signs.
     // Their products estimate the Hessian (a count sketch: Clarkson and Woodruff 2013).
     float *sketch, *fresh_sketch;
-    double *hessian, *slopes;
+    double *hessian;
+    double *factor, *slopes; // room to work in: a matrix and a vector
     // The part of those products in which a step's noise meets itself, and its share of them.
     double *own_products, own_share;
+    // The caller sets this if there is next to no noise. Sketches then differ because the values
+    // move, and taking that part off would leave a shallow valley with a negative curvature.
+    bool clean;
 } wt_newton;
 
 // Release it after a failure too.
@@ -38,6 +43,9 @@ void wt_newton_learn(wt_newton *newton, float blend);
 // these, and not the estimates, keeps noise from pushing a value off a bound that it belongs on.
 // Returns whether the least certain value went on the way that it was going.
 bool wt_newton_step(wt_newton *newton, double blend);
+// Sets each leeway: the standard error of a least-squares fit whose weighted residuals have
+// `variance`. More steps do not lessen it.
+void wt_newton_find_leeways(wt_newton *newton, double variance);
 // Whether the unknown changes any pixel.
 bool wt_newton_sees(const wt_newton *newton, uint32_t index);
 

@@ -22,6 +22,8 @@ static const float CLIPPED = 0.999f;  // a code above it may stand for any brigh
 static const float BRIGHTEST = 1e15f; // its square is finite
 static const float QUIET = 0.04f;     // of the typical noise, halves a weight
 static const float OWN_NOISE = 4;     // a pixel counts as this many of its neighbours
+// A target's samples are unknown. Its noise is set against its rounding as if it had so many.
+static const float USUAL_SAMPLES = 1024;
 
 static float alpha_of(const wt_image *image, size_t pixel) {
     return image->channels % 2 ? 1 : wt_image_value(image, (pixel + 1) * image->channels - 1);
@@ -40,14 +42,20 @@ static wt_target_pixel read_pixel(const wt_fit_view *view, size_t pixel) {
     bool usable = alpha_of(image, pixel) >= 0.999f;
     // These two maps take a strong colour's weak channels below zero.
     bool clips_black = view->tonemap == WT_TONEMAP_ACES || view->tonemap == WT_TONEMAP_AGX;
+    int clipped = 0;
     for (int c = 0; c < 3; c++) {
         float value = p.value.at[c] = wt_image_value(image, pixel * image->channels + c);
         usable &= fabsf(value) < BRIGHTEST;
         if (image->type == WT_PIXEL_F32) continue;
-        usable &= value < CLIPPED && (value > 0 || !clips_black);
+        usable &= value > 0 || !clips_black;
         p.value.at[c] = wt_srgb_to_linear(value);
         p.doubt.at[c] = wt_srgb_to_linear(value + 0.5f / 255) - p.value.at[c];
+        if (value < CLIPPED) continue;
+        p.doubt.at[c] = INFINITY;
+        clipped++;
     }
+    // A tone map mixes the channels. Without one, the others still show a highlight's shape.
+    usable &= clipped < (view->tonemap == WT_TONEMAP_NONE ? 3 : 1);
     return usable && p.mask > 0 ? p : (wt_target_pixel){0};
 }
 
@@ -143,6 +151,7 @@ wt_status wt_target_make(wt_renderer *renderer, const wt_fit_view *view, wt_targ
     if (!(t->pixels = wt_allocate(count, sizeof *t->pixels))) return wt_fail_memory(error);
     for (size_t i = 0; i < count; i++) t->pixels[i] = read_pixel(view, i);
     if (view->target->type != WT_PIXEL_F32) {
+        t->rounded = true;
         t->gain_unknown = isnan(view->exposure);
         t->gain = t->gain_unknown ? 1 : exp2((double)view->exposure);
         if (view->tonemap != WT_TONEMAP_NONE) WT_TRY(develop(renderer, view->tonemap, t, error));
@@ -229,7 +238,7 @@ void wt_target_begin(wt_target *t, const wt_image *render) {
 }
 
 typedef struct sums {
-    double loss, by_gain, noise_roots, noisy;
+    double loss, misfit, by_gain, noise_roots, noisy;
 } sums;
 
 typedef struct comparing {
@@ -240,9 +249,9 @@ typedef struct comparing {
     sums bands[BANDS];
 } comparing;
 
-// Near the inverse of the variance, which makes the most of a noisy target, and at most 1.
-static float quietness(const wt_target *t, uint32_t x, uint32_t y) {
-    if (!(t->noise > 0)) return 1;
+// In units of the noise that halves a weight.
+static float noise_around(const wt_target *t, uint32_t x, uint32_t y) {
+    if (!(t->noise > 0)) return 0;
     float noise = 0, weight = 0;
     for (uint32_t j = y ? y - 1 : 0; j < WT_MIN(y + 2, t->height); j++)
         for (uint32_t i = x ? x - 1 : 0; i < WT_MIN(x + 2, t->width); i++) {
@@ -251,7 +260,15 @@ static float quietness(const wt_target *t, uint32_t x, uint32_t y) {
             noise += share * p->noise;
             weight += share;
         }
-    return 1 / (1 + noise / (weight * QUIET * t->noise));
+    return noise / (weight * QUIET * t->noise);
+}
+
+// Near the inverse of the variance, which makes the most of a noisy target, and at most 1. Noise
+// that is lost in the target's relative `rounding` costs nothing: in a clean picture the noisiest
+// pixels are a highlight's, and only they tell roughness and metallic from colour.
+static float quietness(const wt_target *t, float noise, float rounding) {
+    if (!(t->noise > 0)) return 1;
+    return 1 / (1 + noise / (1 + USUAL_SAMPLES * rounding * rounding / (QUIET * t->noise)));
 }
 
 static void compare_pixel(const comparing *c, uint32_t x, uint32_t y, sums *band) {
@@ -261,17 +278,20 @@ static void compare_pixel(const comparing *c, uint32_t x, uint32_t y, sums *band
     wt_target_pixel *p = &t->pixels[i];
     in->adjoint[i] = in->probe[i] = in->weighted[i] = wt_vec3_make(0, 0, 0);
     if (p->mask == 0) return;
-    float gain = (float)t->gain, quiet = quietness(t, x, y);
+    float gain = (float)t->gain, noise = noise_around(t, x, y);
     wt_vec3 level = wt_vec3_add(p->around, wt_vec3_scale(level_around(t, x, y, true), gain));
     float grey = (level.x + level.y + level.z) / 3;
     uint32_t signs = wt_hash_finish32((x | y << 16) + in->view * 0x9e3779b9u);
     p->fresh_noise = 0;
     for (int k = 0; k < 3; k++) {
+        if (isinf(p->doubt.at[k])) continue;
         float scale = (3 * level.at[k] + grey) / 8 + DARKEST * t->typical;
         float miss = (gain * c->radiance[i].at[k] - p->value.at[k]) / scale;
         float doubt = p->doubt.at[k] / (ROUNDING * scale), counts = (float)in->share * p->mask;
+        float quiet = quietness(t, noise, p->doubt.at[k] / scale);
         float weight = 2 * counts * quiet / (1 + quiet * doubt * doubt);
         band->loss += counts * miss * miss;
+        band->misfit += weight * miss * miss;
         band->by_gain += weight * miss * p->level.at[k] / scale;
         in->adjoint[i].at[k] = weight * miss * gain / scale;
         in->probe[i].at[k] = (signs >> k & 1 ? gain : -gain) * sqrtf(weight) / scale;
@@ -314,9 +334,10 @@ void wt_target_compare(wt_target *t, const wt_image *render, wt_comparison *comp
     wt_parallel_for(t->height, rows, blend_rows, &c);
     sums all = {0};
     for (const sums *band = c.bands; band < c.bands + BANDS; band++)
-        all = (sums){all.loss + band->loss, all.by_gain + band->by_gain,
+        all = (sums){all.loss + band->loss, all.misfit + band->misfit, all.by_gain + band->by_gain,
                      all.noise_roots + band->noise_roots, all.noisy + band->noisy};
     comparison->loss = all.loss;
+    comparison->misfit = all.misfit;
     comparison->by_gain = all.by_gain;
     t->noise = all.noisy > 0 ? (float)pow(all.noise_roots / all.noisy, 2) : 0;
 }

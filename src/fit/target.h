@@ -7,7 +7,7 @@
 
 typedef struct wt_target_pixel {
     wt_vec3 value;
-    wt_vec3 doubt; // of an integer target's rounding
+    wt_vec3 doubt; // of an integer target's rounding; infinite in a clipped channel
     float mask;
     wt_vec3 around; // the level of its neighbours
     wt_vec3 level;  // of the renders of earlier steps
@@ -24,6 +24,7 @@ typedef struct wt_target {
     float noise;    // likewise
     double gain;    // the target is this times the radiance
     bool gain_unknown;
+    bool rounded; // to integers
 } wt_target;
 
 // Release it after a failure too.
@@ -48,6 +49,7 @@ typedef struct wt_comparison {
     // pixel by its noise: `adjoint` is the first, and `probe` the root of the second under random
     // signs, which depend only on the pixel and the view.
     double loss, by_gain;
+    double misfit; // the squared errors, weighed as in the second derivative
     wt_vec3 *adjoint, *probe;
     wt_vec3 *weighted; // the second derivative times the level
 } wt_comparison;

@@ -1,7 +1,8 @@
 // Texels are too many for a Hessian, so each takes a diagonal that stands for its whole row. A
 // pixel is about proportional to the texels that it sees, which makes that row, times the texels,
 // the gradient of the weighted picture. A texel then changes by the mean relative error of its
-// pixels.
+// pixels. That is slow for fine detail, and slowest for a dark texel among bright ones, so a texel
+// gathers momentum while its gradient keeps its sign.
 #include "fit/texture.h"
 
 #include "base/error.h"
@@ -12,6 +13,8 @@ enum { NEW_SIDE = 64 };
 
 static const float DARKEST = 0.03f;     // a darker texel moves as fast as one of this value
 static const float HARDLY_SEEN = 0.02f; // of the usual coverage: a texel with less moves slowly
+static const float MOST_INERTIA = 0.9f;
+static const float INERTIA_PER_BLEND = 2; // so that it fades as the steps are averaged
 
 // The mean of the texels of `from` that texel (x, y) of `to` touches.
 static void resample(const wt_image *from, const wt_image *to, uint64_t x, uint64_t y,
@@ -69,11 +72,12 @@ wt_status wt_fitted_texture_make(wt_scene *scene, const wt_fit_material *materia
     WT_TRY(make_image(scene, wt_scene_get_material(scene, material->ids[0]), side, &image, error));
     t->count = 3 * (size_t)image.width * image.height;
     WT_TRY(wt_scene_add_image(scene, &image, &t->id, error));
-    if (!(t->gradient = wt_allocate_zeroed(4 * t->count, sizeof(float))))
+    if (!(t->gradient = wt_allocate_zeroed(5 * t->count, sizeof(float))))
         return wt_fail_memory(error);
     t->response = t->gradient + t->count;
     t->curvature = t->response + t->count;
     t->moment = t->curvature + t->count;
+    t->momentum = t->moment + t->count;
     for (uint32_t i = 0; i < material->id_count; i++) {
         wt_material_desc desc = *wt_scene_get_material(scene, material->ids[i]);
         desc.textures[WT_TEXTURE_BASE_COLOR].image = t->id;
@@ -98,12 +102,16 @@ wt_status wt_fitted_texture_step(wt_fitted_texture *t, wt_scene *scene, float bl
     wt_image image = *present;
     float *texels = image.pixels = wt_duplicate(present->pixels, wt_image_bytes(present), 1);
     if (!texels) return wt_fail_memory(error);
+    float inertia = fminf(INERTIA_PER_BLEND * blend, MOST_INERTIA);
     double coverage = 0, squares = 0;
     for (size_t i = 0; i < t->count; i++) {
         float value = texels[i + i / 3], size = fmaxf(value, DARKEST);
         float curvature = fmaxf(t->response[i], 0) / size;
         t->curvature[i] += blend * (curvature - t->curvature[i]);
-        t->moment[i] += blend * (curvature * value - t->gradient[i] - t->moment[i]);
+        float carried = t->momentum[i] * t->gradient[i] < 0 ? inertia * t->momentum[i] : 0;
+        float pull = curvature * carried - t->gradient[i];
+        t->momentum[i] = curvature > 0 ? WT_CLAMP(pull / curvature, -size, size) : 0;
+        t->moment[i] += blend * (curvature * value + pull - t->moment[i]);
         double seen = (double)t->curvature[i] * size * size;
         coverage += seen;
         squares += seen * seen;

@@ -10,6 +10,7 @@ typedef struct wt_fitted_texture {
     size_t count;               // three for each texel
     float *gradient, *response; // of the step: to the adjoint, and to the weighted picture
     float *curvature, *moment;  // their means over the steps
+    float *momentum;            // the recent changes that the gradient asked for
 } wt_fitted_texture;
 
 // Gives the materials a new texture that holds the first one's whole base colour, and factors of 1.

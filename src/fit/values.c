@@ -131,11 +131,11 @@ static void aim_unbounded(const wt_value *value, wt_unknown *u) {
     size = fmax(size, 1e-4 * value->faint);
     u->at = u->estimate;
     u->scale = fmax(size, value->faint);
+    double factor = pow(FACTOR_REACH, u->reach);
     // The brightest channel stays above 0, and so the light stays in the scene.
-    u->lowest = u->at < size && size > 1e-4 * value->faint
-                    ? 0
-                    : fmax(size / FACTOR_REACH, 1e-4 * value->faint);
-    u->highest = fmin(size * FACTOR_REACH, 1e30);
+    u->lowest =
+        u->at < size && size > 1e-4 * value->faint ? 0 : fmax(size / factor, 1e-4 * value->faint);
+    u->highest = fmin(size * factor, 1e30);
 }
 
 void wt_values_aim(const wt_values *v, wt_unknown *unknowns) {
