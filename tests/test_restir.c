@@ -131,6 +131,8 @@ static void check_regions(const wt_image *picture) {
 // Changes the room before each frame: one way if `sign` is 1, and back if it is -1.
 typedef void disturbance(room *r, int sign, uint32_t frame);
 
+static disturbance move_camera;
+
 // Every frame that counts follows one of another view or scene, and reuses it.
 static void check_sequence(wt_restir mode, disturbance *disturb) {
     room r = begin_room();
@@ -140,7 +142,9 @@ static void check_sequence(wt_restir mode, disturbance *disturb) {
     wt_image mean;
     assert_ok(wt_image_allocate(&mean, SIZE, SIZE, 3, WT_PIXEL_F32, &test_error));
     memset(mean.pixels, 0, wt_image_bytes(&mean));
-    for (uint32_t frame = 0; frame < FRAMES; frame++) {
+    // Under a moving camera, neighbours come to share indirect samples, so the mean settles later.
+    uint32_t frames = mode != WT_RESTIR_DI && disturb == move_camera ? 2 * FRAMES : FRAMES;
+    for (uint32_t frame = 0; frame < frames; frame++) {
         if (frame % 4 == 0) {
             disturb(&r, 1, frame / 4);
             next_frame(renderer, &r.stage);
@@ -149,7 +153,7 @@ static void check_sequence(wt_restir mode, disturbance *disturb) {
         next_frame(renderer, &r.stage);
         wt_image picture = scenery_continue(renderer, 0);
         for (uint32_t i = 0; i < 3 * PIXELS; i++)
-            ((float *)mean.pixels)[i] += ((const float *)picture.pixels)[i] / FRAMES;
+            ((float *)mean.pixels)[i] += ((const float *)picture.pixels)[i] / (float)frames;
         wt_image_release(&picture);
     }
     check_regions(&mean);
