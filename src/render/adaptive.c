@@ -144,7 +144,8 @@ uint32_t wt_adaptive_begin_pass(wt_adaptive *a, uint32_t slots, uint32_t most) {
     uint32_t room = WT_MAX(slots / WT_BLOCK_SLOTS, 1);
     uint32_t samples = WT_CLAMP(FULL_PIECES * room / a->listed, 1, WT_MIN(most, room));
     // The more samples a pass has, the less of it is its last, half-empty batch.
-    uint32_t even = (uint32_t)wt_divide_up(most, wt_divide_up(most, LONG_PASS_SAMPLES));
+    uint64_t passes = wt_divide_up(most, LONG_PASS_SAMPLES);
+    uint32_t even = passes ? (uint32_t)wt_divide_up(most, passes) : 0;
     if (a->long_passes) samples = WT_MAX(samples, WT_MIN(even, room / LONG_PASS_SAMPLES));
     a->pieces = (uint32_t)wt_divide_up(a->listed, WT_MAX(room / WT_MAX(samples, 1), 1));
     return samples;
