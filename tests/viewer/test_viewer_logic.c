@@ -89,6 +89,7 @@ static void test_command_states_every_option_through_a_shell(void **state) {
         const wt_option *option;
         for (uint32_t i = 0; (option = wt_option_at(i)); i++)
             if (option->commands & WT_COMMAND_RENDER && strcmp(option->name, "preset") != 0 &&
+                option->offset != offsetof(wt_options, render.edits) && // no option of the viewer's
                 option_differs(&options, &parsed, option))
                 fail_msg("--%s is lost in %s", option->name, command);
         free(command);
