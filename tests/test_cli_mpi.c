@@ -182,6 +182,8 @@ static void one_ranks_fault_ends_them_all(void **state) {
     program_said("--noise-threshold");
     program_run(2, "render a.gltf -o a.pfm --mpi --nrc");
     program_said("reuses earlier frames");
+    program_run(2, "render a.gltf -o a.pfm --mpi --denoiser temporal");
+    program_said("reuses earlier frames");
 }
 
 int main(void) {

@@ -7,7 +7,8 @@
 
 wt_status wt_sharing_check_options(const wt_options *options, wt_error *error) {
     if (!options->mpi && !options->cluster) return WT_OK;
-    if (wt_render_keeps_history(&options->render))
+    const wt_render_settings settings = wt_options_settings(options);
+    if (wt_render_keeps_history(&settings))
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                        "--mpi cannot share a render that reuses earlier frames, as --restir, --nrc "
                        "and the temporal filters do; `batch --mpi` shares such jobs whole");
