@@ -1,144 +1,179 @@
 #!/usr/bin/env python3
-"""Looks for cliffs: renders extreme scenes at a tenth of their size and at all of it, from Python.
+"""Looks for cliffs: times whole processes that load, render and write extreme inputs.
 
-`add` is the time that the scene takes to accept the arrays, `build` that of the first commit
-without its compiler, and `sample` the GPU's for one warm sample of 1920x1080 at 4 bounces, or 64 in
-glass. `read` brings the picture to an array. All are in milliseconds.
+Each scene is taken at a tenth of its size and at all of it, and each feature at one pixel and at
+a large size. The first figures are seconds from start to exit, for the command line, a C program
+and Python. The rest are the command line's: milliseconds from --stats, and peak memory.
 """
 
 import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
 import time
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from multiprocessing import Pool
+from pathlib import Path
 
-import numpy as np
-import wavetrace as wt
-from wavetrace.images import Array
+import extreme_scenes
 
-Step = Callable[[], object]
-SQUARE = np.array([[-1, 0, 1], [1, 0, 1], [1, 0, -1], [-1, 0, -1]], float), [[0, 1, 2], [0, 2, 3]]
-UVS = [[0, 0], [1, 0], [1, 1], [0, 1]]
-random = np.random.default_rng(1)
+HERE = Path(__file__).parent
+FRONTS = ("cli", "c", "python")
+STAGES = ("load", "build", "compile", "render", "write")
+HD, UHD, UHD8, UHD16 = ((1920 * n, 1080 * n) for n in (1, 2, 4, 8))
+STAGE_TRIANGLES = 10_000
 
-
-def matte(scene: wt.Scene, **values: Any) -> wt.Material:
-    return scene.add_material(**{"base_color": 0.6, "metallic": 0, "double_sided": True, **values})
-
-
-def scattered(count: int, edges: Array) -> tuple[Array, Array]:
-    """Triangles about random points above the floor, with their corners at `edges`."""
-    centres = random.uniform([-1, 0.05, -1], [1, 0.6, 1], (count, 1, 3))
-    corners = (centres + edges).reshape(-1, 3).astype("f4")
-    return corners, np.arange(3 * count, dtype="u4").reshape(-1, 3)
-
-
-def triangles(scene: wt.Scene, count: int) -> Step:
-    side = max(round((count / 2) ** 0.5), 1) + 1
-    x, z = np.meshgrid(*[np.linspace(-1, 1, side, dtype="f4")] * 2)
-    points = np.stack([x, 0.1 + 0.05 * np.sin(40 * x) * np.cos(31 * z), z], -1).reshape(-1, 3)
-    first = np.arange(side * side, dtype="u4").reshape(side, side)[:-1, :-1].reshape(-1, 1)
-    faces = (first + np.array([0, side, 1, 1, side, side + 1], "u4")).reshape(-1, 3)[:count]
-    return lambda: scene.add_instance(scene.add_mesh(points, faces), matte(scene))
-
-
-def tiles(scene: wt.Scene, count: int, look: Callable[[], dict[str, Any]]) -> None:
-    square, side = scene.add_mesh(*SQUARE, uvs=UVS), int(count**0.5) + 1
-    for i in range(count):
-        at = [2 * (i % side) / side - 1, 0.01, 2 * (i // side) / side - 1]
-        scene.add_instance(square, matte(scene, **look()), transform=wt.place(at, 0.9 / side))
-
-
-def materials(scene: wt.Scene, count: int) -> Step:
-    return lambda: tiles(
-        scene, count, lambda: {"base_color": random.random(3), "roughness": random.random()}
-    )
-
-
-def textures(scene: wt.Scene, count: int) -> Step:
-    images = iter(random.integers(256, size=(count, 256, 256, 4), dtype="u1"))
-    return lambda: tiles(
-        scene, count, lambda: {"textures": {"base_color": scene.add_image(next(images))}}
-    )
-
-
-def lights(scene: wt.Scene, count: int) -> Step:
-    mesh = scattered(count, random.normal(0, 0.1 / count**0.5, (count, 3, 3)))
-    return lambda: scene.add_instance(scene.add_mesh(*mesh), matte(scene, emission=50))
-
-
-def foliage(scene: wt.Scene, count: int) -> Step:
-    mesh = scattered(count, random.normal(0, 0.01, (count, 3, 3)))
-    uvs, leaf = random.random((3 * count, 2)), random.integers(256, size=(16, 16, 4), dtype="u1")
-    green = matte(scene, alpha_mode="mask", textures={"base_color": scene.add_image(leaf)})
-    return lambda: scene.add_instance(scene.add_mesh(*mesh, uvs=uvs), green)
-
-
-def slivers(scene: wt.Scene, count: int) -> Step:
-    along = random.normal(0, 0.25, (count, 1, 3)) * np.array([[-1], [1], [1]])
-    mesh = scattered(count, along + random.normal(0, 1e-4, (count, 3, 3)))
-    return lambda: scene.add_instance(scene.add_mesh(*mesh), matte(scene))
-
-
-def glass(scene: wt.Scene, count: int) -> Step:
-    clear = scene.add_material(metallic=0, roughness=0, transmission=1, volume=True)
-    ball, side = scene.add_mesh(shape="sphere"), round(count ** (1 / 3))
-    places = [
-        wt.place((np.array(cell) + 0.5) / side - [0.5, 0, 0.5], 0.49 / side)
-        for cell in np.ndindex(side, side, side)
-    ]
-    return lambda: [scene.add_instance(ball, clear, transform=place) for place in places]
-
-
-CASES: dict[str, tuple[Callable[[wt.Scene, int], Step], int]] = {
-    "triangle": (triangles, 10),
-    "triangles": (triangles, 50_000_000),
-    "materials": (materials, 10_000),
-    "textures": (textures, 2_000),
-    "lights": (lights, 1_000_000),
-    "foliage": (foliage, 1_000_000),
-    "slivers": (slivers, 100_000),
-    "glass": (glass, 8_000),
-    "pixel": (triangles, 10),
-    "pixels": (triangles, 15360 * 8640),
+SCENES = {
+    "triangle": ("triangles", 10),
+    "triangles": ("triangles", 50_000_000),
+    "materials": ("materials", 10_000),
+    "textures": ("textures", 2_000),
+    "lights": ("lights", 1_000_000),
+    "foliage": ("foliage", 1_000_000),
+    "slivers": ("slivers", 100_000),
+    "glass": ("glass", 8_000),
 }
+FEATURES = {
+    "png": (UHD16, ""),
+    "jpg": (UHD16, "output=a.jpg"),
+    "exr": (UHD16, "output=a.exr"),
+    "half": (UHD16, "output=a.exr half=true"),
+    "pfm": (UHD16, "output=a.pfm"),
+    "transparent": (UHD8, "output=a.exr transparent=true"),
+    "aovs": (UHD, "output=a.exr aov=depth,normal,position,albedo,uv,alpha,diffuse,variance"),
+    "cryptomatte": (UHD, "output=a.exr aov=cryptomatte"),
+    "adaptive": (UHD8, "noise-threshold=0.05 spp=64"),
+    "checkpoint": (UHD8, "checkpoint=a.checkpoint"),
+    "merge": (UHD8, "output=a.exr"),
+    "shutter": (UHD8, "shutter=0.1 time=0.5"),
+    "sequence": (UHD, "output=a#.png frames=0:23"),
+    "caustics": (UHD8, "caustics=on"),
+    "restir": (UHD, "restir=pt"),
+    "cache": (UHD8, "nrc=true"),
+    "preset": (UHD8, "preset=realtime spp=1"),
+    "fit": (HD, "output=a.exr"),
+    "devices": (UHD8, "devices=0,0"),
+}
+LIMITED = {"merge": 1, "fit": 1} | dict.fromkeys(("half", "checkpoint", "shutter", "sequence"), 2)
 
 
-def milliseconds(step: Step) -> float:
+@dataclass(frozen=True)
+class Case:
+    name: str
+    label: str
+    generator: str
+    count: int
+    size: tuple[int, int]
+    words: str = ""
+
+    def scene(self, folder: Path) -> Path:
+        return folder / f"{self.generator}-{self.count}.glb"
+
+    def options(self) -> dict[str, str]:
+        usual = f"output=a.png size={self.size[0]}x{self.size[1]} spp=4 bounces=4 env=1,1,1"
+        return dict(word.split("=") for word in f"{usual} caustics=off {self.words}".split())
+
+
+def list_cases(args: argparse.Namespace) -> Iterator[Case]:
+    def shrunk(size: tuple[int, int]) -> tuple[int, int]:
+        return max(round(size[0] / args.shrink**0.5), 1), max(round(size[1] / args.shrink**0.5), 1)
+
+    for name in args.cases or [*SCENES, *FEATURES]:
+        if name in SCENES:
+            generator, most = SCENES[name]
+            counts = [max(most // part // args.shrink, 1) for part in (10, 1)]
+            words = "bounces=64" if name == "glass" else ""
+            pair = [Case(name, f"{n:,}", generator, n, shrunk(HD), words) for n in counts]
+        else:
+            large, words = FEATURES[name]
+            sizes = [(1, 1), shrunk(large)]
+            pair = [Case(name, f"{w}x{h}", "stage", STAGE_TRIANGLES, (w, h), words) for w, h in sizes]
+        yield from {"both": pair, "small": pair[:1], "large": pair[1:]}[args.sizes]
+
+
+def list_commands(case: Case, front: str, args: argparse.Namespace) -> list[list[str]]:
+    """The last is timed, and those before it make its inputs."""
+    scene, words = str(case.scene(args.folder)), [f"{k}={v}" for k, v in case.options().items()]
+    if front == "c":
+        return [[str(args.c_program.resolve()), scene, *words]]
+    if front == "python":
+        return [[sys.executable, str((HERE / "whole_process.py").resolve()), scene, *words]]
+    program = str(args.wavetrace.resolve())
+    flags = [f"--{word}".removesuffix("=true") for word in words]
+    render = [program, "render", scene, "--quiet", *flags]
+    if case.name == "merge":
+        second = [*render, "--output=b.exr", "--sample-offset=4"]
+        return [render, second, [program, "merge", "a.exr", "b.exr", "--output=c.exr", "--quiet"]]
+    if case.name == "fit":
+        fit = "--view=0=a.exr --material=1 --steps=10 --spp=4 --bounces=4 --env=1,1,1 --quiet"
+        return [render, [program, "fit", scene, "--output=a.json", *fit.split()]]
+    return [[*render, "--stats=stats.json"]]
+
+
+def run(command: list[str], folder: str) -> tuple[float, int]:
+    """Seconds, and the peak of resident bytes."""
     start = time.perf_counter()
-    step()
-    return 1000 * (time.perf_counter() - start)
+    _, status, usage = os.wait4((process := subprocess.Popen(command, cwd=folder)).pid, 0)
+    process.returncode = status
+    if status:
+        print("failed:", *command, file=sys.stderr)
+    return float("nan") if status else time.perf_counter() - start, usage.ru_maxrss * 1024
 
 
-def measure(renderer: wt.Renderer, name: str, count: int, size: tuple[int, int]) -> str:
-    scene = wt.Scene()
-    scene.set_environment(1)
-    scene.add_instance(scene.add_mesh(*SQUARE), matte(scene))
-    scene.add_camera(transform=wt.look_at([0, 1.4, 1.8], [0, 0.1, 0]))
-    if name.startswith("pixel"):
-        size = max(round((count * 16 / 9) ** 0.5), 1), max(round((count * 9 / 16) ** 0.5), 1)
-    add = milliseconds(CASES[name][0](scene, 10_000 if name.startswith("pixel") else count))
-    bounces = 64 if name == "glass" else 4
-    renderer.render(scene, size=size, spp=1, bounces=bounces)
-    first = renderer.stats
-    renderer.add_samples(1)
-    sample = renderer.stats["render_ms"] - first["render_ms"]
-    read = milliseconds(lambda: renderer.read("color"))
-    times = " | ".join(f"{ms:.1f}" for ms in (add, first["build_ms"], sample, read))
-    return f"| {name} | {count:,} | {times} | {first['gpu_bytes'] / 1e6:.0f} |"
+def measure(case: Case, args: argparse.Namespace) -> str:
+    cells, details = dict.fromkeys(FRONTS, ""), [""] * (len(STAGES) + 2)
+    for front in FRONTS[: LIMITED.get(case.name)]:
+        if front not in args.fronts:
+            continue
+        folder = tempfile.mkdtemp(dir=args.folder)
+        seconds, peak = [run(command, folder) for command in list_commands(case, front, args)][-1]
+        cells[front] = f"{seconds:.2f}"
+        if front == "cli":
+            details[-1] = f"{peak / 1e6:.0f}"
+        if (report := Path(folder, "stats.json")).exists():
+            stats = json.loads(report.read_text())
+            figures = [*(stats[f"{stage}_ms"] for stage in STAGES), stats["gpu_bytes"] / 1e6]
+            details[:-1] = [f"{figure:.0f}" for figure in figures]
+        shutil.rmtree(folder)
+    return "| " + " | ".join([case.name, case.label, *cells.values(), *details]) + " |"
+
+
+def sweep(args: argparse.Namespace) -> None:
+    cases = list(list_cases(args))
+    missing = {(case.scene(args.folder), case.generator, case.count) for case in cases}
+    with Pool() as pool:  # a child's peak memory starts from its parent's
+        pool.starmap(extreme_scenes.write, [job for job in missing if not job[0].exists()], 1)
+    if args.warm_up:
+        with ThreadPoolExecutor(args.warm_up) as threads:
+            list(threads.map(lambda case: measure(case, args), cases))
+        return
+    heads = ["Case", "Size", "CLI", "C", "Python", *STAGES, "Device MB", "Host MB"]
+    print("|", " | ".join(heads), "|\n" + "|---" * len(heads) + "|")
+    for case in cases:
+        print(measure(case, args), flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join(CASES))
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=", ".join([*SCENES, *FEATURES]))
+    parser.add_argument("--wavetrace", type=Path, default=HERE.parent / "build/bin/wavetrace")
+    program = HERE.parent / "build/tests/bench_whole_process"
+    parser.add_argument("--c-program", type=Path, default=program)
+    parser.add_argument("--fronts", type=lambda text: text.split(","), default=FRONTS)
+    parser.add_argument("--sizes", choices=("both", "small", "large"), default="both")
     parser.add_argument("--shrink", type=int, default=1, help="divide every size, for a quick look")
+    parser.add_argument("--folder", type=Path, help="keeps the scenes there, and reuses them")
+    parser.add_argument("--warm-up", type=int, metavar="N", help="only fill the caches, N at once")
     args = parser.parse_args()
-    size = max(round(1920 / args.shrink**0.5), 1), max(round(1080 / args.shrink**0.5), 1)
-    print("| Case | Count | add | build | sample | read | Device MB |\n" + "|---" * 7 + "|")
-    for name in args.cases or CASES:
-        for part in (10, 1):
-            with wt.Renderer() as renderer:
-                count = max(CASES[name][1] // part // args.shrink, 1)
-                print(measure(renderer, name, count, size), flush=True)
+    with tempfile.TemporaryDirectory() as temporary:
+        args.folder = (args.folder or Path(temporary)).resolve()
+        args.folder.mkdir(parents=True, exist_ok=True)
+        sweep(args)
 
 
 if __name__ == "__main__":

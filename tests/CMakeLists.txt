@@ -55,3 +55,6 @@ target_link_libraries(bench_devices PRIVATE wavetrace_objects)
 
 add_executable(bench_edits ${PROJECT_SOURCE_DIR}/bench/edits.c)
 target_link_libraries(bench_edits PRIVATE wavetrace m)
+
+add_executable(bench_whole_process ${PROJECT_SOURCE_DIR}/bench/whole_process.c)
+target_link_libraries(bench_whole_process PRIVATE wavetrace)
