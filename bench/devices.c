@@ -3,6 +3,7 @@
 //
 //     bench_devices [OPTION=VALUE...] SCENE...     the options are those of `wavetrace bench`
 #include "base/clock.h"
+#include "common.h"
 #include "render/team_state.h"
 #include "wavetrace/job.h"
 
@@ -13,14 +14,7 @@ enum { MAX_RUNS = 99, FRAMES = 8, COUNTS = 3, PICTURE_SAMPLES = 256 };
 static const double WARM_UP_MS = 600;
 static const uint32_t GPUS[COUNTS] = {2, 4, 8};
 
-static wt_error error;
 static wt_options options;
-
-static void require(wt_status status) {
-    if (status == WT_OK) return;
-    fprintf(stderr, "bench_devices: %s\n", error.message);
-    exit(EXIT_FAILURE);
-}
 
 static void say(void *user, wt_log_level level, const char *message) {
     (void)user, (void)level;

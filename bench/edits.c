@@ -5,17 +5,15 @@
 //
 // A CASE is `crowd:MATERIALS:INSTANCES`, for the host's cost of each kind of edit in a generated
 // scene, or a scene file, for the rate of edit, render and read back at 256x256 and 1 sample.
-#include <wavetrace/wavetrace.h>
+#include "common.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { SIDE = 256, MOST_TURNS = 1 << 16, VIEWS = 64, LAMP_MATERIAL = 1, MOST_LAMPS = 2000 };
 
-static wt_error error;
 static wt_renderer *renderer;
 static wt_scene *scene;
 static wt_camera_desc camera;
@@ -23,16 +21,8 @@ static wt_render_settings settings;
 static double seconds = 0.5;
 static bool with_views = true;
 
-static void check(wt_status status) {
-    if (status == WT_OK) return;
-    fprintf(stderr, "%s\n", error.message);
-    exit(1);
-}
-
 static double now_us(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec * 1e-3;
+    return 1e3 * now_ms();
 }
 
 #define EDIT(kind, position, change)                                                               \
@@ -40,7 +30,7 @@ static double now_us(void) {
         wt_##kind##_id id = wt_scene_##kind##_at(scene, position);                                 \
         wt_##kind##_desc desc = *wt_scene_get_##kind(scene, id);                                   \
         change;                                                                                    \
-        check(wt_scene_set_##kind(scene, id, &desc, &error));                                      \
+        require(wt_scene_set_##kind(scene, id, &desc, &error));                                    \
     } while (0)
 
 static float wobble(uint32_t turn) {
@@ -81,9 +71,9 @@ static void add_or_remove(uint32_t turn) {
     static wt_instance_id added;
     wt_instance_desc desc = *wt_scene_get_instance(scene, wt_scene_instance_at(scene, 0));
     desc.transform.m[1][3] = 2 + wobble(turn);
-    check(wt_scene_get_instance(scene, added)
-              ? wt_scene_remove_instance(scene, added, &error)
-              : wt_scene_add_instance(scene, &desc, &added, &error));
+    require(wt_scene_get_instance(scene, added)
+                ? wt_scene_remove_instance(scene, added, &error)
+                : wt_scene_add_instance(scene, &desc, &added, &error));
 }
 
 static void move_all(uint32_t turn) {
@@ -112,11 +102,11 @@ static turn_times take_turn(void (*edit)(uint32_t turn)) {
     double start = now_us();
     edit(turn++);
     double edited = now_us();
-    check(wt_renderer_commit(renderer, scene, &camera, &settings, &error));
+    require(wt_renderer_commit(renderer, scene, &camera, &settings, &error));
     double committed = now_us();
-    check(wt_renderer_render(renderer, 1, (wt_progress){0}, &error));
+    require(wt_renderer_render(renderer, 1, (wt_progress){0}, &error));
     double rendered = now_us();
-    check(wt_renderer_read(renderer, WT_AOV_COLOR, &picture, &error));
+    require(wt_renderer_read(renderer, WT_AOV_COLOR, &picture, &error));
     wt_image_release(&picture);
     settings.seed++;
     return (turn_times){edited - start, committed - edited, rendered - committed,
@@ -125,7 +115,7 @@ static turn_times take_turn(void (*edit)(uint32_t turn)) {
 
 static void measure(const char *name, void (*edit)(uint32_t turn)) {
     static double hosts[MOST_TURNS];
-    check(wt_renderer_commit(renderer, scene, &camera, &settings, &error));
+    require(wt_renderer_commit(renderer, scene, &camera, &settings, &error));
     double first = now_us(), longest = 0;
     // Until the specialised kernels have taken over, and the clocks are up.
     for (int turn = 0;
@@ -174,8 +164,8 @@ static void measure_views(void) {
         wt_views *views;
         if (turns == 1) start = now_us();
         if (turns) edit_colour(turns);
-        check(wt_renderer_start_views(renderer, scene, &own, &desc, &views, &error));
-        check(wt_views_wait(views, INFINITY, NULL, &error));
+        require(wt_renderer_start_views(renderer, scene, &own, &desc, &views, &error));
+        require(wt_views_wait(views, INFINITY, NULL, &error));
         wt_views_destroy(views);
     }
     printf("  %d views an edit: %.0f views/s\n", VIEWS,
@@ -189,14 +179,14 @@ static void build_crowd(uint32_t materials, uint32_t instances, uint32_t lamps) 
                             .positions = (float[]){0, 1, 0, -1, 0, -1, -1, 0, 1, 1, 0, 1, 1, 0, -1},
                             .indices = (uint32_t[]){0, 1, 2, 0, 2, 3, 0, 3, 4, 0, 4, 1}};
     wt_instance_desc instance = wt_instance_defaults();
-    check(wt_scene_create(&scene, &error));
-    check(wt_scene_add_mesh(scene, &pyramid, &instance.mesh, &error));
+    require(wt_scene_create(&scene, &error));
+    require(wt_scene_add_mesh(scene, &pyramid, &instance.mesh, &error));
     for (uint32_t i = 0; i < materials; i++) {
         wt_material_desc material = wt_material_defaults();
         material.metallic = 0;
         material.base_color[1] = material.base_color[2] = wobble(i);
         material.emission[0] = i == LAMP_MATERIAL ? 5 : 0;
-        check(wt_scene_add_material(scene, &material, NULL, &error));
+        require(wt_scene_add_material(scene, &material, NULL, &error));
     }
     uint32_t side = (uint32_t)ceil(sqrt(instances));
     for (uint32_t i = 0; i < instances; i++) {
@@ -205,12 +195,12 @@ static void build_crowd(uint32_t materials, uint32_t instances, uint32_t lamps) 
             wt_scene_material_at(scene, i % 2 && i < 2 * lamps ? LAMP_MATERIAL : material);
         instance.transform.m[0][3] = 3.0 * (i % side);
         instance.transform.m[2][3] = 3.0 * row;
-        check(wt_scene_add_instance(scene, &instance, NULL, &error));
+        require(wt_scene_add_instance(scene, &instance, NULL, &error));
     }
     wt_light_desc light = wt_light_defaults();
     light.type = WT_LIGHT_POINT;
     light.transform.m[1][3] = 9;
-    check(wt_scene_add_light(scene, &light, NULL, &error));
+    require(wt_scene_add_light(scene, &light, NULL, &error));
     camera = wt_camera_defaults();
     camera.transform = wt_transform_look_at((double[]){-9, 20, -9}, (double[]){9, 0, 9});
 }
@@ -237,7 +227,7 @@ static void run_crowd(const char *text) {
 
 static void run_file(const char *path) {
     wt_asset *asset;
-    check(wt_asset_open(path, NULL, &asset, &error));
+    require(wt_asset_open(path, NULL, &asset, &error));
     scene = wt_asset_scene(asset);
     const wt_camera_desc *own = wt_scene_get_camera(scene, wt_scene_camera_at(scene, 0));
     camera = own ? *own : wt_camera_defaults();
@@ -249,8 +239,8 @@ static void run_file(const char *path) {
 int main(int argc, char **argv) {
     wt_device *device;
     wt_device_desc best = wt_device_defaults();
-    check(wt_device_create(&best, &device, &error));
-    check(wt_renderer_create(device, &renderer, &error));
+    require(wt_device_create(&best, &device, &error));
+    require(wt_renderer_create(device, &renderer, &error));
     puts(wt_device_get_info(device)->name);
     settings = wt_render_defaults();
     settings.width = settings.height = SIDE;

@@ -3,36 +3,21 @@
 //     bench_frame_times WxH SCENE... > tests/viewer/frame_times.csv
 //
 // A row is the scene, the render scale, the bounces, the samples and several frames' milliseconds.
-#include "wavetrace/wavetrace.h"
+#include "common.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { FRAMES = 4, WARM_UP_FRAMES = 30 };
-
-static wt_error error;
-
-static void check(wt_status status) {
-    if (status == WT_OK) return;
-    fprintf(stderr, "%s\n", error.message);
-    exit(1);
-}
-
-static double clock_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
-}
 
 static double time_frame(wt_renderer *renderer, const wt_scene *scene, wt_camera_desc *camera,
                          const wt_render_settings *settings, uint32_t samples) {
     camera->transform.m[0][3] += 1e-4;
-    double start = clock_ms();
-    check(wt_renderer_next_frame(renderer, scene, camera, settings, &error));
-    check(wt_renderer_render(renderer, samples, (wt_progress){0}, &error));
-    return clock_ms() - start;
+    double start = now_ms();
+    require(wt_renderer_next_frame(renderer, scene, camera, settings, &error));
+    require(wt_renderer_render(renderer, samples, (wt_progress){0}, &error));
+    return now_ms() - start;
 }
 
 static void time_scene(wt_renderer *renderer, const char *path, const wt_options *options) {
@@ -47,8 +32,8 @@ static void time_scene(wt_renderer *renderer, const char *path, const wt_options
     wt_job *job;
     wt_camera_desc camera;
     wt_render_settings settings;
-    check(wt_job_open(path, options, &job, &error));
-    check(wt_job_prepare(job, &camera, &settings, &error));
+    require(wt_job_open(path, options, &job, &error));
+    require(wt_job_prepare(job, &camera, &settings, &error));
     const wt_scene *scene = wt_asset_scene(wt_job_asset(job));
     settings.temporal_denoiser = settings.time_stages = true;
     for (int i = 0; i < WARM_UP_FRAMES; i++) time_frame(renderer, scene, &camera, &settings, 1);
@@ -73,12 +58,12 @@ int main(int argc, char **argv) {
         return 2;
     }
     wt_options options = wt_options_defaults(WT_COMMAND_VIEW);
-    check(wt_options_set(&options, WT_COMMAND_VIEW, "size", argv[1], &error));
+    require(wt_options_set(&options, WT_COMMAND_VIEW, "size", argv[1], &error));
     wt_device_desc desc = wt_device_defaults();
     wt_device *device;
     wt_renderer *renderer;
-    check(wt_device_create(&desc, &device, &error));
-    check(wt_renderer_create(device, &renderer, &error));
+    require(wt_device_create(&desc, &device, &error));
+    require(wt_renderer_create(device, &renderer, &error));
     printf("# bench_frame_times %s, on %s\n", argv[1], wt_device_get_info(device)->name);
     for (int i = 2; i < argc; i++) time_scene(renderer, argv[i], &options);
     wt_renderer_destroy(renderer);

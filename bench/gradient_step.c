@@ -1,29 +1,14 @@
 // Times one step of gradient descent through the public API, for bench/peers/race_gradient.py.
 //
 //     bench_gradient_step SCENE WIDTH HEIGHT SPP BOUNCES STEPS MATERIAL:PARAMETER_BITS...
-#include "wavetrace/wavetrace.h"
+#include "common.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { FIRST_MATERIAL = 7 };
 static const float TARGET = 0.1f;
 static const double WARM_UP_MS = 400;
-
-static wt_error error;
-
-static void require(wt_status status) {
-    if (status == WT_OK) return;
-    fprintf(stderr, "%s\n", error.message);
-    exit(1);
-}
-
-static double now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
-}
 
 typedef struct problem {
     wt_scene *scene;

@@ -160,9 +160,8 @@ static uint32_t device_traversals(const wt_device_info *info) {
 // A row that fails is reported, and the rest go on.
 static void run_variant(bench *b, const char *scene, const variant *v) {
     const wt_options *options = &v->options;
-    bench_row row = {.scene = scene, .variant = v->label, .settings = options->render};
+    bench_row row = {.scene = scene, .variant = v->label, .settings = wt_options_settings(options)};
     wt_render_settings *settings = &row.settings;
-    settings->temporal_denoiser = options->denoiser == WT_DENOISER_TEMPORAL;
     wt_camera_desc camera;
     wt_error error;
     if (wt_job_view(b->s->job, options, &camera, &settings->width, &settings->height, &error)) {
@@ -194,14 +193,18 @@ static void run_variant(bench *b, const char *scene, const variant *v) {
 
 // Enables an extension only if some row may use it.
 static void open_device(session *s, const variant *variants, size_t count) {
-    bool only_compute = true, only_auto = true, generated = false;
+    wt_device_desc desc = wt_options_device(&s->options);
+    bool only_compute = true, only_auto = true;
     for (size_t i = 0; i < count; i++) {
-        generated |= variants[i].options.render.dgc_execset;
+        wt_device_desc own = wt_options_device(&variants[i].options);
+        desc.generated_commands |= own.generated_commands;
+        desc.cooperative_matrices |= own.cooperative_matrices;
         only_compute &= variants[i].options.traversals == 1u << WT_TRAVERSAL_COMPUTE;
         only_auto &= variants[i].options.traversals == 1u << WT_TRAVERSAL_AUTO;
     }
-    session_open_device(s, only_compute ? WT_TRAVERSAL_COMPUTE : WT_TRAVERSAL_AUTO,
-                        !only_compute && !only_auto, generated);
+    desc.traversal = only_compute ? WT_TRAVERSAL_COMPUTE : WT_TRAVERSAL_AUTO;
+    desc.all_traversals = !only_compute && !only_auto;
+    session_open_device(s, desc);
 }
 
 static wt_status run_scenes(bench *b, const variant *variants, size_t count, wt_error *error) {

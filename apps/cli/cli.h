@@ -80,8 +80,7 @@ void print_manual(command_table table);
 int print_completion(const char *shell, command_table table);
 
 // session.c. Opens the device and a renderer on another thread.
-void session_open_device(session *s, wt_traversal traversal, bool all_traversals,
-                         bool generated_commands);
+void session_open_device(session *s, wt_device_desc desc);
 wt_status session_await_device(session *s, wt_error *error);
 // Replaces the job with that of `path`.
 wt_status session_load(session *s, const char *path, wt_error *error);

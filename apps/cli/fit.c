@@ -34,7 +34,7 @@ int run_fit(session *s) {
                               options->quiet ? NULL : tell_step,
                               &last_line};
     wt_error error;
-    session_open_device(s, options->render.traversal, false, false);
+    session_open_device(s, wt_options_device(options));
     if (session_load(s, s->scenes[0], &error) != WT_OK || session_await_device(s, &error) != WT_OK)
         return console_fail(&error);
 

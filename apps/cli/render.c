@@ -53,7 +53,7 @@ int run_render(session *s) {
     if (options->checkpoint || options->cluster) console_catch_termination();
     double start = now_seconds();
     wt_error error;
-    session_open_device(s, options->render.traversal, false, options->render.dgc_execset);
+    session_open_device(s, wt_options_device(options));
     if (session_load(s, s->scenes[0], &error) != WT_OK || session_await_device(s, &error) != WT_OK)
         return console_fail(&error);
 

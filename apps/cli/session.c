@@ -1,8 +1,6 @@
 // Opens the device while the scene loads, and closes both.
 #include "cli.h"
 
-#include <string.h>
-
 static void *open_device(void *argument) {
     session *s = argument;
     if (wt_device_create(&s->device_desc, &s->device, &s->open_error) == WT_OK)
@@ -10,13 +8,8 @@ static void *open_device(void *argument) {
     return NULL;
 }
 
-void session_open_device(session *s, wt_traversal traversal, bool all_traversals,
-                         bool generated_commands) {
-    s->device_desc = wt_options_device(&s->options);
-    s->device_desc.traversal = traversal;
-    s->device_desc.all_traversals = all_traversals;
-    s->device_desc.generated_commands = generated_commands;
-    s->device_desc.cooperative_matrices |= s->options.sweep && strstr(s->options.sweep, "nrc");
+void session_open_device(session *s, wt_device_desc desc) {
+    s->device_desc = desc;
     s->device_desc.log = console_log(s->options.quiet);
     s->opening = pthread_create(&s->opener, NULL, open_device, s) == 0;
     if (!s->opening) open_device(s);

@@ -60,7 +60,7 @@ enum { KEY_CTRL = 1, KEY_SHIFT = 2, KEY_ALT = 4 };
 typedef struct gui_input {
     point mouse, motion;
     float wheel;
-    bool down[MOUSE_BUTTONS], pressed[MOUSE_BUTTONS], double_click;
+    bool down[MOUSE_BUTTONS], pressed[MOUSE_BUTTONS];
     int modifiers;       // KEY_*
     bool over_interface; // the mouse belongs to a panel
     bool typing;         // the keyboard does

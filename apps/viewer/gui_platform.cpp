@@ -206,7 +206,6 @@ gui_input gui_get_input(void) {
         input.down[i] = io.MouseDown[i];
         input.pressed[i] = io.MouseClicked[i];
     }
-    input.double_click = io.MouseDoubleClicked[MOUSE_LEFT];
     input.modifiers = io.KeyCtrl * KEY_CTRL + io.KeyShift * KEY_SHIFT + io.KeyAlt * KEY_ALT;
     input.over_interface = io.WantCaptureMouse;
     input.typing = io.WantTextInput;

@@ -146,7 +146,8 @@ wt_options options_for_job(const wt_options *options) {
     own.stats = NULL;
     if (own.view.show != WT_AOV_COLOR) own.render.aovs |= 1u << own.view.show;
     // Options that build on earlier frames are meant for few samples, and would settle on noise.
-    bool builds = own.denoiser == WT_DENOISER_TEMPORAL || wt_render_keeps_history(&own.render);
+    const wt_render_settings settings = wt_options_settings(&own);
+    bool builds = wt_render_keeps_history(&settings);
     own.warm_up_frames = builds && own.samples <= WARM_SAMPLES ? WARM_SAMPLES / own.samples - 1 : 0;
     return own;
 }

@@ -49,10 +49,6 @@ static inline wt_bounds wt_bounds_load(const wt_box *box) {
     return (wt_bounds){front, {back[1], back[2], back[3], back[1]}};
 }
 
-static inline wt_box wt_bounds_box(wt_bounds b) {
-    return (wt_box){{{b.lower[0], b.lower[1], b.lower[2]}}, {{b.upper[0], b.upper[1], b.upper[2]}}};
-}
-
 static inline wt_bounds wt_bounds_join(wt_bounds a, wt_bounds b) {
     return (wt_bounds){wt_lanes_min(a.lower, b.lower), wt_lanes_max(a.upper, b.upper)};
 }

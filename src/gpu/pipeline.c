@@ -1,7 +1,7 @@
 // Compiling one kernel's Vulkan pipeline.
 #include "gpu/pipeline.h"
-#include "base/hash.h"
 
+#include "base/hash.h"
 #include "base/module.h"
 #include "base/vector.h"
 #include "gpu/cache.h"
@@ -43,8 +43,7 @@ static wt_status load_module(const wt_kernel *kernel, const wt_shader *shader,
     wt_shader code = *shader;
     uint32_t *pruned = prune(kernel, shader, &code.bytes);
     if (pruned) code.words = pruned;
-    uint32_t *words =
-        wt_promises_declare(pruned ? &code : shader, promises_to_ask(device), &info.codeSize);
+    uint32_t *words = wt_promises_declare(&code, promises_to_ask(device), &info.codeSize);
     free(pruned);
     if (!words) return wt_fail_memory(error);
     info.pCode = words;

@@ -123,13 +123,13 @@ WT_STRUCT(wt_gpu_root) {
     wt_u32 bounces;
     wt_u32 roulette_start;
     wt_u32 light_candidates;
-    wt_u32 pad7;
     wt_f32 indirect_clamp;
     wt_f32 ground_height; // the shadow catcher's
     // These boxes enclose every surface that gives light.
     wt_u32 glow_count;
     wt_vec3 glow_lower[WT_GLOW_BOXES];
     wt_vec3 glow_upper[WT_GLOW_BOXES];
+    wt_u32 pad1;
 };
 
 #endif

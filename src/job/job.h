@@ -39,6 +39,8 @@ bool wt_parse_numbers(const char *text, const char *separators, double *numbers,
 
 // Whether the scene has a light in candela or lux.
 bool wt_has_photometric_light(const wt_scene *scene);
+// Whether the exposure is taken from the film. `photometric` is as above.
+bool wt_is_metered(const wt_options *options, bool photometric);
 // The stops that the options ask for, metered from the film if need be. Leaves `exposure` as it is
 // for a picture that holds radiance.
 wt_status wt_choose_exposure(const wt_options *options, bool photometric, wt_renderer *renderer,
@@ -53,6 +55,10 @@ wt_status wt_job_turn_environment(wt_job *job, wt_error *error);
 
 // By its name, its node's name or its index.
 wt_status wt_find_camera(wt_asset *asset, const char *text, size_t *index, wt_error *error);
+// Whether the scene moves while the shutter is open.
+bool wt_job_is_blurred(const wt_job *job);
+// In seconds, of the frame that is `step` after the job's first.
+double wt_job_frame_time(const wt_job *job, int64_t step);
 // Poses the scene, and overrides it again.
 wt_status wt_job_set_time(wt_job *job, double seconds, wt_error *error);
 
@@ -91,6 +97,10 @@ typedef struct wt_path {
     char text[PATH_MAX];
 } wt_path;
 
+wt_status wt_path_set(wt_path *path, const char *text, wt_error *error);
+// a.png becomes a.INFIX.png, or a.INFIX.exr if `extension` is ".exr".
+wt_status wt_path_add_infix(const char *path, const char *infix, const char *extension,
+                            wt_path *result, wt_error *error);
 // The last run of '#' in the file's own name, or null.
 const char *wt_find_frame_marks(const char *path, size_t *count);
 // The picture's path for one frame, or that of its unfinished form.

@@ -1,4 +1,4 @@
-// Naming, checking and saving the files of one frame.
+// The files of one frame: which there are, and saving them.
 #include "job/cryptomatte.h"
 #include "job/job.h"
 #include "job/labels.h"
@@ -27,52 +27,6 @@ static const struct {
 
 static const char *aov_name(int aov) {
     return wt_option_find(WT_COMMAND_RENDER, "aov")->choices[aov];
-}
-
-static wt_status check_length(int length, const char *path, wt_error *error) {
-    if (length >= 0 && length < PATH_MAX) return WT_OK;
-    return wt_fail(error, WT_ERROR_LIMIT, "%.200s...: the path is too long", path);
-}
-
-// a.png becomes a.INFIX.png, or a.INFIX.exr if `extension` is ".exr".
-static wt_status add_infix(const char *path, const char *infix, const char *extension,
-                           wt_path *result, wt_error *error) {
-    const char *dot = strrchr(path, '.');
-    if (!dot) dot = strchr(path, '\0');
-    return check_length(snprintf(result->text, PATH_MAX, "%.*s.%s%s", (int)(dot - path), path,
-                                 infix, extension ? extension : dot),
-                        path, error);
-}
-
-const char *wt_find_frame_marks(const char *path, size_t *count) {
-    const char *last = strrchr(path, '#');
-    if (!last || strchr(last, '/')) return NULL;
-    const char *first = last;
-    while (first > path && first[-1] == '#') first--;
-    *count = (size_t)(last - first) + 1;
-    return first;
-}
-
-wt_status wt_output_path(const wt_options *options, uint32_t frame, bool partial, wt_path *path,
-                         wt_error *error) {
-    const char *pattern = options->output;
-    size_t digits = 0;
-    bool numbered = options->frames.count || options->turntable || options->camera_path;
-    const char *marks = numbered ? wt_find_frame_marks(pattern, &digits) : NULL;
-    wt_path whole;
-    int length = marks ? snprintf(whole.text, PATH_MAX, "%.*s%0*u%s", (int)(marks - pattern),
-                                  pattern, (int)digits, frame, marks + digits)
-                       : snprintf(whole.text, PATH_MAX, "%s", pattern);
-    WT_TRY(check_length(length, pattern, error));
-    if (partial) return add_infix(whole.text, "partial", NULL, path, error);
-    *path = whole;
-    return WT_OK;
-}
-
-bool wt_output_is_8_bit(const char *path) {
-    wt_image_format format;
-    return wt_image_format_of(path, &format, NULL) == WT_OK &&
-           (format == WT_IMAGE_PNG || format == WT_IMAGE_JPEG);
 }
 
 enum { MAX_LAYERS = WT_AOV_COUNT + WT_CRYPTOMATTE_LAYERS, MAX_FILES = WT_AOV_COUNT + 2 };
@@ -108,7 +62,7 @@ static wt_status add_file(wt_outputs *o, const char *infix, const char *extensio
     wt_path *path = &o->paths[o->file_count];
     *file = &o->files[o->file_count++];
     **file = (wt_image_output){.path = path->text, .layers = &o->layers[o->layer_count]};
-    return add_infix(o->paths[0].text, infix, extension, path, error);
+    return wt_path_add_infix(o->paths[0].text, infix, extension, path, error);
 }
 
 static void add_layer(wt_outputs *o, wt_image_output *file, wt_aov aov, wt_image_layer layer) {
@@ -151,7 +105,7 @@ static wt_status plan(const wt_options *options, const char *path, wt_outputs **
     if (!o) return wt_fail_memory(error);
     o->saved = options->saved;
     WT_TRY(wt_image_format_of(path, &o->format, error));
-    WT_TRY(check_length(snprintf(o->paths[0].text, PATH_MAX, "%s", path), path, error));
+    WT_TRY(wt_path_set(&o->paths[0], path, error));
     o->files[o->file_count++] = (wt_image_output){.path = o->paths[0].text, .layers = o->layers};
     uint32_t aovs = (options->render.aovs | 1u << WT_AOV_COLOR) & ~(1u << WT_AOV_CRYPTOMATTE);
     if (is_transparent(options) && o->format == WT_IMAGE_PFM) aovs |= 1u << WT_AOV_ALPHA;
@@ -186,11 +140,6 @@ wt_status wt_outputs_list(const wt_job *job, wt_file_observer observer, wt_error
         WT_TRY(status);
     }
     return WT_OK;
-}
-
-bool wt_is_same_file(const char *a, const char *b) {
-    char real_a[PATH_MAX], real_b[PATH_MAX];
-    return b && realpath(a, real_a) && realpath(b, real_b) && strcmp(real_a, real_b) == 0;
 }
 
 static wt_status spare_input(const wt_job *job, const char *path, wt_error *error) {

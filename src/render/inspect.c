@@ -24,20 +24,10 @@ static wt_gpu_root aim(const wt_renderer *r, double x, double y) {
 
 static wt_status trace(wt_renderer *r, wt_gpu_root root, const wt_buffer *buffer, wt_error *error) {
     static const uint32_t kinds[] = {WT_FIRST_IDENTITY, WT_FIRST_POSITION, WT_FIRST_NORMAL};
-    WT_TRY(wt_program_compile(&r->program, 1u << WT_ROLE_FIRST_HIT, r->device, &r->plan, &r->world,
-                              error));
-    wt_recorder recorder = {
-        .commands = r->commands, .plan = &r->plan, .program = &r->program, .queues = &r->queues};
     wt_tiles tiles = wt_tiles_make(1, 1, WT_BLOCK_SLOTS, 0);
-    wt_gpu_batch batch = wt_tiles_batch(&tiles, 0, 1);
     for (size_t i = 0; i < WT_COUNT(kinds); i++) {
         root.film = buffer->address + i * sizeof(wt_vec4);
-        batch.step = kinds[i];
-        WT_TRY(wt_commands_begin(r->commands, error));
-        wt_commands_bind(r->commands, r->world.materials.bindings, &root, sizeof root);
-        wt_commands_push(r->commands, &batch, sizeof batch);
-        wt_schedule_launch(&recorder, WT_ROLE_FIRST_HIT, batch.slot_count);
-        WT_TRY(wt_commands_run(r->commands, error));
+        WT_TRY(wt_trace_first_hits(r, &root, &tiles, kinds[i], error));
     }
     return WT_OK;
 }

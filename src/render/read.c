@@ -49,24 +49,29 @@ static wt_status make_room(wt_renderer *r, wt_error *error) {
                             "the further outputs", &r->first_hits, error);
 }
 
-static wt_status trace_first_hits(wt_renderer *r, uint32_t kind, wt_error *error) {
+wt_status wt_trace_first_hits(wt_renderer *r, const wt_gpu_root *root, const wt_tiles *tiles,
+                              uint32_t kind, wt_error *error) {
     WT_TRY(wt_program_compile(&r->program, 1u << WT_ROLE_FIRST_HIT, r->device, &r->plan, &r->world,
                               error));
-    WT_TRY(make_room(r, error));
-    wt_gpu_root root = r->root;
-    root.film = r->first_hits.address;
     wt_recorder recorder = {
         .commands = r->commands, .plan = &r->plan, .program = &r->program, .queues = &r->queues};
-    for (uint32_t tile = 0; tile < wt_tiles_count(&r->tiles); tile++) {
-        wt_gpu_batch batch = wt_tiles_batch(&r->tiles, tile, 1);
+    for (uint32_t tile = 0; tile < wt_tiles_count(tiles); tile++) {
+        wt_gpu_batch batch = wt_tiles_batch(tiles, tile, 1);
         batch.step = kind;
         WT_TRY(wt_commands_begin(r->commands, error));
-        wt_commands_bind(r->commands, r->world.materials.bindings, &root, sizeof root);
+        wt_commands_bind(r->commands, r->world.materials.bindings, root, sizeof *root);
         wt_commands_push(r->commands, &batch, sizeof batch);
         wt_schedule_launch(&recorder, WT_ROLE_FIRST_HIT, batch.slot_count);
         WT_TRY(wt_commands_run(r->commands, error));
     }
     return WT_OK;
+}
+
+static wt_status trace_first_hits(wt_renderer *r, uint32_t kind, wt_error *error) {
+    WT_TRY(make_room(r, error));
+    wt_gpu_root root = r->root;
+    root.film = r->first_hits.address;
+    return wt_trace_first_hits(r, &root, &r->tiles, kind, error);
 }
 
 static wt_status download(const wt_buffer *buffer, size_t bytes, void **records, wt_error *error) {

@@ -5,7 +5,11 @@
 #include "interop/aov.h"
 #include "render/renderer.h"
 
-// `kind` is a WT_FIRST_*. The result is 16 bytes a pixel, from malloc; free it also on failure.
+// Writes a record of `kind`, a WT_FIRST_*, for each pixel of the tiles to the root's `film`.
+wt_status wt_trace_first_hits(wt_renderer *renderer, const wt_gpu_root *root, const wt_tiles *tiles,
+                              uint32_t kind, wt_error *error);
+// The same for the whole picture. The result is 16 bytes a pixel, from malloc; free it also on
+// failure.
 wt_status wt_read_first_hits(wt_renderer *renderer, uint32_t kind, void **records, wt_error *error);
 // The same for a WT_PLANE_*. Fails if the film lacks it.
 wt_status wt_read_plane(wt_renderer *renderer, uint32_t plane, void **records, wt_error *error);

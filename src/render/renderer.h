@@ -82,6 +82,7 @@ static inline uint32_t wt_renderer_open_slots(const wt_renderer *r) {
                           : wt_plan_slots(&r->plan);
 }
 
+wt_status wt_render_check_settings(const wt_render_settings *settings, wt_error *error);
 wt_status wt_renderer_require_commit(const wt_renderer *renderer, wt_error *error);
 // Fails if so many more samples would run out of indices.
 wt_status wt_renderer_require_indices(const wt_renderer *renderer, uint32_t samples,
