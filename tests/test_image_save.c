@@ -93,17 +93,22 @@ static void pfm_rows_run_from_the_bottom(void **state) {
     free(bytes);
 }
 
+// The second size has more strips than there are restart markers.
 static void jpeg_is_close(void **state) {
     (void)state;
-    wt_image image = noise(400, 300, 4, WT_PIXEL_U8), back;
-    assert_ok(wt_image_save("a.JPEG", &image, &test_error));
-    assert_ok(wt_image_load("a.JPEG", &back, &test_error));
-    double sum = 0;
-    for (size_t i = 0; i < wt_image_bytes(&image); i++)
-        if (i % 4 < 3) sum += abs(((uint8_t *)image.pixels)[i] - ((uint8_t *)back.pixels)[i]);
-    assert_near(sum / (400 * 300 * 3), 0, 3);
-    wt_image_release(&image);
-    wt_image_release(&back);
+    const uint32_t sizes[][2] = {{400, 300}, {4099, 651}};
+    for (size_t s = 0; s < 2; s++) {
+        wt_image image = noise(sizes[s][0], sizes[s][1], 4, WT_PIXEL_U8), back;
+        assert_ok(wt_image_save("a.JPEG", &image, &test_error));
+        assert_ok(wt_image_load("a.JPEG", &back, &test_error));
+        assert_int_equal(back.height, image.height);
+        double sum = 0;
+        for (size_t i = 0; i < wt_image_bytes(&image); i++)
+            if (i % 4 < 3) sum += abs(((uint8_t *)image.pixels)[i] - ((uint8_t *)back.pixels)[i]);
+        assert_near(sum / (image.width * image.height * 3), 0, 3);
+        wt_image_release(&image);
+        wt_image_release(&back);
+    }
 }
 
 static void exr_layers_are_named(void **state) {

@@ -28,8 +28,8 @@ def take(image: Data) -> Array:
     return np.frombuffer(ffi.buffer(pixels, size), _TYPES[owner.type]).reshape(shape)
 
 
-def give(pixels: ArrayLike, what: str, *, rgba: bool = False) -> Data:
-    """A copy as a wt_image. With `rgba`, grey is repeated and a missing alpha is opaque."""
+def _inspect(pixels: ArrayLike, what: str) -> tuple[Array, int]:
+    """The pixels with an axis of channels, and the wt_pixel_type that holds them."""
     array = np.asarray(pixels)
     shape = array.shape
     if array.ndim == 2:
@@ -38,16 +38,22 @@ def give(pixels: ArrayLike, what: str, *, rgba: bool = False) -> Data:
         raise InvalidArgumentError(f"{what} has the shape {shape}, not (height, width, 1 to 4)")
     if array.dtype.kind not in "fb" and array.dtype not in (np.uint8, np.uint16):
         raise InvalidArgumentError(f"{what} holds {array.dtype}, not floats, uint8 or uint16")
-    kind = next((k for k, t in _TYPES.items() if array.dtype == t), lib.WT_PIXEL_F32)
+    return array, next((k for k, t in _TYPES.items() if array.dtype == t), lib.WT_PIXEL_F32)
+
+
+def give(pixels: ArrayLike, what: str, *, rgba: bool = False) -> Data:
+    """A copy as a wt_image. With `rgba`, grey is repeated and a missing alpha is opaque."""
+    array, kind = _inspect(pixels, what)
     height, width, given = array.shape
     image = new_image()
     call(lib.wt_image_allocate, image, width, height, 4 if rgba else given, kind)
     memory = ffi.buffer(image.pixels, lib.wt_image_bytes(image))
     copy: Array = np.frombuffer(memory, _TYPES[kind]).reshape(height, width, -1)
-    if not rgba:
+    if given == image.channels:
         copy[...] = array
         return image
-    copy[..., :3] = array[..., : 3 if given > 2 else 1]
+    for channel in range(3):  # NumPy is several times slower with the channels as its inner loop
+        copy[..., channel] = array[..., channel if given == 3 else 0]
     opaque = 1 if kind == lib.WT_PIXEL_F32 else np.iinfo(copy.dtype).max
     copy[..., 3] = opaque if given % 2 else array[..., -1]
     return image
@@ -62,7 +68,10 @@ def load_image(path: str | os.PathLike[str]) -> Array:
 
 def save_image(path: str | os.PathLike[str], pixels: ArrayLike) -> None:
     """Writes uint8 to a .png or .jpg, or floats to an .exr or .pfm. A fourth channel is alpha."""
-    image, name = give(pixels, "the picture"), from_text(path)
+    array, kind = _inspect(pixels, "the picture")
+    height, width, channels = array.shape
+    memory, name = ffi.from_buffer(np.require(array, _TYPES[kind], "CA")), from_text(path)
+    image = ffi.new("wt_image *", [width, height, channels, kind, memory])
     letters = from_text(("Y", "YA", "RGB", "RGBA")[image.channels - 1])
     layer = ffi.new("wt_image_layer *", {"image": image, "channels": letters})
     output = ffi.new("wt_image_output *", {"path": name, "layers": layer, "layer_count": 1})

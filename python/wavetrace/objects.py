@@ -171,7 +171,8 @@ class Rows(Field[Array | None, ArrayLike | None]):
                 f"{self.name} has {len(array)} rows, but there are {desc.vertex_count} vertices"
             )
         whole = array.dtype.kind in "iu"
-        if self.indexes and array.size and not (whole and 0 <= array.min() <= array.max() < 2**32):
+        doubtful = self.indexes and array.size and array.dtype != np.uint32
+        if doubtful and not (whole and 0 <= array.min() <= array.max() < 2**32):
             raise InvalidArgumentError("indices are whole numbers from 0, one for each corner")
         packed = np.ascontiguousarray(array, np.uint32 if self.indexes else np.float32)
         kept.append(ffi.from_buffer("uint32_t[]" if self.indexes else "float[]", packed))

@@ -1,5 +1,7 @@
 #include "base/memory.h"
 
+#include "base/bulk.h"
+
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -28,7 +30,7 @@ void *wt_allocate_zeroed(size_t count, size_t size) {
 
 void *wt_duplicate(const void *items, size_t count, size_t size) {
     void *copy = wt_allocate(count, size);
-    if (copy && count) memcpy(copy, items, count * size);
+    if (copy) wt_bulk_copy(copy, items, count * size);
     return copy;
 }
 

@@ -2,9 +2,7 @@
 #include "base/vector.h"
 #include "gpu/context.h"
 
-#include <string.h>
-
-enum { ADDRESS_ALIGNMENT = 256, SIZE_GRANULE = 16, READBACK_BYTES = 16 << 20 };
+enum { ADDRESS_ALIGNMENT = 256, SIZE_GRANULE = 16 };
 
 static double mebibytes(uint64_t bytes) {
     return (double)bytes / (1 << 20);
@@ -152,35 +150,6 @@ wt_status wt_buffer_upload(wt_device *device, const void *data, uint64_t bytes, 
     WT_TRY(wt_buffer_create(device, bytes, WT_MEMORY_DEVICE, purpose, buffer, error));
     wt_status status = wt_buffer_write(buffer, 0, data, bytes, error);
     if (status != WT_OK) wt_buffer_release(buffer);
-    return status;
-}
-
-static wt_status read_through(const wt_buffer *buffer, const wt_buffer *readback,
-                              wt_commands *commands, char *data, uint64_t bytes, wt_error *error) {
-    uint64_t done = 0;
-    do {
-        uint64_t part = WT_MIN(bytes - done, readback->bytes);
-        WT_TRY(wt_commands_begin(commands, error));
-        wt_commands_copy(commands, buffer, done, readback, 0, part);
-        WT_TRY(wt_commands_submit(commands, error));
-        WT_TRY(wt_commands_wait(commands, error));
-        if (part) memcpy(data + done, readback->mapped, part);
-        done += part;
-    } while (done < bytes);
-    return WT_OK;
-}
-
-wt_status wt_buffer_download(const wt_buffer *buffer, void *data, uint64_t bytes, wt_error *error) {
-    if (bytes > buffer->bytes)
-        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "a download is larger than its buffer");
-    wt_buffer readback;
-    WT_TRY(wt_buffer_create(buffer->device, WT_MIN(bytes, READBACK_BYTES), WT_MEMORY_READBACK,
-                            "readback", &readback, error));
-    wt_commands *commands;
-    wt_status status = wt_commands_create(buffer->device, &commands, error);
-    if (status == WT_OK) status = read_through(buffer, &readback, commands, data, bytes, error);
-    wt_commands_destroy(commands);
-    wt_buffer_release(&readback);
     return status;
 }
 

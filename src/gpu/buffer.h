@@ -45,6 +45,19 @@ wt_status wt_buffer_reserve(wt_device *device, uint64_t bytes, uint64_t kept_byt
                             const char *purpose, wt_buffer *buffer, wt_error *error);
 // Waits for all submitted work, then copies the first `bytes` to the host.
 wt_status wt_buffer_download(const wt_buffer *buffer, void *data, uint64_t bytes, wt_error *error);
+
+typedef struct wt_buffer_span {
+    const wt_buffer *buffer;
+    uint64_t offset; // bytes
+    size_t count, item_bytes;
+} wt_buffer_span;
+
+// `items` holds those from number `first` on, during the call.
+typedef void wt_buffer_visitor(void *context, const void *items, size_t first, size_t count);
+// Waits in the same way, then shows each item once, on all cores, with no whole copy on the host.
+wt_status wt_buffer_visit(wt_buffer_span span, wt_buffer_visitor *visit, void *context,
+                          wt_error *error);
+
 // No submitted work may still use it. Zeroes the struct, and accepts a zeroed one.
 void wt_buffer_release(wt_buffer *buffer);
 

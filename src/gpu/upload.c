@@ -1,12 +1,10 @@
 // The ring of staging buffers through which data reaches the device, many uploads to a submission.
-#include "base/parallel.h"
+#include "base/bulk.h"
 #include "base/vector.h"
 #include "gpu/context.h"
 
-#include <string.h>
-
 // The alignment suits the largest texel.
-enum { SLOT_BYTES = 4 << 20, ALIGNMENT = 16, COPY_GRAIN = 256 << 10 };
+enum { SLOT_BYTES = 4 << 20, ALIGNMENT = 16 };
 // Other work takes up this much, so that a slot's commands cannot grow for ever.
 enum { LEAST_ROOM = 4096 };
 
@@ -60,18 +58,8 @@ uint64_t wt_upload_total_bytes(const wt_device *device) {
     return device->uploader.total_bytes;
 }
 
-typedef struct copy_job {
-    char *to;
-    const char *from;
-} copy_job;
-
-static void copy_range(void *context, size_t begin, size_t end) {
-    const copy_job *job = context;
-    memcpy(job->to + begin, job->from + begin, end - begin);
-}
-
 void wt_staging_copy(const wt_staging *staging, const void *data) {
-    wt_parallel_for(staging->bytes, COPY_GRAIN, copy_range, &(copy_job){staging->mapped, data});
+    wt_bulk_copy(staging->mapped, data, staging->bytes);
 }
 
 wt_status wt_upload_take(wt_device *device, wt_commands **commands, wt_error *error) {

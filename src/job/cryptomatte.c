@@ -132,7 +132,7 @@ wt_status wt_cryptomatte_read(wt_renderer *renderer, const wt_scene *scene, uint
         if (status == WT_OK)
             status = wt_renderer_read_mattes(renderer, kind ? WT_AOV_MATERIAL : WT_AOV_INSTANCE,
                                              mattes, error);
-        if (status == WT_OK) wt_parallel_for(pixels, 1 << 15, rank_pixels, &r);
+        if (status == WT_OK) wt_parallel_for(pixels, 1 << 17, rank_pixels, &r);
         json_decref(r.manifest);
         free(r.hashes.items);
     }

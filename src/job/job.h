@@ -112,7 +112,7 @@ bool wt_is_same_file(const char *a, const char *b);
 bool wt_output_is_8_bit(const char *path);
 // Tells `observer` of every file of the job's frames. The job need only have options and views.
 wt_status wt_outputs_list(const wt_job *job, wt_file_observer observer, wt_error *error);
-// Fails as wt_outputs_save would for any of its files.
+// Fails as wt_outputs_write would for any of its files.
 wt_status wt_outputs_check(const wt_options *options, const char *path, wt_error *error);
 // Fails if one of those files, or the statistics, would replace a file that the job has read.
 wt_status wt_outputs_spare_inputs(const wt_job *job, const char *path, wt_error *error);
@@ -127,8 +127,5 @@ wt_image *wt_outputs_picture(wt_outputs *outputs);
 // Writes all of them or none, on any thread.
 wt_status wt_outputs_write(const wt_outputs *outputs, wt_error *error);
 void wt_outputs_destroy(wt_outputs *outputs);
-// Does all three.
-wt_status wt_outputs_save(wt_job *job, const char *path, wt_renderer *renderer, float exposure,
-                          wt_error *error);
 
 #endif

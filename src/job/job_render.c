@@ -1,10 +1,10 @@
 // Rendering and saving a job's frames.
 #include "base/clock.h"
-#include "job/denoising.h"
 #include "job/frame_sharing.h"
 #include "job/job.h"
 #include "job/sample_sharing.h"
 #include "job/sampling.h"
+#include "job/saving.h"
 #include "job/sequence.h"
 
 // One call of wt_job_render.
@@ -14,7 +14,7 @@ typedef struct run {
     wt_progress progress;
     wt_job_result *result;
     wt_camera_desc camera; // at the time of the frame
-    wt_denoising denoising;
+    wt_saving saving;
     wt_frame_sharing frames;
     uint32_t step; // the frame in hand, from 0
 } run;
@@ -30,9 +30,9 @@ static bool report_denoising(void *user, double fraction) {
     return report_frame(user, 1);
 }
 
-// Waits for the frame before this one, if that is still being denoised.
+// Waits for the frame before this one, if that is still being saved.
 static wt_status await_frame(run *r, wt_error *error) {
-    wt_status status = wt_denoising_await(&r->denoising, error);
+    wt_status status = wt_saving_await(&r->saving, error);
     if (status != WT_OK) r->result->frames--;
     return status;
 }
@@ -57,12 +57,10 @@ static wt_status save(run *r, bool partial, wt_path *path, wt_error *error) {
     WT_TRY(await_frame(r, error));
     if (r->result->frames == 0) WT_TRY(choose_exposure(r, error));
     WT_TRY(wt_output_path(options, options->frames.first + r->step, partial, path, error));
-    if (options->denoiser == WT_DENOISER_OIDN && !partial)
-        WT_TRY(wt_denoising_save(&r->denoising, r->job, path->text, r->renderer,
-                                 r->result->exposure, r->step + 1 < wt_job_frame_count(r->job),
-                                 (wt_progress){report_denoising, r}, error));
-    else
-        WT_TRY(wt_outputs_save(r->job, path->text, r->renderer, r->result->exposure, error));
+    bool denoised = options->denoiser == WT_DENOISER_OIDN && !partial;
+    bool more = r->step + 1 < wt_job_frame_count(r->job) && !partial;
+    WT_TRY(wt_saving_begin(&r->saving, r->job, path->text, r->renderer, r->result->exposure,
+                           denoised, more, (wt_progress){report_denoising, r}, error));
     r->result->write_ms += wt_now_ms() - start;
     return WT_OK;
 }
@@ -179,7 +177,7 @@ wt_status wt_job_render(wt_job *job, wt_renderer *renderer, wt_progress progress
     while (wt_frames_take(&r.frames, &r.step) && (status = render_frame(&r, error)) == WT_OK)
         result->frames++;
     wt_status awaited = await_frame(&r, error);
-    wt_denoising_release(&r.denoising);
+    wt_saving_release(&r.saving);
     WT_TRY(wt_frames_end(&r.frames, awaited == WT_OK ? status : awaited, result, error));
     if (result->render.invalid_samples)
         wt_log_write(job->options.load.log, WT_LOG_WARNING,

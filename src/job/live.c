@@ -1,7 +1,7 @@
 // Changing an open job's options, and saving its picture at any time.
 #include "wavetrace/job_live.h"
 
-#include "job/denoising.h"
+#include "job/saving.h"
 
 #include <math.h>
 #include <string.h>
@@ -51,12 +51,11 @@ static wt_status save(wt_job *job, wt_renderer *renderer, float exposure, wt_err
     WT_TRY(wt_options_check(options, WT_COMMAND_RENDER, error));
     WT_TRY(wt_outputs_check(options, options->output, error));
     WT_TRY(wt_outputs_spare_inputs(job, options->output, error));
-    if (options->denoiser != WT_DENOISER_OIDN)
-        return wt_outputs_save(job, options->output, renderer, exposure, error);
-    wt_denoising denoising = {0};
-    wt_status status = wt_denoising_save(&denoising, job, options->output, renderer, exposure,
-                                         false, (wt_progress){0}, error);
-    wt_denoising_release(&denoising);
+    wt_saving saving = {0};
+    wt_status status =
+        wt_saving_begin(&saving, job, options->output, renderer, exposure,
+                        options->denoiser == WT_DENOISER_OIDN, false, (wt_progress){0}, error);
+    wt_saving_release(&saving);
     return status;
 }
 

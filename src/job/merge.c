@@ -1,6 +1,7 @@
 // Joining EXR files of different sample ranges.
 #include "wavetrace/merge.h"
 
+#include "base/parallel.h"
 #include "io/image/exr.h"
 #include "io/import.h"
 #include "job/fingerprint.h"
@@ -9,14 +10,18 @@
 #include "render/state.h"
 #include "wavetrace/image_file.h"
 
+enum { GRAIN = 1 << 18 }; // pixels
+
 typedef struct merging {
     const char *const *paths;
     const wt_options *options;
     wt_provenance all;
     bool alpha, more_layers;
     uint64_t samples;
-    wt_image mean; // four channels
-    double *sums;
+    wt_image mean;
+    double *sums;        // with the mean's channels
+    const float *addend; // four channels
+    double weight;
 } merging;
 
 static wt_status admit(merging *m, size_t index, const wt_provenance *p, wt_error *error) {
@@ -68,19 +73,43 @@ static int compare_ranges(const void *a, const void *b) {
     return (x->source > y->source) - (x->source < y->source);
 }
 
+static void add_range(void *context, size_t begin, size_t end) {
+    const merging *m = context;
+    size_t channels = m->mean.channels;
+    for (size_t i = begin; i < end; i++)
+        for (size_t c = 0; c < channels; c++)
+            m->sums[channels * i + c] += m->weight * m->addend[4 * i + c];
+}
+
+static void clear_range(void *context, size_t begin, size_t end) {
+    const merging *m = context;
+    for (size_t i = begin * m->mean.channels; i < end * m->mean.channels; i++) m->sums[i] = 0;
+}
+
+static void divide_range(void *context, size_t begin, size_t end) {
+    const merging *m = context;
+    for (size_t i = begin * m->mean.channels; i < end * m->mean.channels; i++)
+        ((float *)m->mean.pixels)[i] = (float)(m->sums[i] / (double)m->samples);
+}
+
 static wt_status add_picture(merging *m, const char *path, const wt_image *picture, double weight,
                              wt_error *error) {
-    size_t count = (size_t)picture->width * picture->height * 4;
+    size_t count = (size_t)picture->width * picture->height;
     if (!m->sums) {
-        WT_TRY(
-            wt_image_allocate(&m->mean, picture->width, picture->height, 4, WT_PIXEL_F32, error));
-        if (!(m->sums = wt_allocate_zeroed(count, sizeof *m->sums))) return wt_fail_memory(error);
+        uint32_t channels = m->alpha || wt_output_is_8_bit(m->options->output) ? 4 : 3;
+        WT_TRY(wt_image_allocate(&m->mean, picture->width, picture->height, channels, WT_PIXEL_F32,
+                                 error));
+        if (!(m->sums = wt_allocate(count, channels * sizeof *m->sums)))
+            return wt_fail_memory(error);
+        wt_parallel_for(count, GRAIN, clear_range, m);
     }
     if (picture->width != m->mean.width || picture->height != m->mean.height ||
         picture->type != WT_PIXEL_F32)
         return wt_fail(error, WT_ERROR_INVALID_DATA, "%s: it is %ux%u, but another is %ux%u", path,
                        picture->width, picture->height, m->mean.width, m->mean.height);
-    for (size_t i = 0; i < count; i++) m->sums[i] += weight * ((const float *)picture->pixels)[i];
+    m->addend = picture->pixels;
+    m->weight = weight;
+    wt_parallel_for(count, GRAIN, add_range, m);
     return WT_OK;
 }
 
@@ -104,8 +133,7 @@ static wt_status average(merging *m, wt_error *error) {
         wt_image_release(&picture);
         WT_TRY(status);
     }
-    for (size_t i = 0; i < (size_t)m->mean.width * m->mean.height * 4; i++)
-        ((float *)m->mean.pixels)[i] = (float)(m->sums[i] / (double)m->samples);
+    wt_parallel_for((size_t)m->mean.width * m->mean.height, GRAIN, divide_range, m);
     return WT_OK;
 }
 
@@ -121,10 +149,6 @@ static void join_ranges(wt_provenance *all) {
 }
 
 static wt_status save_radiance(merging *m, wt_error *error) {
-    float *pixels = m->mean.pixels;
-    m->mean.channels = m->alpha ? 4 : 3;
-    for (size_t i = 0; !m->alpha && i < (size_t)m->mean.width * m->mean.height * 3; i++)
-        pixels[i] = pixels[i + i / 3];
     join_ranges(&m->all);
     char *text = wt_provenance_format(&m->all);
     if (!text) return wt_fail_memory(error);
@@ -176,15 +200,15 @@ static wt_status merge(merging *m, size_t count, wt_error *error) {
     WT_TRY(wt_image_check_output(options->output, error));
     for (size_t i = 0; i < count; i++)
         WT_TRY(wt_error_context(error, read_header(m, i, error), "%s", m->paths[i]));
+    bool drops_alpha = m->alpha && format != WT_IMAGE_EXR && format != WT_IMAGE_PNG;
+    m->alpha &= !drops_alpha;
     WT_TRY(average(m, error));
     if (m->more_layers)
         wt_log_write(options->load.log, WT_LOG_WARNING,
                      "only colour and alpha are merged; the other layers are left out");
-    if (m->alpha && format != WT_IMAGE_EXR && format != WT_IMAGE_PNG) {
+    if (drops_alpha)
         wt_log_write(options->load.log, WT_LOG_WARNING, "%s cannot hold the alpha",
                      options->output);
-        m->alpha = false;
-    }
     if (wt_output_is_8_bit(options->output)) return save_display(m, error);
     return save_radiance(m, error);
 }

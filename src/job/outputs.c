@@ -1,4 +1,5 @@
 // The files of one frame: which there are, and saving them.
+#include "base/parallel.h"
 #include "job/cryptomatte.h"
 #include "job/job.h"
 #include "job/labels.h"
@@ -166,16 +167,28 @@ wt_status wt_outputs_spare_inputs(const wt_job *job, const char *path, wt_error 
     return job->options.stats ? spare_input(job, job->options.stats, error) : WT_OK;
 }
 
+typedef struct widening {
+    const float *from, *more;
+    size_t channels;
+    float *to;
+} widening;
+
+static void widen_range(void *context, size_t begin, size_t end) {
+    const widening w = *(const widening *)context;
+    float *to = w.to + begin * (w.channels + 1);
+    for (size_t i = begin; i < end; i++) {
+        for (size_t c = 0; c < w.channels; c++) *to++ = w.from[i * w.channels + c];
+        *to++ = w.more ? w.more[i] : 0;
+    }
+}
+
 // Adds a last channel: that of `more`, or zeros if it is null.
 static wt_status widen(wt_image *image, const wt_image *more, wt_error *error) {
     wt_image wide;
-    size_t n = image->channels;
+    uint32_t n = image->channels;
     WT_TRY(wt_image_allocate(&wide, image->width, image->height, n + 1, WT_PIXEL_F32, error));
-    float *to = wide.pixels;
-    for (size_t i = 0; i < (size_t)image->width * image->height; i++, to += n + 1) {
-        memcpy(to, (const float *)image->pixels + i * n, n * sizeof *to);
-        to[n] = more ? ((const float *)more->pixels)[i] : 0;
-    }
+    wt_parallel_for((size_t)image->width * image->height, 1 << 18, widen_range,
+                    &(widening){image->pixels, more ? more->pixels : NULL, n, wide.pixels});
     wt_image_release(image);
     *image = wide;
     return WT_OK;
@@ -259,13 +272,4 @@ void wt_outputs_destroy(wt_outputs *outputs) {
     free(outputs->ids_text);
     free(outputs->camera_text);
     free(outputs);
-}
-
-wt_status wt_outputs_save(wt_job *job, const char *path, wt_renderer *renderer, float exposure,
-                          wt_error *error) {
-    wt_outputs *outputs;
-    wt_status status = wt_outputs_gather(job, path, renderer, exposure, false, &outputs, error);
-    if (status == WT_OK) status = wt_outputs_write(outputs, error);
-    wt_outputs_destroy(outputs);
-    return status;
 }

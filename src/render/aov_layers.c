@@ -1,5 +1,6 @@
 #include "render/aov_layers.h"
 
+#include "base/bulk.h"
 #include "base/error.h"
 #include "render/read.h"
 
@@ -37,25 +38,40 @@ void wt_layers_fill_root(const wt_renderer *r, wt_gpu_root *root) {
         mode & WT_MODE_CATCHER ? (float)(r->settings.ground_height - r->world.origin[1]) : 0;
 }
 
-static void unpack(void *const planes[WT_MATTE_PLANES], size_t pixel, wt_matte *matte) {
-    uint32_t samples = ((const wt_uvec2 *)planes[0])[2 * pixel].y;
-    for (size_t i = 1; i <= WT_MATTE_IDS; i++) {
-        wt_uvec2 pair = ((const wt_uvec2 *)planes[i / 2])[2 * pixel + i % 2];
-        matte->ids[i - 1] = pair.x;
-        matte->shares[i - 1] = samples ? (float)((double)pair.y / samples) : 0;
-    }
+typedef struct unpacking {
+    uint32_t plane; // among the matte's
+    wt_matte *mattes;
+    uint32_t *samples; // each pixel's total, which the first plane opens with
+} unpacking;
+
+static void unpack(void *context, const void *records, size_t first, size_t count) {
+    const unpacking *u = context;
+    const wt_uvec2 *pair = records;
+    for (size_t pixel = first; pixel < first + count; pixel++)
+        for (uint32_t i = 2 * u->plane; i < 2 * u->plane + 2; i++, pair++) {
+            if (i == 0) {
+                u->samples[pixel] = pair->y;
+                continue;
+            }
+            uint32_t samples = u->samples[pixel];
+            u->mattes[pixel].ids[i - 1] = pair->x;
+            u->mattes[pixel].shares[i - 1] = samples ? (float)((double)pair->y / samples) : 0;
+        }
 }
 
 wt_status wt_renderer_read_mattes(wt_renderer *r, wt_aov ids, wt_matte *mattes, wt_error *error) {
     if (ids != WT_AOV_INSTANCE && ids != WT_AOV_MATERIAL)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "output %d has no mattes", (int)ids);
     uint32_t first = WT_PLANE_MATTES + (ids == WT_AOV_MATERIAL ? WT_MATTE_PLANES : 0);
-    void *planes[WT_MATTE_PLANES] = {0};
+    wt_buffer_span spans[WT_MATTE_PLANES];
+    for (uint32_t i = 0; i < WT_MATTE_PLANES; i++)
+        WT_TRY(wt_read_find_plane(r, first + i, &spans[i], error));
+    unpacking u = {0, mattes, wt_allocate(spans->count, sizeof *u.samples)};
+    if (!u.samples) return wt_fail_memory(error);
+    wt_bulk_page_in(mattes, spans->count * sizeof *mattes);
     wt_status status = WT_OK;
-    for (uint32_t i = 0; status == WT_OK && i < WT_MATTE_PLANES; i++)
-        status = wt_read_plane(r, first + i, &planes[i], error);
-    for (size_t i = 0; status == WT_OK && i < (size_t)r->settings.width * r->settings.height; i++)
-        unpack(planes, i, &mattes[i]);
-    for (uint32_t i = 0; i < WT_MATTE_PLANES; i++) free(planes[i]);
+    for (; status == WT_OK && u.plane < WT_MATTE_PLANES; u.plane++)
+        status = wt_buffer_visit(spans[u.plane], unpack, &u, error);
+    free(u.samples);
     return status;
 }

@@ -1,5 +1,6 @@
 // The film as a picture to show, and the light meter that exposes it.
 #include "wavetrace/display.h"
+#include "base/bulk.h"
 #include "base/error.h"
 #include "gpu/external.h"
 #include "interop/display.h"
@@ -7,11 +8,13 @@
 #include "render/renderer.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 _Static_assert(WT_TONEMAP_NEUTRAL == WT_GPU_TONEMAP_NEUTRAL &&
                    WT_TONEMAP_ACES == WT_GPU_TONEMAP_ACES && WT_TONEMAP_AGX == WT_GPU_TONEMAP_AGX,
                "the kernel numbers tone maps as the API does");
+
+// Host memory that the device can write is slow to allocate.
+enum { MOST_PINNED_BYTES = 16 << 20 };
 
 static const float MIDDLE_GREY = 0.18f;
 // The meter passes over what is this much darker than the highlights, such as an unlit background.
@@ -38,12 +41,15 @@ static wt_status gather(wt_renderer *renderer, const char *shader, const void *p
                         wt_error *error) {
     wt_buffer buffer;
     uint64_t bytes = (uint64_t)size.x * size.y * 4;
-    WT_TRY(wt_buffer_create(renderer->device, bytes, WT_MEMORY_READBACK, "the displayed picture",
-                            &buffer, error));
+    wt_memory memory = bytes <= MOST_PINNED_BYTES ? WT_MEMORY_READBACK : WT_MEMORY_DEVICE;
+    WT_TRY(
+        wt_buffer_create(renderer->device, bytes, memory, "the displayed picture", &buffer, error));
     *result = buffer.address;
     wt_status status = launch(renderer, shader, push, push_bytes, size, error);
     if (status == WT_OK) status = wt_commands_run(renderer->commands, error);
-    if (status == WT_OK) memcpy(values, buffer.mapped, bytes);
+    if (status == WT_OK && buffer.mapped) wt_bulk_copy(values, buffer.mapped, bytes);
+    if (status == WT_OK && !buffer.mapped)
+        status = wt_buffer_download(&buffer, values, bytes, error);
     wt_buffer_release(&buffer);
     return status;
 }

@@ -39,22 +39,32 @@ wt_status wt_guides_follow_film(wt_renderer *r, wt_error *error) {
                        error);
 }
 
-static wt_status average(const wt_renderer *r, wt_gpu_guide *sums, wt_guides *guides,
-                         wt_error *error) {
+typedef struct averaging {
+    const wt_guides *guides;
+    float share;
+} averaging;
+
+static void average_range(void *context, const void *records, size_t first, size_t count) {
+    const averaging *a = context;
+    wt_vec3 *albedo = a->guides->albedo.pixels, *normal = a->guides->normal.pixels;
+    float *emission = a->guides->emission.pixels;
+    const wt_gpu_guide *sum = records;
+    for (size_t i = first; i < first + count; i++, sum++) {
+        wt_vec3 mean = wt_vec3_scale(sum->albedo, a->share);
+        albedo[i] = wt_vec3_make(WT_MIN(mean.x, 1), WT_MIN(mean.y, 1), WT_MIN(mean.z, 1));
+        normal[i] = wt_vec3_scale(sum->normal, a->share);
+        emission[i] = sum->emission * a->share;
+    }
+}
+
+static wt_status average(const wt_renderer *r, wt_guides *guides, wt_error *error) {
     uint32_t width = r->settings.width, height = r->settings.height;
-    WT_TRY(wt_buffer_download(&r->guides, sums, r->guides.bytes, error));
     WT_TRY(wt_image_allocate(&guides->albedo, width, height, 3, WT_PIXEL_F32, error));
     WT_TRY(wt_image_allocate(&guides->normal, width, height, 3, WT_PIXEL_F32, error));
     WT_TRY(wt_image_allocate(&guides->emission, width, height, 1, WT_PIXEL_F32, error));
-    wt_vec3 *albedo = guides->albedo.pixels, *normal = guides->normal.pixels;
-    float *emission = guides->emission.pixels, share = 1.0f / (float)WT_MAX(r->guide_samples, 1);
-    for (size_t i = 0; i < (size_t)width * height; i++) {
-        wt_vec3 mean = wt_vec3_scale(sums[i].albedo, share);
-        albedo[i] = wt_vec3_make(WT_MIN(mean.x, 1), WT_MIN(mean.y, 1), WT_MIN(mean.z, 1));
-        normal[i] = wt_vec3_scale(sums[i].normal, share);
-        emission[i] = sums[i].emission * share;
-    }
-    return WT_OK;
+    wt_buffer_span span = {&r->guides, 0, (size_t)width * height, sizeof(wt_gpu_guide)};
+    averaging a = {guides, 1.0f / (float)WT_MAX(r->guide_samples, 1)};
+    return wt_buffer_visit(span, average_range, &a, error);
 }
 
 wt_status wt_renderer_read_guides(wt_renderer *r, wt_guides *guides, wt_error *error) {
@@ -68,9 +78,7 @@ wt_status wt_renderer_read_guides(wt_renderer *r, wt_guides *guides, wt_error *e
     r->committed = status == WT_OK;
     WT_TRY(status);
     WT_TRY(wt_renderer_meter(r, &guides->exposure, error));
-    wt_gpu_guide *sums = wt_allocate(r->guides.bytes, 1);
-    status = sums ? average(r, sums, guides, error) : wt_fail_memory(error);
-    free(sums);
+    status = average(r, guides, error);
     if (status != WT_OK) wt_guides_release(guides);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "render/noise.h"
 
+#include "base/bulk.h"
 #include "base/error.h"
 #include "render/renderer.h"
 #include "wavetrace/denoise.h"
@@ -25,19 +26,23 @@ wt_status wt_noise_reset(wt_renderer *r, wt_error *error) {
     return wt_adaptive_reset(r, error);
 }
 
+static void estimate_variance(void *pixels, const void *records, size_t first, size_t count) {
+    const wt_gpu_spread *spreads = records;
+    for (size_t i = 0; i < count; i++) {
+        float n = (float)spreads[i].samples;
+        ((wt_vec3 *)pixels)[first + i] =
+            wt_vec3_scale(spreads[i].squares, n > 1 ? 1 / (n * (n - 1)) : 0);
+    }
+}
+
 static wt_status read_variance(const wt_renderer *r, wt_vec3 *pixels, wt_error *error) {
     if (!r->spreads.handle)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                        "the variance was not asked for in the settings");
-    wt_gpu_spread *spreads = wt_allocate(r->spreads.bytes, 1);
-    if (!spreads) return wt_fail_memory(error);
-    wt_status status = wt_buffer_download(&r->spreads, spreads, r->spreads.bytes, error);
-    for (size_t i = 0; status == WT_OK && i < r->spreads.bytes / sizeof *spreads; i++) {
-        float n = (float)spreads[i].samples;
-        pixels[i] = wt_vec3_scale(spreads[i].squares, n > 1 ? 1 / (n * (n - 1)) : 0);
-    }
-    free(spreads);
-    return status;
+    size_t count = r->spreads.bytes / sizeof(wt_gpu_spread);
+    wt_bulk_page_in(pixels, count * sizeof *pixels);
+    return wt_buffer_visit((wt_buffer_span){&r->spreads, 0, count, sizeof(wt_gpu_spread)},
+                           estimate_variance, pixels, error);
 }
 
 static wt_status read_guide(wt_renderer *r, wt_aov aov, wt_image *image, wt_error *error) {

@@ -1,9 +1,11 @@
 // Reading the film and the other outputs back to the host.
 #include "render/read.h"
 
+#include "base/bulk.h"
 #include "base/error.h"
-#include "base/parallel.h"
 #include "render/noise.h"
+
+#include <stdatomic.h>
 
 enum { LAST_EXACT_ID = 1 << 24 };
 
@@ -74,80 +76,79 @@ static wt_status trace_first_hits(wt_renderer *r, uint32_t kind, wt_error *error
     return wt_trace_first_hits(r, &root, &r->tiles, kind, error);
 }
 
-static wt_status download(const wt_buffer *buffer, size_t bytes, void **records, wt_error *error) {
-    *records = wt_allocate(bytes, 1);
-    return *records ? wt_buffer_download(buffer, *records, bytes, error) : wt_fail_memory(error);
+static wt_status find_first_hits(wt_renderer *r, uint32_t kind, wt_buffer_span *span,
+                                 wt_error *error) {
+    WT_TRY(wt_renderer_require_commit(r, error));
+    wt_status traced = trace_first_hits(r, kind, error);
+    r->committed = traced == WT_OK;
+    *span = (wt_buffer_span){&r->first_hits, 0, pixel_count(r), sizeof(wt_vec4)};
+    return traced;
 }
 
 wt_status wt_read_first_hits(wt_renderer *r, uint32_t kind, void **records, wt_error *error) {
     *records = NULL;
-    WT_TRY(wt_renderer_require_commit(r, error));
-    wt_status traced = trace_first_hits(r, kind, error);
-    r->committed = traced == WT_OK;
-    WT_TRY(traced);
-    return download(&r->first_hits, r->first_hits.bytes, records, error);
+    wt_buffer_span span;
+    WT_TRY(find_first_hits(r, kind, &span, error));
+    if (!(*records = wt_allocate(span.count, span.item_bytes))) return wt_fail_memory(error);
+    return wt_buffer_download(span.buffer, *records, span.count * span.item_bytes, error);
 }
 
-wt_status wt_read_plane(wt_renderer *r, uint32_t plane, void **records, wt_error *error) {
-    *records = NULL;
+wt_status wt_read_find_plane(wt_renderer *r, uint32_t plane, wt_buffer_span *span,
+                             wt_error *error) {
     WT_TRY(wt_renderer_require_commit(r, error));
     WT_TRY(wt_team_settle(r, error));
     if (!r->root.planes[plane])
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                        "the output was not asked for in the settings' `aovs`");
-    WT_TRY(make_room(r, error));
-    WT_TRY(wt_commands_begin(r->commands, error));
-    wt_commands_copy(r->commands, &r->film, r->root.planes[plane] - r->film.address, &r->first_hits,
-                     0, r->first_hits.bytes);
-    WT_TRY(wt_commands_run(r->commands, error));
-    return download(&r->first_hits, r->first_hits.bytes, records, error);
+    *span = (wt_buffer_span){&r->film, r->root.planes[plane] - r->film.address, pixel_count(r),
+                             sizeof(wt_vec4)};
+    return WT_OK;
 }
 
-static wt_status read_records(wt_renderer *r, uint32_t kind, void **records, wt_uvec2 *size,
+static wt_status find_records(wt_renderer *r, uint32_t kind, wt_buffer_span *span, wt_uvec2 *size,
                               wt_error *error) {
     *size = r->root.size;
-    if (kind == FILM) {
-        wt_picture_view view;
-        WT_TRY(wt_picture_finish(r, &view, error));
-        *size = view.size;
-        return download(view.buffer, sizeof(wt_vec4) * size->x * size->y, records, error);
-    }
-    return kind >= PLANE ? wt_read_plane(r, kind - PLANE, records, error)
-                         : wt_read_first_hits(r, kind, records, error);
+    if (kind >= PLANE) return wt_read_find_plane(r, kind - PLANE, span, error);
+    if (kind != FILM) return find_first_hits(r, kind, span, error);
+    wt_picture_view view;
+    WT_TRY(wt_picture_finish(r, &view, error));
+    *size = view.size;
+    *span = (wt_buffer_span){view.buffer, 0, (size_t)size->x * size->y, sizeof(wt_vec4)};
+    return WT_OK;
 }
 
 typedef struct selection {
-    const void *records;
     source from;
     const double *origin;
     float *to;
+    atomic_bool inexact; // an id was too large for a float
 } selection;
 
-static float select_word(const selection *s, size_t pixel, size_t word) {
+static float select_word(selection *s, const void *records, size_t pixel, size_t word) {
     if (s->from.kind == WT_FIRST_IDENTITY) {
-        const wt_gpu_identity *identity = (const wt_gpu_identity *)s->records + pixel;
-        return (float)(word ? identity->material : identity->instance);
+        const wt_gpu_identity *identity = (const wt_gpu_identity *)records + pixel;
+        uint32_t id = word ? identity->material : identity->instance;
+        if (id >= LAST_EXACT_ID) s->inexact = true;
+        return (float)id;
     }
-    const float *record = (const float *)s->records + 4 * pixel;
+    const float *record = (const float *)records + 4 * pixel;
     if (s->from.kind == PLANE + WT_PLANE_COVER)
         return WT_COVER_ALPHA(record[0], record[1], record[2]);
     if (s->from.kind != WT_FIRST_POSITION) return record[word];
     return (float)(record[word] + record[3] * s->origin[word]);
 }
 
-static void select_channels(void *context, size_t begin, size_t end) {
-    const selection s = *(const selection *)context;
-    for (size_t i = begin; i < end; i++)
-        for (size_t c = 0; c < s.from.channels; c++)
-            s.to[i * s.from.channels + c] = select_word(&s, i, s.from.first + c);
-}
-
-static wt_status check_ids(const wt_image *ids, wt_error *error) {
-    for (size_t i = 0; i < (size_t)ids->width * ids->height; i++)
-        if (((const float *)ids->pixels)[i] >= LAST_EXACT_ID)
-            return wt_fail(error, WT_ERROR_LIMIT, "a float cannot hold ids from %d up",
-                           LAST_EXACT_ID);
-    return WT_OK;
+static void select_channels(void *context, const void *records, size_t first, size_t count) {
+    selection *s = context;
+    source from = s->from;
+    float *to = s->to + first * from.channels;
+    if (from.channels == 3 && from.kind != WT_FIRST_POSITION) {
+        wt_readback_unpack(records, count, to);
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        for (size_t c = 0; c < from.channels; c++)
+            *to++ = select_word(s, records, i, from.first + c);
 }
 
 wt_status wt_renderer_read(wt_renderer *r, wt_aov aov, wt_image *image, wt_error *error) {
@@ -162,16 +163,16 @@ wt_status wt_renderer_read(wt_renderer *r, wt_aov aov, wt_image *image, wt_error
     if (!from.channels)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "output %d is read by its own call",
                        (int)aov);
-    void *records = NULL;
+    wt_buffer_span span;
     wt_uvec2 size;
-    wt_status status = read_records(r, from.kind, &records, &size, error);
-    if (status == WT_OK)
-        status = wt_image_allocate(image, size.x, size.y, from.channels, WT_PIXEL_F32, error);
-    if (status == WT_OK)
-        wt_parallel_for((size_t)size.x * size.y, 1 << 17, select_channels,
-                        &(selection){records, from, r->world.origin, image->pixels});
-    if (status == WT_OK && from.kind == WT_FIRST_IDENTITY) status = check_ids(image, error);
+    WT_TRY(find_records(r, from.kind, &span, &size, error));
+    WT_TRY(wt_image_allocate(image, size.x, size.y, from.channels, WT_PIXEL_F32, error));
+    wt_bulk_page_in(image->pixels, wt_image_bytes(image));
+    selection s = {from, r->world.origin, image->pixels, false};
+    wt_status status = wt_buffer_visit(span, select_channels, &s, error);
+    if (status == WT_OK && s.inexact)
+        status =
+            wt_fail(error, WT_ERROR_LIMIT, "a float cannot hold ids from %d up", LAST_EXACT_ID);
     if (status != WT_OK) wt_image_release(image);
-    free(records);
     return status;
 }

@@ -11,7 +11,8 @@ wt_status wt_trace_first_hits(wt_renderer *renderer, const wt_gpu_root *root, co
 // The same for the whole picture. The result is 16 bytes a pixel, from malloc; free it also on
 // failure.
 wt_status wt_read_first_hits(wt_renderer *renderer, uint32_t kind, void **records, wt_error *error);
-// The same for a WT_PLANE_*. Fails if the film lacks it.
-wt_status wt_read_plane(wt_renderer *renderer, uint32_t plane, void **records, wt_error *error);
+// Where the film keeps a WT_PLANE_*, in 16 bytes a pixel. Fails if it lacks it.
+wt_status wt_read_find_plane(wt_renderer *renderer, uint32_t plane, wt_buffer_span *span,
+                             wt_error *error);
 
 #endif

@@ -1,7 +1,9 @@
 // Checking a mesh and owning its arrays.
 #include "base/error.h"
+#include "base/parallel.h"
 #include "scene/scene.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 void wt_mesh_attributes(wt_mesh_desc *desc, wt_attribute list[WT_ATTRIBUTE_COUNT]) {
@@ -22,11 +24,42 @@ void wt_mesh_release(wt_mesh *mesh) {
     *mesh = (wt_mesh){0};
 }
 
-// The first value that is not finite, or `count`. The usual case is one branch-free pass.
-static size_t find_not_finite(const float *values, size_t count) {
+enum { GRAIN = 1 << 18 };
+
+// Notes only whether anything is at fault; one thread then finds the first fault.
+typedef struct survey {
+    const wt_mesh_desc *desc;
+    const float *values;
+    atomic_bool faulty;
+    pthread_mutex_t lock;
+    wt_box bounds;
+} survey;
+
+static void survey_values(void *context, size_t begin, size_t end) {
+    survey *s = context;
     int any = 0;
-    for (size_t i = 0; i < count; i++) any |= !isfinite(values[i]);
-    size_t first = any ? 0 : count;
+    for (size_t i = begin; i < end; i++) any |= !isfinite(s->values[i]);
+    if (any) s->faulty = true;
+}
+
+static void survey_corners(void *context, size_t begin, size_t end) {
+    survey *s = context;
+    const wt_mesh_desc *desc = s->desc;
+    wt_box bounds = wt_box_empty();
+    for (; begin < end && desc->indices[begin] < desc->vertex_count; begin++)
+        bounds =
+            wt_box_grow(bounds, wt_vec3_load(desc->positions + (size_t)desc->indices[begin] * 3));
+    if (begin < end) s->faulty = true;
+    pthread_mutex_lock(&s->lock);
+    s->bounds = wt_box_join(s->bounds, bounds);
+    pthread_mutex_unlock(&s->lock);
+}
+
+// The first value that is not finite, or `count`.
+static size_t find_not_finite(const float *values, size_t count) {
+    survey s = {.values = values};
+    wt_parallel_for(count, GRAIN, survey_values, &s);
+    size_t first = s.faulty ? 0 : count;
     while (first < count && isfinite(values[first])) first++;
     return first;
 }
@@ -54,16 +87,16 @@ static wt_status check(wt_mesh *mesh, wt_error *error) {
             return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the %s of vertex %zu is not finite",
                            a->name, bad / a->width);
     }
-    wt_box bounds = wt_box_empty();
-    for (size_t i = 0; i < (size_t)desc->triangle_count * 3; i++) {
-        uint32_t index = desc->indices[i];
-        if (index >= desc->vertex_count)
-            return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "index %u, but only %u vertices",
-                           index, desc->vertex_count);
-        bounds = wt_box_grow(bounds, wt_vec3_load(desc->positions + (size_t)index * 3));
-    }
-    mesh->bounds = bounds;
-    return WT_OK;
+    survey s = {.desc = desc, .lock = PTHREAD_MUTEX_INITIALIZER, .bounds = wt_box_empty()};
+    wt_parallel_for((size_t)desc->triangle_count * 3, GRAIN, survey_corners, &s);
+    // Whether a bound is 0 or -0 would depend on the threads' order.
+    const wt_vec3 zero = {0};
+    mesh->bounds = (wt_box){wt_vec3_add(s.bounds.lower, zero), wt_vec3_add(s.bounds.upper, zero)};
+    if (!s.faulty) return WT_OK;
+    const uint32_t *index = desc->indices;
+    while (*index < desc->vertex_count) index++;
+    return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "index %u, but only %u vertices", *index,
+                   desc->vertex_count);
 }
 
 wt_status wt_mesh_adopt(const wt_mesh_desc *desc, wt_mesh *mesh, wt_error *error) {

@@ -1,5 +1,8 @@
 // Reading and writing JPEG through libjpeg-turbo.
 #include "base/error.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/vector.h"
 #include "io/image/codecs.h"
 
 #include <setjmp.h>
@@ -98,53 +101,61 @@ wt_status wt_jpeg_decode(const uint8_t *bytes, size_t size, wt_image *rgba, wt_e
     return status;
 }
 
-typedef struct destination {
+// Each strip of rows is compressed as a picture of its own, with the standard tables. In the file
+// it is one restart interval, under the first strip's header.
+enum { STRIP_BLOCKS = 4096, BLOCK_SIDE = 8, MARKER_FRAME = 0xc0, MARKER_SCAN = 0xda };
+
+typedef struct strip {
     struct jpeg_destination_mgr manager;
-    const wt_output *output;
-    uint64_t offset;
-    uint8_t buffer[1 << 16];
-} destination;
+    WT_ARRAY(uint8_t) bytes;
+} strip;
 
-static void reset_buffer(j_compress_ptr codec) {
-    destination *to = (destination *)codec->dest;
-    to->manager.next_output_byte = to->buffer;
-    to->manager.free_in_buffer = sizeof to->buffer;
-}
+typedef struct encoding {
+    const wt_image_output *picture;
+    uint32_t strip_rows;
+    strip *strips;
+} encoding;
 
-static void write_buffer(j_compress_ptr codec) {
-    destination *to = (destination *)codec->dest;
-    size_t size = sizeof to->buffer - to->manager.free_in_buffer;
-    wt_status status =
-        wt_output_write(to->output, to->offset, to->buffer, size, ((guard *)codec->err)->error);
-    if (status != WT_OK) escape((j_common_ptr)codec, status);
-    to->offset += size;
-    reset_buffer(codec);
-}
-
-static boolean write_full_buffer(j_compress_ptr codec) {
-    codec->dest->free_in_buffer = 0; // the library may not have stored its own count yet
-    write_buffer(codec);
+static boolean grow_buffer(j_compress_ptr codec) {
+    strip *to = (strip *)codec->dest;
+    size_t used = to->bytes.capacity;
+    if (!wt_array_reserve(&to->bytes, used + (1 << 16)))
+        escape((j_common_ptr)codec, wt_fail_memory(((guard *)codec->err)->error));
+    to->manager.next_output_byte = to->bytes.items + used;
+    to->manager.free_in_buffer = to->bytes.capacity - used;
     return TRUE;
 }
 
-static wt_status compress(j_compress_ptr codec, const wt_image_output *picture, destination *to) {
+static void open_buffer(j_compress_ptr codec) {
+    grow_buffer(codec);
+}
+
+static void close_buffer(j_compress_ptr codec) {
+    strip *to = (strip *)codec->dest;
+    to->bytes.count = to->bytes.capacity - to->manager.free_in_buffer;
+}
+
+static wt_status compress(j_compress_ptr codec, const encoding *job, size_t index) {
+    const wt_image_output *picture = job->picture;
     const wt_image *image = picture->layers[0].image;
     guard *g = (guard *)codec->err;
     if (setjmp(g->escape)) return g->status;
     jpeg_create_compress(codec);
-    codec->dest = &to->manager;
+    size_t top = index * job->strip_rows;
+    codec->dest = &job->strips[index].manager;
     codec->image_width = image->width;
-    codec->image_height = image->height;
+    codec->image_height = (JDIMENSION)WT_MIN(job->strip_rows, image->height - top);
     codec->input_components = (int)image->channels;
     codec->in_color_space = image->channels == 4 ? JCS_EXT_RGBX : JCS_RGB;
     jpeg_set_defaults(codec);
     jpeg_set_quality(codec, QUALITY, TRUE);
     codec->comp_info[0].h_samp_factor = codec->comp_info[0].v_samp_factor = 1; // full chroma
+    codec->restart_in_rows = (int)job->strip_rows / BLOCK_SIDE;
     jpeg_start_compress(codec, TRUE);
     if (picture->comment)
         jpeg_write_marker(codec, JPEG_COM, (const JOCTET *)picture->comment,
                           (unsigned)strnlen(picture->comment, 255));
-    for (size_t y = 0; y < image->height; y++) {
+    for (size_t y = top; y < top + codec->image_height; y++) {
         JSAMPROW row = (uint8_t *)image->pixels + y * image->width * image->channels;
         jpeg_write_scanlines(codec, &row, 1);
     }
@@ -152,14 +163,53 @@ static wt_status compress(j_compress_ptr codec, const wt_image_output *picture, 
     return WT_OK;
 }
 
-wt_status wt_jpeg_encode(const wt_image_output *picture, const wt_output *output, wt_error *error) {
+static wt_status encode_strip(void *context, size_t index, wt_error *error) {
+    const encoding *job = context;
+    job->strips[index].manager = (struct jpeg_destination_mgr){.init_destination = open_buffer,
+                                                               .empty_output_buffer = grow_buffer,
+                                                               .term_destination = close_buffer};
     guard g;
-    destination to = {.manager = {.init_destination = reset_buffer,
-                                  .empty_output_buffer = write_full_buffer,
-                                  .term_destination = write_buffer},
-                      .output = output};
     struct jpeg_compress_struct codec = {.err = start_guard(&g, error)};
-    wt_status status = compress(&codec, picture, &to);
+    wt_status status = compress(&codec, job, index);
     jpeg_destroy_compress(&codec);
+    return status;
+}
+
+static uint8_t *next_segment(uint8_t *segment) {
+    return segment + 2 + (segment[2] << 8 | segment[3]);
+}
+
+static uint8_t *find_segment(const strip *s, uint8_t marker) {
+    uint8_t *segment = s->bytes.items + 2;
+    while (segment[1] != marker) segment = next_segment(segment);
+    return segment;
+}
+
+static wt_status join_strips(strip *strips, size_t count, uint32_t height, const wt_output *output,
+                             wt_error *error) {
+    uint8_t *frame = find_segment(strips, MARKER_FRAME);
+    frame[5] = (uint8_t)(height >> 8);
+    frame[6] = (uint8_t)height;
+    for (size_t i = 0, offset = 0; i < count; i++) {
+        strip *s = &strips[i];
+        uint8_t *begin = i ? next_segment(find_segment(s, MARKER_SCAN)) : s->bytes.items;
+        uint8_t *end = s->bytes.items + s->bytes.count;
+        if (i + 1 < count) end[-1] = (uint8_t)(JPEG_RST0 + i % 8); // in place of the picture's end
+        WT_TRY(wt_output_write(output, offset, begin, (size_t)(end - begin), error));
+        offset += (size_t)(end - begin);
+    }
+    return WT_OK;
+}
+
+wt_status wt_jpeg_encode(const wt_image_output *picture, const wt_output *output, wt_error *error) {
+    const wt_image *image = picture->layers[0].image;
+    uint64_t block_rows = wt_divide_up(STRIP_BLOCKS, wt_divide_up(image->width, BLOCK_SIDE));
+    encoding job = {picture, (uint32_t)block_rows * BLOCK_SIDE, NULL};
+    size_t count = wt_divide_up(image->height, job.strip_rows);
+    if (!(job.strips = wt_allocate_zeroed(count, sizeof *job.strips))) return wt_fail_memory(error);
+    wt_status status = wt_parallel_tasks(count, encode_strip, &job, error);
+    if (status == WT_OK) status = join_strips(job.strips, count, image->height, output, error);
+    for (size_t i = 0; i < count; i++) free(job.strips[i].bytes.items);
+    free(job.strips);
     return status;
 }
