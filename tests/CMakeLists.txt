@@ -40,6 +40,10 @@ foreach(bits 128 512)
     set_property(TEST test_gpu_portable_${bits} PROPERTY ENVIRONMENT LP_NATIVE_VECTOR_WIDTH=${bits})
 endforeach()
 
+find_package(Python REQUIRED COMPONENTS Interpreter)
+add_test(NAME test_manual COMMAND ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tools/check_manual.py
+                                  $<TARGET_FILE:wavetrace_cli>)
+
 add_subdirectory(layout)
 add_subdirectory(viewer)
 
