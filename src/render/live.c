@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "gpu/background.h"
+#include "render/read.h"
 #include "render/renderer.h"
 
 #include <string.h>
@@ -139,8 +140,14 @@ wt_status wt_live_compile(wt_renderer *r, const wt_plan *before, wt_error *error
     if (!same) {
         r->program = (wt_program){0};
         live->running = assumed;
-        wt_status status = wt_program_compile(&r->program, wt_program_roles(&r->plan), r->device,
-                                              &r->plan, &r->world, error);
+        // What would be compiled later, one after another, takes idle cores now.
+        uint32_t roles = wt_program_roles(&r->plan);
+        if (!live->standing_in && wt_device_get_info(r->device)->type != WT_DEVICE_CPU) {
+            roles |= wt_read_roles(&r->settings);
+            (void)wt_restir_is_ready(r, &r->plan);
+        }
+        wt_status status =
+            wt_program_compile(&r->program, roles, r->device, &r->plan, &r->world, error);
         if (status == WT_OK)
             status = wt_queues_attach(&r->queues, r->device, &r->plan, &r->program, error);
         if (status != WT_OK) r->program = (wt_program){0};

@@ -93,6 +93,23 @@ static recipe recipe_of(wt_role role, const wt_plan *plan) {
     }
 }
 
+// A kernel that only traces sees of the materials just what lets a ray through, so most scenes
+// share it.
+static void narrow_to_rays(uint32_t *constants, bool shadows) {
+    uint32_t *scene = &constants[WT_CONSTANT_SCENE_FEATURES];
+    uint32_t *features = &constants[WT_CONSTANT_MATERIAL_FEATURES];
+    constants[WT_CONSTANT_LIGHT_FEATURES] = 0;
+    *scene &= ~(WT_SCENE_LENS | WT_SCENE_ORTHOGRAPHIC | WT_SCENE_CLAMP | WT_SCENE_CLAMP_DISTANCE |
+                WT_SCENE_PRIMARY_NORMAL_MAPS | WT_SCENE_LIGHT_ONLY | WT_SCENE_BSDF_ONLY |
+                WT_SCENE_RESAMPLED | WT_SCENE_MEDIA);
+    bool varying = *scene & WT_SCENE_VARYING_FILTER;
+    if (varying && shadows && *features & WT_FEATURE_THIN_GLASS) return;
+    bool textured = varying && *features & WT_FEATURE_ALPHA;
+    *features &= WT_FEATURE_ALPHA | (textured ? WT_FEATURE_UV_SETS : 0);
+    constants[WT_CONSTANT_TEXTURE_SLOTS] &= textured ? 1u << WT_SLOT_BASE_COLOR : 0;
+    *scene &= ~(WT_SCENE_SMOOTH | (textured ? 0 : WT_SCENE_SIDE_STREAMS));
+}
+
 static void specialise(wt_kernel_desc *desc, wt_role role, const recipe *r, const wt_plan *plan,
                        const wt_world *world) {
     uint32_t *constants = desc->constants;
@@ -139,6 +156,8 @@ static void specialise(wt_kernel_desc *desc, wt_role role, const recipe *r, cons
     // After the first segment no ray is a camera's, unless it came through thin glass.
     if (role == WT_ROLE_INTERSECT && plan->fused_primary && !(features & WT_FEATURE_THIN_GLASS))
         constants[WT_CONSTANT_SCENE_FEATURES] &= ~WT_SCENE_CULLED;
+    if (role == WT_ROLE_INTERSECT || role == WT_ROLE_SHADOW)
+        narrow_to_rays(constants, role == WT_ROLE_SHADOW);
 }
 
 static wt_kernel_desc describe(wt_role role, const recipe *r, const wt_device *device,

@@ -41,6 +41,15 @@ uint32_t wt_aov_channels(wt_aov aov) {
     return !wt_noise_has_output(aov) ? sources[aov].channels : aov == WT_AOV_SAMPLES ? 1 : 3;
 }
 
+uint32_t wt_read_roles(const wt_render_settings *settings) {
+    bool first_hits = settings->aovs >> WT_AOV_MOTION & 1;
+    for (wt_aov aov = 0; aov < WT_AOV_COUNT; aov++)
+        first_hits |=
+            settings->aovs >> aov & 1 && sources[aov].channels && sources[aov].kind < FILM;
+    return (first_hits ? 1u << WT_ROLE_FIRST_HIT : 0) |
+           (settings->guides ? 1u << WT_ROLE_GUIDES : 0);
+}
+
 static size_t pixel_count(const wt_renderer *r) {
     return (size_t)r->settings.width * r->settings.height;
 }

@@ -5,6 +5,8 @@
 #include "interop/aov.h"
 #include "render/renderer.h"
 
+// A bit for each role that the outputs which the settings announce will need.
+uint32_t wt_read_roles(const wt_render_settings *settings);
 // Writes a record of `kind`, a WT_FIRST_*, for each pixel of the tiles to the root's `film`.
 wt_status wt_trace_first_hits(wt_renderer *renderer, const wt_gpu_root *root, const wt_tiles *tiles,
                               uint32_t kind, wt_error *error);

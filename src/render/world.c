@@ -52,7 +52,6 @@ static uint64_t version_of(const update *u) {
 static wt_status build_trees(update *u, wt_error *error) {
     const wt_world *world = u->world;
     const wt_layout *layout = &world->layout;
-    WT_TRY(wt_bake(&world->placements, layout, &u->baked, error));
     wt_accel_input input = accel_input(u);
     if (u->options.driver_accel) return WT_OK;
     if (layout->fresh)
@@ -92,10 +91,6 @@ static wt_status build_appearance(update *u, wt_error *error) {
     return u->hook.run(u->hook.context, error);
 }
 
-static wt_status build_half(void *context, size_t index, wt_error *error) {
-    return index ? build_trees(context, error) : build_appearance(context, error);
-}
-
 static void release_geometry(wt_world *world) {
     wt_driver_accel_release(&world->accel);
     wt_forest_release(&world->forest);
@@ -108,6 +103,21 @@ static uint64_t offset_in(int buffer, wt_streams place) {
         place.triangles * sizeof(wt_gpu_triangle), place.triangles * sizeof(wt_gpu_shading),
         place.uvs * sizeof(wt_vec2), place.colors * sizeof(wt_vec4)};
     return offsets[buffer];
+}
+
+// Straight into the staging memory, so that the host never holds them all.
+static wt_status upload_shadings(const update *u, uint64_t to, uint64_t from, uint64_t end,
+                                 wt_error *error) {
+    const wt_world *world = u->world;
+    const size_t size = sizeof(wt_gpu_shading);
+    for (wt_staging staging; from < end; from += staging.bytes, to += staging.bytes) {
+        WT_TRY(wt_upload_reserve(u->device, size, (end - from) / size, &staging, error));
+        wt_bake_shadings(&world->placements, &world->layout, from / size, staging.bytes / size,
+                         staging.mapped);
+        wt_commands_copy(staging.commands, staging.buffer, staging.offset,
+                         &world->geometry[WT_GEOMETRY_SHADINGS], to, staging.bytes);
+    }
+    return WT_OK;
 }
 
 // Copies that follow each other on the GPU go together.
@@ -126,7 +136,9 @@ static wt_status upload_copies(const update *u, int index, const void *baked, co
             next++;
         uint64_t end =
             offset_in(index, next < layout->copies.count ? copies[next].packed : layout->packed);
-        WT_TRY(wt_buffer_write(buffer, to, (const char *)baked + from, end - from, error));
+        WT_TRY(index == WT_GEOMETRY_SHADINGS
+                   ? upload_shadings(u, to, from, end, error)
+                   : wt_buffer_write(buffer, to, (const char *)baked + from, end - from, error));
     }
     return WT_OK;
 }
@@ -135,10 +147,22 @@ static wt_status upload_geometry(const update *u, wt_error *error) {
     wt_world *world = u->world;
     if (world->layout.fresh) release_geometry(world);
     WT_TRY(upload_copies(u, WT_GEOMETRY_TRIANGLES, u->baked.triangles, "triangles", error));
-    WT_TRY(upload_copies(u, WT_GEOMETRY_SHADINGS, u->baked.shadings, "shading records", error));
+    WT_TRY(upload_copies(u, WT_GEOMETRY_SHADINGS, NULL, "shading records", error));
     WT_TRY(upload_copies(u, WT_GEOMETRY_UVS, u->baked.uvs, "texture coordinates", error));
     WT_TRY(upload_copies(u, WT_GEOMETRY_COLORS, u->baked.colors, "vertex colours", error));
     world->baked_triangles = world->layout.packed.triangles;
+    return WT_OK;
+}
+
+static wt_status build_half(void *context, size_t index, wt_error *error) {
+    update *u = context;
+    if (index) return build_trees(u, error);
+    WT_TRY(build_appearance(u, error));
+    return u->world->layout.moved ? upload_geometry(u, error) : WT_OK;
+}
+
+static wt_status upload_trees(const update *u, wt_error *error) {
+    wt_world *world = u->world;
     wt_accel_input input = accel_input(u);
     const wt_buffer *triangles = &world->geometry[WT_GEOMETRY_TRIANGLES];
     world->built_trees = true;
@@ -193,11 +217,12 @@ static wt_status run(update *u, wt_error *error) {
     if (world->commands) WT_TRY(wt_commands_wait(world->commands, error));
     wt_upload_order(u->device);
     bool bakes = layout->fresh || layout->copies.count;
+    if (bakes) WT_TRY(wt_bake(&world->placements, layout, &u->baked, error));
     WT_TRY(wt_parallel_tasks(bakes ? 2 : 1, build_half, u, error));
     WT_TRY(wt_instance_set_upload(&world->instances, u->device, error));
     WT_TRY(wt_light_set_tint(&world->lights, u->device, world->materials.gpu.records,
                              world->instances.buffer.address, error));
-    if (layout->moved) WT_TRY(upload_geometry(u, error));
+    if (layout->moved) WT_TRY(upload_trees(u, error));
     memcpy(world->stamps, u->scene->stamps, sizeof world->stamps);
     world->generation = u->scene->generation;
     return WT_OK;
