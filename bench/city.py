@@ -108,6 +108,13 @@ class Document:
         }
         return self.add("meshes", {"primitives": [primitive]})
 
+    def add_sun(self) -> None:
+        sun = {"KHR_lights_punctual": {"light": 0}}
+        self.add("nodes", {"extensions": sun, "rotation": facing(100, -50)})
+        lights = [{"type": "directional", "intensity": 3, "color": [1, 0.95, 0.85]}]
+        self.json["extensions"] = {"KHR_lights_punctual": {"lights": lights}}
+        self.json["extensionsUsed"] = ["KHR_lights_punctual"]
+
     def write(self, path: Path) -> None:
         self.json["buffers"] = [{"byteLength": len(self.binary)}]
         self.json["scenes"] = [{"nodes": list(range(len(self.json["nodes"])))}]
@@ -180,11 +187,8 @@ def write_city(path: Path, instances: int = 40_001, moving: bool = False) -> Non
     camera = document.add("cameras", {"type": "perspective", "perspective": lens})
     view = {"translation": [0.7 * half, 40 + half / 8, 0.7 * half], "rotation": facing(40, -25)}
     document.add("nodes", {"camera": camera, **view})
-    sun = {"KHR_lights_punctual": {"light": 0}}
-    document.add("nodes", {"extensions": sun, "rotation": facing(100, -50)})
-    lights = [{"type": "directional", "intensity": 3, "color": [1, 0.95, 0.85]}]
-    document.json["extensions"] = {"KHR_lights_punctual": {"lights": lights}}
-    document.json["extensionsUsed"] = ["EXT_mesh_gpu_instancing", "KHR_lights_punctual"]
+    document.add_sun()
+    document.json["extensionsUsed"].append("EXT_mesh_gpu_instancing")
     document.write(path)
 
 

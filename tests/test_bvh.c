@@ -107,10 +107,8 @@ static bool covers(const tree_fixture *f, uint32_t index, uint32_t triangle, con
 }
 
 // Far from the origin, where an ulp is much more than a half's rounding.
-static void the_pieces_of_a_triangle_cover_it(void **state) {
+static void check_covered(tree_fixture *f) {
     enum { STEPS = 24 };
-    tree_fixture *f = *state;
-    tree_add_soup(f, TREE_OPAQUE, 600);
     wt_vec3 shift = {{10000, -300, 0}};
     for (wt_gpu_triangle *t = f->triangles.items; t < f->triangles.items + f->triangles.count; t++)
         *t = (wt_gpu_triangle){wt_vec3_add(t->p0, shift), TREE_OPAQUE,
@@ -130,6 +128,62 @@ static void the_pieces_of_a_triangle_cover_it(void **state) {
                 assert_true(covers(f, 0, i, point, margin));
             }
     }
+}
+
+static void the_pieces_of_a_triangle_cover_it(void **state) {
+    tree_add_soup(*state, TREE_OPAQUE, 600);
+    check_covered(*state);
+}
+
+static void add_slivers(tree_fixture *f, uint32_t owner, int count, float width) {
+    for (int i = 0; i < count; i++) {
+        wt_vec3 a = tree_random_vector(f, 1), b = tree_random_vector(f, 1);
+        tree_add(f, owner, a, b, wt_vec3_add(b, tree_random_vector(f, width)));
+    }
+}
+
+static void the_pieces_of_a_sliver_cover_it(void **state) {
+    tree_fixture *f = *state;
+    add_slivers(f, TREE_OPAQUE, 300, 0.01f);
+    check_covered(f);
+    assert_true(f->bvh.leaf_count > 5 * 300);
+}
+
+// The mean number of nodes and leaves that a ray from among the slivers tests.
+static double count_tests(tree_fixture *f) {
+    enum { RAYS = 500 };
+    double tests = 0;
+    for (int i = 0; i < RAYS; i++) {
+        tree_ray ray = {.origin = tree_random_vector(f, 1), .distance = INFINITY};
+        ray.direction = tree_random_vector(f, 1);
+        tree_walk(f->nodes, f->bvh.leaves, &ray);
+        tests += ray.nodes + ray.leaves;
+    }
+    return tests / RAYS;
+}
+
+// Unchopped, a ray makes about 570 tests here. A vast floor must not hide the crowd.
+static void a_ray_tests_few_of_the_slivers_that_cross(void **state) {
+    tree_fixture *f = *state;
+    tree_add(f, TREE_OPAQUE, wt_vec3_make(-1e4f, -2, -1e4f), wt_vec3_make(1e4f, -2, -1e4f),
+             wt_vec3_make(0, -2, 1e4f));
+    add_slivers(f, TREE_OPAQUE, 2000, 1e-3f);
+    add_slivers(f, TREE_FILTERED, 2000, 1e-3f);
+    tree_build(f);
+    assert_true(count_tests(f) < 80);
+    assert_true(f->bvh.leaf_count < 64 * 4000);
+    check_random_rays(f, 1000);
+}
+
+static void shared_slivers_are_chopped_too(void **state) {
+    tree_fixture *f = *state;
+    wt_transform identity = wt_transform_identity();
+    tree_start_prototype(f, true);
+    add_slivers(f, WT_NONE, 1000, 0.01f);
+    tree_place(f, 0, WT_INSTANCE_FILTERED, &identity);
+    tree_build(f);
+    assert_true(count_tests(f) < 70);
+    check_random_rays(f, 1000);
 }
 
 static void add_cube(tree_fixture *f, wt_vec3 center, float radius) {
@@ -287,6 +341,9 @@ int main(void) {
         TEST(the_halves_of_squares_pair_up),
         TEST(rays_agree_with_brute_force),
         TEST(the_pieces_of_a_triangle_cover_it),
+        TEST(the_pieces_of_a_sliver_cover_it),
+        TEST(a_ray_tests_few_of_the_slivers_that_cross),
+        TEST(shared_slivers_are_chopped_too),
         TEST(a_room_keeps_its_walls_in_the_root),
         TEST(instances_agree_with_brute_force),
         TEST(shapes_get_tight_boxes),

@@ -274,23 +274,28 @@ static void every_added_spot_shines_from_its_own_point(void **state) {
 }
 
 // Long slanting strips, which the tree cuts into many leaves, between a floor and a grazing sun.
-static void what_turns_translucent_dims_a_shadow_once(void **state) {
-    (void)state;
+static void check_strips(uint32_t count) {
     test_stage stage = begin();
     wt_mesh_id square = test_square(&stage);
     test_add(&stage, square, test_lambert(0.8f), scenery_at(0, 0, -1, 3));
-    for (int i = 0; i < 200; i++) {
-        wt_transform strip = test_place(XYZ(0, 0.02 * i - 2, 0.003 * (i % 7)), XYZ(3, 0.02, 1));
+    for (uint32_t i = 0; i < count; i++) {
+        wt_transform strip = test_place(XYZ(0, 4.0 * i / count - 2, 0.003 * (i % 7)), XYZ(3, 0.02, 1));
         test_add(&stage, square, test_lambert(0.5f),
                  scenery_turn(scenery_turn(strip, 2, 45 + i % 5), 1, 10));
     }
     scenery_add_light(&stage, scenery_light(WT_LIGHT_DIRECTIONAL, 9, XYZ(2, 2, 1)));
     wt_renderer *renderer = scenery_commit(&stage);
-    for (uint32_t i = 1; i <= 200; i++)
+    for (uint32_t i = 1; i <= count; i++)
         EDIT(stage, material, i, desc.alpha_mode = WT_ALPHA_BLEND; desc.base_color[3] = 0.3f);
     assert_false(commit(&stage, renderer).built_trees);
     assert_fresh(&stage, renderer, 4, 0.995);
     end(&stage, renderer);
+}
+
+static void what_turns_translucent_dims_a_shadow_once(void **state) {
+    (void)state;
+    check_strips(30);  // which spatial splits cut
+    check_strips(200); // which are chopped
 }
 
 static void a_new_lobe_does_not_wait_for_its_kernels(void **state) {

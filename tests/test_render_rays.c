@@ -25,7 +25,7 @@ typedef struct rig {
     ray_probe rays[RAYS];
 } rig;
 
-static rig *rig_create(const char *shader, bool cube, double scale, bool merged) {
+static rig *rig_begin(const char *shader, double scale, bool merged) {
     rig *r = test_calloc(1, sizeof *r);
     r->stage = test_stage_begin(1);
     r->stage.settings.traversal = WT_TRAVERSAL_COMPUTE;
@@ -34,17 +34,26 @@ static rig *rig_create(const char *shader, bool cube, double scale, bool merged)
     r->shader = shader;
     r->scale = scale;
     r->seed = 7;
-    wt_mesh_id mesh = cube ? test_cube(&r->stage) : test_ball(&r->stage, 16, false);
+    return r;
+}
+
+static void rig_commit(rig *r, wt_mesh_id mesh, wt_material_desc material) {
     r->mesh = wt_scene_get_mesh(r->stage.scene, mesh);
+    for (int i = 0; i < INSTANCES; i++) test_add(&r->stage, mesh, material, r->to_world[i]);
+    r->renderer = scenery_commit(&r->stage);
+    for (int i = 0; i < 3 * INSTANCES; i++)
+        r->to_world[i / 3].m[i % 3][3] -= r->renderer->world.origin[i % 3];
+}
+
+static rig *rig_create(const char *shader, bool cube, double scale, bool merged) {
+    rig *r = rig_begin(shader, scale, merged);
+    wt_mesh_id mesh = cube ? test_cube(&r->stage) : test_ball(&r->stage, 16, false);
     wt_vec3 centre = XYZ(3 * scale, -scale, 0);
     r->to_world[0] = test_place(centre, XYZ(scale, scale, scale));
     r->to_world[1] = scenery_turn(test_place(centre, XYZ(-2 * scale, 3 * scale, 7 * scale)), 0, 31);
     r->to_world[2] =
         scenery_turn(test_place(centre, XYZ(90 * scale, 20 * scale, 15 * scale)), 1, 45);
-    for (int i = 0; i < INSTANCES; i++) test_add(&r->stage, mesh, test_lambert(1), r->to_world[i]);
-    r->renderer = scenery_commit(&r->stage);
-    for (int i = 0; i < 3 * INSTANCES; i++)
-        r->to_world[i / 3].m[i % 3][3] -= r->renderer->world.origin[i % 3];
+    rig_commit(r, mesh, test_lambert(1));
     return r;
 }
 
@@ -211,6 +220,76 @@ static void the_tree_finds_what_brute_force_finds(void **state) {
     check_rigs(*state, check_against_brute_force);
 }
 
+enum { SLIVERS = 400 };
+
+// Needles of half coverage that cross, from the start or after an edit.
+static rig *rig_of_slivers(const char *shader, bool merged, bool edited) {
+    rig *r = rig_begin(shader, 1, merged);
+    if (edited) r->stage.settings.edits = WT_EDITS_LIVE;
+    float positions[9 * SLIVERS];
+    uint32_t indices[3 * SLIVERS];
+    for (uint32_t i = 0; i < 3 * SLIVERS; i++) {
+        wt_vec3 p = scatter(r, i % 3 < 2 ? 1 : 1e-3);
+        if (i % 3 == 2) p = wt_vec3_add(p, wt_vec3_load(positions + 3 * (i - 1 - i / 3 % 2)));
+        memcpy(positions + 3 * i, &p, sizeof p);
+        indices[i] = i;
+    }
+    wt_mesh_desc desc = {.vertex_count = 3 * SLIVERS, .triangle_count = SLIVERS, .positions = positions, .indices = indices};
+    wt_mesh_id mesh;
+    assert_ok(wt_scene_add_mesh(r->stage.scene, &desc, &mesh, &test_error));
+    wt_material_desc veil = test_lambert(1);
+    veil.alpha_mode = WT_ALPHA_BLEND;
+    veil.base_color[3] = 0.5f;
+    for (int i = 0; i < INSTANCES; i++) r->to_world[i] = scenery_at(0, 0, 3 * i, 1);
+    rig_commit(r, mesh, edited ? test_lambert(1) : veil);
+    assert_true(r->renderer->world.forest.end.leaf > 5 * SLIVERS);
+    if (!edited) return r;
+    for (uint32_t i = 0; i < INSTANCES; i++)
+        assert_ok(wt_scene_set_material(r->stage.scene, wt_scene_material_at(r->stage.scene, i), &veil, &test_error));
+    assert_ok(wt_renderer_commit(r->renderer, r->stage.scene, &r->stage.camera, &r->stage.settings, &test_error));
+    assert_true(r->renderer->plan.scene_features & WT_SCENE_RESTYLED);
+    return r;
+}
+
+// The number of triangles that the ray crosses, or -1 if it is too near an edge to tell.
+static int count_crossings(const rig *r, const ray_probe *ray) {
+    int count = 0;
+    for (uint32_t i = 0; i < INSTANCES * SLIVERS; i++) {
+        meeting m = meet(r, ray, i % INSTANCES, i / INSTANCES);
+        if (m.margin < -3e-6) continue;
+        if (m.margin < 3e-6 || fabs(m.distance) < 1e-2) return -1;
+        count += m.distance > 0;
+    }
+    return count;
+}
+
+// Every other ray runs nearly along its sliver, and so through many of its leaves.
+static void a_chopped_sliver_dims_a_ray_once(void **state) {
+    for (int kind = 0; kind < 3; kind++) {
+        rig *r = rig_of_slivers(*state, kind != 1, kind == 2);
+        for (uint32_t i = 0; i < RAYS; i++) {
+            uint32_t triangle = i / 2 % SLIVERS;
+            point p[3] = {corner(r, 0, triangle, 0), corner(r, 0, triangle, 1), corner(r, 0, triangle, 2)};
+            double u = 0.1 + 0.8 * test_random(&r->seed), v = 0.5 * fmin(u, 1 - u);
+            wt_vec3 target, away = scatter(r, i % 2 ? 0.02 : 1);
+            for (int k = 0; k < 3; k++) {
+                target.at[k] = (float)((u - v / 2) * p[0].at[k] + (1 - u - v / 2) * p[1].at[k] + v * p[2].at[k]);
+                if (i % 2) away.at[k] += (float)(p[1].at[k] - p[0].at[k]);
+            }
+            r->rays[i] = aim(wt_vec3_add(target, away), target);
+        }
+        rig_trace(r);
+        uint32_t sure = 0;
+        for (uint32_t i = 0; i < RAYS; i++) {
+            int count = count_crossings(r, &r->rays[i]);
+            if (count >= 0) assert_near(r->rays[i].light, ldexp(1, -count), 1e-6);
+            sure += count > 0;
+        }
+        assert_true(sure > RAYS / 2);
+        rig_destroy(r);
+    }
+}
+
 #define variant_test(test, variant)                                                                \
     { #test " (" variant ")", test, NULL, NULL, "ray_probe." variant }
 
@@ -220,6 +299,7 @@ int main(void) {
         variant_test(no_ray_escapes_through_a_seam, "compute16"),
         variant_test(the_tree_finds_what_brute_force_finds, "compute"),
         variant_test(the_tree_finds_what_brute_force_finds, "compute16"),
+        variant_test(a_chopped_sliver_dims_a_ray_once, "compute"),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

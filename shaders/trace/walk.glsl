@@ -98,13 +98,13 @@ bool wt_walk_passes_again(wt_gpu_hit hit) {
 }
 
 // Offers the walk a surface at `distance`. Of two at one distance the lower id wins, so the
-// tree's shape cannot matter.
-void wt_walk_offer(bool shadow, wt_gpu_hit hit, float distance, bool back, uint flags) {
+// tree's shape cannot matter. A surface that is `elsewhere` dims the ray in another leaf.
+void wt_walk_offer(bool shadow, wt_gpu_hit hit, float distance, bool back, uint flags, bool elsewhere) {
     if (!(distance > 0.0 && distance <= wt_walk_ray.distance)) return;
     if (wt_scene_has(WT_SCENE_RESTYLED)) {
         uint style = wt_instance_style(hit.instance).flags;
         bool passes = (style & WT_INSTANCE_FILTERED) != 0u;
-        if (shadow && passes && (flags & WT_LEAF_FILTERED) == 0u && wt_walk_passes_again(hit))
+        if (shadow && passes && (flags & (WT_LEAF_FILTERED | WT_LEAF_CHOPPED)) == 0u && wt_walk_passes_again(hit))
             return;
         flags = (passes ? WT_LEAF_FILTERED : 0u) |
                 ((style & WT_INSTANCE_CULLED) != 0u ? WT_LEAF_CULLED : 0u);
@@ -115,6 +115,7 @@ void wt_walk_offer(bool shadow, wt_gpu_hit hit, float distance, bool back, uint 
     vec3 direction = wt_scene_has(WT_SCENE_PLACED) ? wt_walk_ray.direction : wt_walk_direction;
     if (shadow) {
         if (filtered) {
+            if (elsewhere) return;
             wt_walk_transmittance *= wt_filter_passes(hit, origin, direction);
             if (wt_max3(wt_walk_transmittance) > 0.0) return;
         }
@@ -152,6 +153,29 @@ float wt_walk_edge(vec2 a, vec2 b) {
 // A ray along an edge is inside both triangles; one in the triangle's plane is inside neither.
 bool wt_walk_inside(float a, float b, float c) {
     return (min(min(a, b), c) >= 0.0) != (max(max(a, b), c) <= 0.0);
+}
+
+// Whether the ray crosses a chopped leaf's first or second triangle in that leaf's part. All its
+// leaves compute the same mark, so one of them says yes.
+bool wt_walk_owns(wt_gpu_leaf leaf, bool first) {
+    vec2 a = wt_walk_project(leaf.p0), c = wt_walk_project(leaf.p2);
+    vec2 b = wt_walk_project(first ? leaf.p1 : leaf.p3);
+    // Turned so that the sliver lies along x, or the products below would cancel.
+    vec2 u = dot(b - a, b - a) > dot(c - a, c - a) ? b - a : c - a;
+    u /= abs(u.x) + abs(u.y);
+    vec3 x = vec3(a.x, b.x, c.x), y = vec3(a.y, b.y, c.y);
+    precise vec3 along = x * u.x + y * u.y, aside = y * u.x - x * u.y;
+    vec3 weights = abs(along.yzx * aside.zxy - along.zxy * aside.yzx);
+    weights /= max(weights.x + weights.y + weights.z, 1e-37);
+
+    uint axis = (leaf.flags & WT_LEAF_CHOPPED) >> WT_LEAF_AXIS_SHIFT;
+    mat3x4 rows = transpose(mat4x3(leaf.p0, leaf.p1, leaf.p2, leaf.p3));
+    precise vec4 at = axis == 1u ? rows[0] : axis == 2u ? rows[1] : rows[2];
+    at -= min(min(at.x, at.y), min(at.z, at.w));
+    float share = dot(weights, first ? at.xyz : at.xwz) / max(wt_max3(at.xyz), at.w);
+    uint mark = min(uint(share * float(WT_LEAF_MARKS)), WT_LEAF_MARKS - 1u);
+    return mark >= (leaf.flags >> WT_LEAF_FROM_SHIFT) % WT_LEAF_MARKS &&
+           mark <= leaf.flags >> WT_LEAF_TO_SHIFT;
 }
 
 void wt_walk_enter(wt_gpu_leaf leaf, vec3 origin, vec3 direction) {
@@ -202,7 +226,7 @@ void wt_walk_leaf(bool shadow) {
         second = wt_walk_inside(wt_walk_edge(c, d), wt_walk_edge(d, a), -diagonal) && paired;
         if (wt_scene_has(WT_SCENE_PLACED) && wt_walk_instance != WT_NONE) {
             leaf.instance = wt_walk_instance;
-            leaf.flags = wt_walk_flags;
+            leaf.flags |= wt_walk_flags;
         }
     }
     while (first || second) {
@@ -216,9 +240,13 @@ void wt_walk_leaf(bool shadow) {
             distance = first ? crossings.x : crossings.y;
             back = !first;
         }
+        bool elsewhere = false;
+        if (shadow && wt_scene_has(WT_SCENE_FILTERED) && (leaf.flags & WT_LEAF_CHOPPED) != 0u &&
+            (wt_scene_has(WT_SCENE_RESTYLED) || (leaf.flags & WT_LEAF_FILTERED) != 0u))
+            elsewhere = !wt_walk_owns(leaf, first);
         second = second && first;
         first = false;
-        wt_walk_offer(shadow, hit, distance, back, leaf.flags);
+        wt_walk_offer(shadow, hit, distance, back, leaf.flags, elsewhere);
     }
 }
 

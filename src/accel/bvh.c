@@ -10,6 +10,7 @@ enum {
     WORLD_DEPTH = WT_BVH_MAX_DEPTH - 11, // leaves enough for any prototype that is added later
     FULL_EFFORT_TRIANGLES = 1 << 20,
     MOST_ITEMS = 1 << 30, // with their splits, the binary nodes still have 32-bit indices
+    MOST_CHOPS = 3 << 20, // pieces added to all the trees; each takes about 90 bytes
 };
 
 typedef struct forest {
@@ -17,6 +18,7 @@ typedef struct forest {
     float effort;
     wt_bvh_tree *trees; // the world's, then the prototypes'
     wt_bvh *bvh;
+    double wanted_pieces;
 } forest;
 
 static bool start_tree(const forest *all, wt_bvh_tree *tree, size_t most_items) {
@@ -45,10 +47,11 @@ static wt_status check_range(const wt_bvh_tree *tree, wt_error *error) {
     return WT_OK;
 }
 
-static wt_status finish_tree(wt_bvh_tree *tree, uint32_t max_depth, wt_error *error) {
+static wt_status finish_tree(const forest *all, wt_bvh_tree *tree, uint32_t max_depth, wt_error *error) {
     if (tree->item_count == 0) return WT_OK;
     WT_TRY(check_range(tree, error));
-    bool built = wt_bvh_split(tree);
+    double share = tree->wanted_pieces / WT_MAX(all->wanted_pieces, 1);
+    bool built = wt_bvh_chop(tree, (uint32_t)(share * MOST_CHOPS)) && wt_bvh_split(tree);
     free(tree->pieces);
     tree->pieces = NULL;
     return built && wt_bvh_reinsert(tree) && wt_bvh_collapse(tree, max_depth)
@@ -56,29 +59,39 @@ static wt_status finish_tree(wt_bvh_tree *tree, uint32_t max_depth, wt_error *er
                : wt_fail_memory(error);
 }
 
-static wt_status build_prototype(void *context, size_t index, wt_error *error) {
-    const forest *all = context;
+static bool pair_prototype(const forest *all, size_t index) {
     wt_prototype prototype = all->input->prototypes[index];
     wt_bvh_tree *tree = &all->trees[1 + index];
     if (prototype.deforming_indices) tree->deforming = &all->input->prototypes[index];
     uint32_t first = prototype.first_triangle - all->input->motion.known_triangles;
-    if (!start_tree(all, tree, prototype.triangle_count) ||
-        !wt_bvh_pair(tree, first, prototype.triangle_count, prototype.filtered))
-        return wt_fail_memory(error);
+    return start_tree(all, tree, prototype.triangle_count) &&
+           wt_bvh_pair(tree, first, prototype.triangle_count, prototype.filtered);
+}
+
+static bool pair_world(const forest *all) {
+    const wt_accel_input *input = all->input;
+    wt_bvh_tree *world = all->trees;
+    return start_tree(all, world, input->opaque_count + input->filtered_count + input->placed_count) &&
+           wt_bvh_pair(world, 0, input->opaque_count, false) &&
+           wt_bvh_pair(world, input->opaque_count, input->filtered_count, true);
+}
+
+static wt_status gather_triangles(void *context, size_t index, wt_error *error) {
+    const forest *all = context;
+    bool paired = index ? pair_prototype(all, index - 1) : pair_world(all);
+    return paired && wt_bvh_find_slivers(&all->trees[index]) ? WT_OK : wt_fail_memory(error);
+}
+
+static wt_status build_prototype(void *context, size_t index, wt_error *error) {
+    const forest *all = context;
     uint32_t room = WT_BVH_MAX_DEPTH - all->bvh->start.world_depth;
-    return finish_tree(tree, WT_MIN(room, WT_PROTOTYPE_DEPTH), error);
+    return finish_tree(all, &all->trees[1 + index], WT_MIN(room, WT_PROTOTYPE_DEPTH), error);
 }
 
 static wt_status build_world(const forest *all, uint32_t max_depth, wt_error *error) {
-    const wt_accel_input *input = all->input;
     wt_bvh_tree *world = all->trees;
-    if (!start_tree(all, world,
-                    input->opaque_count + input->filtered_count + input->placed_count) ||
-        !wt_bvh_pair(world, 0, input->opaque_count, false) ||
-        !wt_bvh_pair(world, input->opaque_count, input->filtered_count, true))
-        return wt_fail_memory(error);
     wt_bvh_place(world, all->trees + 1);
-    WT_TRY(finish_tree(world, max_depth, error));
+    WT_TRY(finish_tree(all, world, max_depth, error));
     if (world->depth > 0) return WT_OK;
     wt_wide_node childless = {.source = WT_NONE};
     memset(childless.slots, 0xff, sizeof childless.slots);
@@ -103,6 +116,8 @@ static wt_bvh_levels levels_of(const wt_bvh_tree *tree) {
 static wt_status build_forest(forest *all, wt_error *error) {
     wt_bvh *bvh = all->bvh;
     size_t tree_count = 1 + (size_t)all->input->prototype_count;
+    WT_TRY(wt_parallel_tasks(tree_count, gather_triangles, all, error));
+    for (size_t i = 0; i < tree_count; i++) all->wanted_pieces += all->trees[i].wanted_pieces;
     WT_TRY(wt_parallel_tasks(tree_count - 1, build_prototype, all, error));
     for (size_t i = 1; i < tree_count; i++) bvh->depth = WT_MAX(bvh->depth, all->trees[i].depth);
     WT_TRY(build_world(all, WT_MIN(WT_BVH_MAX_DEPTH - bvh->depth, WORLD_DEPTH), error));
@@ -115,6 +130,7 @@ static wt_status build_forest(forest *all, wt_error *error) {
         tree->first_leaf = bvh->start.leaf + bvh->leaf_count;
         bvh->node_count += (uint32_t)tree->wide.count;
         bvh->leaf_count += tree->leaf_count;
+        bvh->crowd = WT_MAX(bvh->crowd, tree->crowd);
     }
     bvh->nodes = wt_allocate(bvh->node_count, 8 * sizeof *bvh->nodes);
     bvh->leaves = wt_allocate(bvh->leaf_count, sizeof *bvh->leaves);
@@ -138,12 +154,13 @@ static wt_status build(const wt_accel_input *input, wt_bvh_start start, wt_bvh *
 
     size_t tree_count = 1 + (size_t)input->prototype_count;
     forest all = {input, FULL_EFFORT_TRIANGLES / (float)WT_MAX(count, FULL_EFFORT_TRIANGLES),
-                  wt_allocate_zeroed(tree_count, sizeof *all.trees), bvh};
+                  wt_allocate_zeroed(tree_count, sizeof *all.trees), bvh, 0};
     if (!all.trees) return wt_fail_memory(error);
     wt_status status = build_forest(&all, error);
     for (wt_bvh_tree *tree = all.trees; tree < all.trees + tree_count; tree++) {
         free(tree->items);
         free(tree->pieces);
+        free(tree->slivers.items);
         free(tree->binary);
         free(tree->wide.items);
     }

@@ -30,6 +30,7 @@ typedef struct wt_bvh {
     uint32_t leaf_count;
     uint32_t depth; // the world's levels plus the deepest prototype's; at most WT_BVH_MAX_DEPTH
     uint32_t world_depth, world_leaf_count;
+    float crowd; // about how many leaves a ray tests among slivers; 0 if there are none
     wt_bvh_levels *prototypes;
     wt_bvh_start start;
 } wt_bvh;

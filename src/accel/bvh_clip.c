@@ -57,7 +57,7 @@ wt_box wt_bvh_clip(const wt_bvh_tree *tree, uint32_t item, wt_box box) {
 
 wt_box wt_bvh_pad(const wt_bvh_tree *tree, const wt_bvh_piece *piece) {
     wt_box box = piece->box, whole = box;
-    if (!piece->whole) {
+    if (!piece->final || piece->span) {
         wt_vec3 corners[4];
         wt_bvh_item_corners(tree, &tree->items[piece->item], corners);
         for (int i = 0; i < 4; i++) whole = wt_box_grow(whole, corners[i]);

@@ -71,7 +71,7 @@ static void bin_in_space(const survey *job, const wt_bvh_piece *piece, bins *b) 
     wt_int_lanes first = wt_binning_find(&job->binning, bounds.lower);
     wt_int_lanes last = wt_binning_find(&job->binning, bounds.upper);
     wt_lanes corners[4] = {0};
-    if (piece->whole) {
+    if (piece->final) {
         first = last = wt_binning_find(&job->binning, (bounds.lower + bounds.upper) * 0.5f);
     } else if (first[0] != last[0] || first[1] != last[1] || first[2] != last[2]) {
         wt_vec3 p[4];

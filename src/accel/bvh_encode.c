@@ -32,10 +32,11 @@ static wt_gpu_node_frame frame_of(wt_box box) {
     return (wt_gpu_node_frame){center, (1 - 0x1p-21f) / WT_MAX(radius, 0x1p-60f)};
 }
 
-static wt_gpu_leaf encode_leaf(const encoding *job, const wt_bvh_item *item) {
+static wt_gpu_leaf encode_leaf(const encoding *job, const wt_binary_node *node) {
     const wt_accel_input *input = job->tree->input;
+    const wt_bvh_item *item = &job->tree->items[node->children[0]];
     wt_vec3 p[4];
-    uint32_t first = item->first, second = item->second, flags = item->flags, instance;
+    uint32_t first = item->first, second = item->second, flags = item->flags | node->children[1], instance;
     if (item->flags & WT_LEAF_INSTANCE) {
         wt_accel_instance placed = input->placed[item->first];
         const wt_vec4 *rows = input->instances[placed.instance].to_object;
@@ -80,7 +81,7 @@ static void encode_node(const encoding *job, const wt_wide_node *node, uint32_t 
         }
         if (child && wt_binary_is_leaf(child)) {
             links.leaf_mask |= 1u << s;
-            *leaf++ = encode_leaf(job, &tree->items[child->children[0]]);
+            *leaf++ = encode_leaf(job, child);
         } else if (child) {
             links.node_mask |= 1u << s;
         }

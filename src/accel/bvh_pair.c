@@ -169,7 +169,7 @@ static void pair_run(void *context, size_t begin, size_t end) {
     free(r);
 }
 
-bool wt_bvh_pair(wt_bvh_tree *tree, uint32_t first_triangle, uint32_t count, bool whole) {
+bool wt_bvh_pair(wt_bvh_tree *tree, uint32_t first_triangle, uint32_t count, bool final) {
     size_t run_count = wt_divide_up(count, RUN), start = tree->item_count;
     pairing job = {tree, first_triangle, wt_allocate(run_count, sizeof *job.counts), false};
     if (!job.counts) return false;
@@ -178,7 +178,7 @@ bool wt_bvh_pair(wt_bvh_tree *tree, uint32_t first_triangle, uint32_t count, boo
         for (size_t i = start + r * RUN; i < start + r * RUN + job.counts[r]; i++) {
             tree->items[tree->item_count] = tree->items[i];
             tree->pieces[tree->item_count] =
-                (wt_bvh_piece){tree->pieces[i].box, tree->item_count, whole};
+                (wt_bvh_piece){tree->pieces[i].box, tree->item_count, 0, final};
             tree->item_count++;
         }
     free(job.counts);

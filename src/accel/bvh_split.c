@@ -58,7 +58,7 @@ static inline void add_piece(portion *p, const wt_bvh_piece *piece) {
     wt_bounds bounds = wt_bounds_load(&piece->box);
     p->bounds = wt_bounds_join(p->bounds, bounds);
     p->centers = wt_bounds_grow(p->centers, bounds.lower + bounds.upper);
-    p->need += piece->whole ? 0 : claim(wt_bounds_area(bounds));
+    p->need += piece->final ? 0 : claim(wt_bounds_area(bounds));
     p->count++;
 }
 
@@ -84,7 +84,7 @@ static inline int choose_side(const division *job, size_t index, wt_bvh_piece pa
             (lower + upper - cut->binning.start[cut->axis]) * cut->binning.scale[cut->axis];
         return place >= (float)cut->first_upper_bin;
     }
-    if (!piece->whole && lower < cut->position && cut->position < upper)
+    if (!piece->final && lower < cut->position && cut->position < upper)
         return split_piece(job, piece, parts);
     return lower + upper >= 2 * cut->position;
 }
@@ -162,7 +162,7 @@ static bool make_node(const builder *b, const task *t, portion (*portions)[2], t
     if (!divided && t->group.count == 1) {
         const wt_bvh_piece *piece = t->group.pieces;
         wt_box box = wt_bvh_pad(tree, piece);
-        tree->binary[2 * t->begin] = (wt_binary_node){box, {piece->item, WT_NONE}, WT_NONE, 1};
+        tree->binary[2 * t->begin] = (wt_binary_node){box, {piece->item, (uint32_t)piece->span << 1}, WT_NONE, 1};
         attach(tree, t, 2 * t->begin);
         return false;
     }
@@ -232,7 +232,7 @@ static void fit_top(wt_binary_node *nodes, uint32_t index) {
 static bool build(builder *b, uint32_t places) {
     wt_bvh_tree *tree = b->tree;
     portion all = empty_portion();
-    for (uint32_t i = 0; i < tree->item_count; i++) add_piece(&all, &tree->pieces[i]);
+    for (uint32_t i = 0; i < tree->piece_count; i++) add_piece(&all, &tree->pieces[i]);
     wt_group group = {tree->pieces, all.count, all.bounds, all.centers};
     bool working = add_task(b, (task){.group = group, .end = places, .parent = WT_NONE});
     while (working && b->large.count > 0) {
@@ -252,8 +252,8 @@ static bool build(builder *b, uint32_t places) {
 
 bool wt_bvh_split(wt_bvh_tree *tree) {
     uint32_t splittable = 0;
-    for (uint32_t i = 0; i < tree->item_count; i++) splittable += !tree->pieces[i].whole;
-    uint32_t places = tree->item_count + (uint32_t)(tree->effort * (float)splittable);
+    for (uint32_t i = 0; i < tree->item_count; i++) splittable += !tree->pieces[i].final;
+    uint32_t places = tree->piece_count + (uint32_t)(tree->effort * (float)splittable);
     wt_bvh_piece *pieces = realloc(tree->pieces, places * sizeof *pieces);
     if (!pieces) return false;
     tree->pieces = pieces;

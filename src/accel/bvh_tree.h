@@ -21,12 +21,21 @@ typedef struct wt_bvh_item {
 typedef struct wt_bvh_piece {
     wt_box box;
     uint32_t item;
-    bool whole; // must be in the tree exactly once
+    uint32_t span : 31; // of a chopped item: those bits of its leaf's flags, shifted down by one
+    uint32_t final : 1; // may not be cut again
 } wt_bvh_piece;
+
+// A long, thin item among many others.
+typedef struct wt_bvh_sliver {
+    uint32_t item;
+    float crowd;           // their boxes on a ray's way through its neighbourhood
+    float wanted;          // pieces
+    uint32_t first, added; // its pieces beyond the one that it starts with
+} wt_bvh_sliver;
 
 typedef struct wt_binary_node {
     wt_box box;
-    uint32_t children[2]; // a leaf has its item in the first
+    uint32_t children[2]; // a leaf has its item, and its span as flags
     uint32_t parent;      // WT_NONE at the root
     uint32_t leaf_count;
 } wt_binary_node;
@@ -42,8 +51,11 @@ typedef struct wt_bvh_tree {
     float effort; // 1 for most scenes, falling towards 0 for those of many millions
     const wt_prototype *deforming; // or null
     wt_bvh_item *items;
-    wt_bvh_piece *pieces; // one for each item, until the binary tree is built
-    uint32_t item_count;
+    wt_bvh_piece *pieces; // first one for each item; until the binary tree is built
+    uint32_t item_count, piece_count;
+    WT_ARRAY(wt_bvh_sliver) slivers;
+    double wanted_pieces; // by them all
+    float crowd; // the mean that is left after chopping
     wt_binary_node *binary; // those with a leaf_count of 0 are not in use
     uint32_t binary_count, root, leaf_count;
     WT_ARRAY(wt_wide_node) wide; // level by level
@@ -54,9 +66,13 @@ typedef struct wt_bvh_tree {
 // The steps, in order. Those that return a bool return false when memory runs out.
 
 // Appends items for a range of triangles. There must be room for one item a triangle.
-bool wt_bvh_pair(wt_bvh_tree *tree, uint32_t first_triangle, uint32_t count, bool whole);
+bool wt_bvh_pair(wt_bvh_tree *tree, uint32_t first_triangle, uint32_t count, bool final);
+// Lists those of them that are worth chopping.
+bool wt_bvh_find_slivers(wt_bvh_tree *tree);
 // Appends an item for each placed instance that has anything to hit.
 void wt_bvh_place(wt_bvh_tree *world, const wt_bvh_tree *prototypes);
+// Chops the slivers, adding at most `budget` pieces.
+bool wt_bvh_chop(wt_bvh_tree *tree, uint32_t budget);
 // Builds the binary tree over at least one item.
 bool wt_bvh_split(wt_bvh_tree *tree);
 // Rearranges it to have less area.

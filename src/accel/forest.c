@@ -28,6 +28,7 @@ static wt_status append(wt_forest *forest, wt_device *device, const wt_accel_inp
         forest->end.world_depth = bvh->world_depth;
         forest->world_leaf_count = bvh->world_leaf_count;
     }
+    forest->crowd = WT_MAX(forest->crowd, bvh->crowd);
     forest->end.node += bvh->node_count;
     forest->end.leaf += bvh->leaf_count;
     return WT_OK;

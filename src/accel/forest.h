@@ -12,6 +12,7 @@ typedef struct wt_forest {
     wt_buffer nodes, leaves; // those built on the host, then those of the loose instances
     wt_bvh_start end;        // of the former
     uint32_t world_leaf_count;
+    float crowd;         // the greatest of any wt_bvh
     uint32_t loose_root; // 0 if nothing is loose
     WT_ARRAY(wt_bvh_levels) prototypes;
     wt_buffer scratch, refit_list;

@@ -30,13 +30,20 @@ WT_STRUCT(wt_gpu_node_links) {
     wt_u32 leaf_mask;
 };
 
-#define WT_LEAF_FILTERED 1u // as WT_INSTANCE_FILTERED; such a leaf is in a tree once
+#define WT_LEAF_FILTERED 1u // as WT_INSTANCE_FILTERED; such a leaf is in a tree once, or chopped
 #define WT_LEAF_CULLED 2u   // as WT_INSTANCE_CULLED
 #define WT_LEAF_INSTANCE 4u // not triangles: a placed tree or shape
 // In a deforming mesh, two bits each: the corner of `first` that is p0, and that of `second` that
 // is p3.
 #define WT_LEAF_CORNER_SHIFT 8u
 #define WT_LEAF_APEX_SHIFT 10u
+// A chopped leaf is one of several with the same triangles, and stands for the part between two
+// marks. Those divide the triangles' extent along an axis evenly. A mesh that deforms has none.
+#define WT_LEAF_MARKS 4096u
+#define WT_LEAF_AXIS_SHIFT 3u // two bits: the axis plus 1, or 0 in a leaf that is not chopped
+#define WT_LEAF_FROM_SHIFT 8u // twelve bits each: the first and the last interval between marks
+#define WT_LEAF_TO_SHIFT 20u
+#define WT_LEAF_CHOPPED (3u << WT_LEAF_AXIS_SHIFT)
 
 // Triangles (p0, p1, p2) and (p0, p2, p3), each wound as in its mesh from any corner. A lone
 // triangle has p3 = p0 and no `second`. In a shared mesh, `instance` is WT_NONE, and the

@@ -13,6 +13,10 @@ enum {
     FIRST_GPU_SLOTS = 9 << 20
 };
 static const double TARGET_MS = 50;
+// Batches that would take several times as long are made smaller than the pool, down to a limit.
+enum { MOST_OVERRUN = 4, LEAST_BATCH_SLOTS = 1 << 15 };
+// Beyond this crowd of slivers, the first submission shrinks in proportion.
+static const float USUAL_CROWD = 50;
 // The host spins for a submission of so few slots, rather than sleep.
 enum { BRIEF_SLOTS = 1 << 18, BRIEF_MS = 20 };
 
@@ -62,6 +66,8 @@ static void begin_pass(wt_renderer *r, uint32_t samples_left, uint64_t room) {
         r->pass_samples = wt_adaptive_begin_pass(&r->adaptive, (uint32_t)WT_MIN(room, slots), most);
         return;
     }
+    if (!r->plan.restir) // whose buffers are laid out by tile
+        slots = (uint32_t)WT_MIN(slots, WT_MAX(MOST_OVERRUN * room, LEAST_BATCH_SLOTS));
     double best = 0;
     for (uint64_t batches = 1; batches <= MAX_PASS_BATCHES; batches++) {
         uint32_t samples = (uint32_t)WT_MIN(batches * WT_MIN(room, slots) / pixels, most);
@@ -103,6 +109,12 @@ static uint64_t warm_up(wt_renderer *r, const wt_recorder *recorder) {
     return photons + wt_nrc_warm_up(&r->nrc, recorder);
 }
 
+static uint64_t first_room(const wt_renderer *r) {
+    bool discrete = wt_device_get_info(r->device)->type == WT_DEVICE_DISCRETE;
+    double share = USUAL_CROWD / WT_MAX(r->world.forest.crowd, USUAL_CROWD);
+    return 1 + (uint64_t)(share * ((discrete ? FIRST_GPU_SLOTS : r->plan.pool_size) - 1));
+}
+
 static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_error *error) {
     wt_commands *commands = flight->commands;
     bool timed = r->settings.time_stages || r->settings.profile;
@@ -114,9 +126,7 @@ static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_err
                             .apart = r->settings.profile};
     recorder.nrc = r->plan.nrc ? &r->nrc : NULL;
     uint64_t room = r->submission_slots, slots = 0;
-    if (!room)
-        room = wt_device_get_info(r->device)->type == WT_DEVICE_DISCRETE ? FIRST_GPU_SLOTS
-                                                                         : r->plan.pool_size;
+    if (!room) room = first_room(r);
     WT_TRY(wt_commands_begin(commands, error));
     wt_commands_bind(commands, r->world.materials.bindings, &r->root, sizeof r->root);
     wt_commands_fill(commands, &r->tallies, 0, r->tallies.bytes, 0);

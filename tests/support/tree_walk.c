@@ -64,6 +64,17 @@ static wt_vec3 to_object(const wt_gpu_leaf *leaf, wt_vec3 v) {
                        wt_vec3_scale(leaf->p2, v.z));
 }
 
+// Whether the point at `distance` lies in the part that the leaf stands for.
+static bool owns(const walk *w, const wt_gpu_leaf *leaf, double distance) {
+    if (!(leaf->flags & WT_LEAF_CHOPPED)) return true;
+    uint32_t axis = ((leaf->flags & WT_LEAF_CHOPPED) >> WT_LEAF_AXIS_SHIFT) - 1;
+    wt_box box = wt_box_grow(wt_box_grow(wt_box_grow((wt_box){leaf->p0, leaf->p0}, leaf->p1), leaf->p2), leaf->p3);
+    double at = w->origin.at[axis] + distance * w->direction.at[axis] - box.lower.at[axis];
+    double mark = floor(at / wt_box_size(box).at[axis] * WT_LEAF_MARKS);
+    mark = WT_CLAMP(mark, 0, WT_LEAF_MARKS - 1);
+    return mark >= (leaf->flags >> WT_LEAF_FROM_SHIFT) % WT_LEAF_MARKS && mark <= leaf->flags >> WT_LEAF_TO_SHIFT;
+}
+
 static bool visit_leaf(const walk *w, const wt_gpu_leaf *leaf) {
     tree_ray *ray = w->ray;
     ray->leaves++;
@@ -80,7 +91,7 @@ static bool visit_leaf(const walk *w, const wt_gpu_leaf *leaf) {
                                     i ? leaf->p3 : leaf->p2);
         if (!(distance < ray->distance)) continue;
         if (ray->any && owner->flags & WT_LEAF_FILTERED) {
-            ray->crossings++;
+            ray->crossings += owns(w, leaf, distance);
             continue;
         }
         ray->distance = distance;
