@@ -335,22 +335,14 @@ static void a_vertex_out_of_range_is_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(one_core_and_all_give_the_same_bytes),
-        TEST(an_empty_world_is_a_childless_root),
-        TEST(only_collapsed_triangles_are_dropped),
-        TEST(the_halves_of_squares_pair_up),
-        TEST(rays_agree_with_brute_force),
-        TEST(the_pieces_of_a_triangle_cover_it),
-        TEST(the_pieces_of_a_sliver_cover_it),
-        TEST(a_ray_tests_few_of_the_slivers_that_cross),
-        TEST(shared_slivers_are_chopped_too),
-        TEST(a_room_keeps_its_walls_in_the_root),
-        TEST(instances_agree_with_brute_force),
-        TEST(shapes_get_tight_boxes),
-        TEST(chains_keep_to_the_depth_limit),
-        TEST(every_scale_is_found),
-        TEST(copies_and_specks_are_bounded),
-        TEST(a_vertex_out_of_range_is_refused),
+        TEST(one_core_and_all_give_the_same_bytes), TEST(an_empty_world_is_a_childless_root),
+        TEST(only_collapsed_triangles_are_dropped), TEST(the_halves_of_squares_pair_up),
+        TEST(rays_agree_with_brute_force),          TEST(the_pieces_of_a_triangle_cover_it),
+        TEST(the_pieces_of_a_sliver_cover_it),      TEST(a_ray_tests_few_of_the_slivers_that_cross),
+        TEST(shared_slivers_are_chopped_too),       TEST(a_room_keeps_its_walls_in_the_root),
+        TEST(instances_agree_with_brute_force),     TEST(shapes_get_tight_boxes),
+        TEST(chains_keep_to_the_depth_limit),       TEST(every_scale_is_found),
+        TEST(copies_and_specks_are_bounded),        TEST(a_vertex_out_of_range_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

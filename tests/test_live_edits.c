@@ -279,7 +279,8 @@ static void check_strips(uint32_t count) {
     wt_mesh_id square = test_square(&stage);
     test_add(&stage, square, test_lambert(0.8f), scenery_at(0, 0, -1, 3));
     for (uint32_t i = 0; i < count; i++) {
-        wt_transform strip = test_place(XYZ(0, 4.0 * i / count - 2, 0.003 * (i % 7)), XYZ(3, 0.02, 1));
+        wt_transform strip =
+            test_place(XYZ(0, 4.0 * i / count - 2, 0.003 * (i % 7)), XYZ(3, 0.02, 1));
         test_add(&stage, square, test_lambert(0.5f),
                  scenery_turn(scenery_turn(strip, 2, 45 + i % 5), 1, 10));
     }

@@ -234,7 +234,10 @@ static rig *rig_of_slivers(const char *shader, bool merged, bool edited) {
         memcpy(positions + 3 * i, &p, sizeof p);
         indices[i] = i;
     }
-    wt_mesh_desc desc = {.vertex_count = 3 * SLIVERS, .triangle_count = SLIVERS, .positions = positions, .indices = indices};
+    wt_mesh_desc desc = {.vertex_count = 3 * SLIVERS,
+                         .triangle_count = SLIVERS,
+                         .positions = positions,
+                         .indices = indices};
     wt_mesh_id mesh;
     assert_ok(wt_scene_add_mesh(r->stage.scene, &desc, &mesh, &test_error));
     wt_material_desc veil = test_lambert(1);
@@ -245,8 +248,10 @@ static rig *rig_of_slivers(const char *shader, bool merged, bool edited) {
     assert_true(r->renderer->world.forest.end.leaf > 5 * SLIVERS);
     if (!edited) return r;
     for (uint32_t i = 0; i < INSTANCES; i++)
-        assert_ok(wt_scene_set_material(r->stage.scene, wt_scene_material_at(r->stage.scene, i), &veil, &test_error));
-    assert_ok(wt_renderer_commit(r->renderer, r->stage.scene, &r->stage.camera, &r->stage.settings, &test_error));
+        assert_ok(wt_scene_set_material(r->stage.scene, wt_scene_material_at(r->stage.scene, i),
+                                        &veil, &test_error));
+    assert_ok(wt_renderer_commit(r->renderer, r->stage.scene, &r->stage.camera, &r->stage.settings,
+                                 &test_error));
     assert_true(r->renderer->plan.scene_features & WT_SCENE_RESTYLED);
     return r;
 }
@@ -269,11 +274,13 @@ static void a_chopped_sliver_dims_a_ray_once(void **state) {
         rig *r = rig_of_slivers(*state, kind != 1, kind == 2);
         for (uint32_t i = 0; i < RAYS; i++) {
             uint32_t triangle = i / 2 % SLIVERS;
-            point p[3] = {corner(r, 0, triangle, 0), corner(r, 0, triangle, 1), corner(r, 0, triangle, 2)};
+            point p[3] = {corner(r, 0, triangle, 0), corner(r, 0, triangle, 1),
+                          corner(r, 0, triangle, 2)};
             double u = 0.1 + 0.8 * test_random(&r->seed), v = 0.5 * fmin(u, 1 - u);
             wt_vec3 target, away = scatter(r, i % 2 ? 0.02 : 1);
             for (int k = 0; k < 3; k++) {
-                target.at[k] = (float)((u - v / 2) * p[0].at[k] + (1 - u - v / 2) * p[1].at[k] + v * p[2].at[k]);
+                target.at[k] = (float)((u - v / 2) * p[0].at[k] + (1 - u - v / 2) * p[1].at[k] +
+                                       v * p[2].at[k]);
                 if (i % 2) away.at[k] += (float)(p[1].at[k] - p[0].at[k]);
             }
             r->rays[i] = aim(wt_vec3_add(target, away), target);

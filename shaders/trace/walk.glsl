@@ -99,12 +99,14 @@ bool wt_walk_passes_again(wt_gpu_hit hit) {
 
 // Offers the walk a surface at `distance`. Of two at one distance the lower id wins, so the
 // tree's shape cannot matter. A surface that is `elsewhere` dims the ray in another leaf.
-void wt_walk_offer(bool shadow, wt_gpu_hit hit, float distance, bool back, uint flags, bool elsewhere) {
+void wt_walk_offer(bool shadow, wt_gpu_hit hit, float distance, bool back, uint flags,
+                   bool elsewhere) {
     if (!(distance > 0.0 && distance <= wt_walk_ray.distance)) return;
     if (wt_scene_has(WT_SCENE_RESTYLED)) {
         uint style = wt_instance_style(hit.instance).flags;
         bool passes = (style & WT_INSTANCE_FILTERED) != 0u;
-        if (shadow && passes && (flags & (WT_LEAF_FILTERED | WT_LEAF_CHOPPED)) == 0u && wt_walk_passes_again(hit))
+        if (shadow && passes && (flags & (WT_LEAF_FILTERED | WT_LEAF_CHOPPED)) == 0u &&
+            wt_walk_passes_again(hit))
             return;
         flags = (passes ? WT_LEAF_FILTERED : 0u) |
                 ((style & WT_INSTANCE_CULLED) != 0u ? WT_LEAF_CULLED : 0u);

@@ -47,7 +47,8 @@ static wt_status check_range(const wt_bvh_tree *tree, wt_error *error) {
     return WT_OK;
 }
 
-static wt_status finish_tree(const forest *all, wt_bvh_tree *tree, uint32_t max_depth, wt_error *error) {
+static wt_status finish_tree(const forest *all, wt_bvh_tree *tree, uint32_t max_depth,
+                             wt_error *error) {
     if (tree->item_count == 0) return WT_OK;
     WT_TRY(check_range(tree, error));
     double share = tree->wanted_pieces / WT_MAX(all->wanted_pieces, 1);
@@ -71,7 +72,8 @@ static bool pair_prototype(const forest *all, size_t index) {
 static bool pair_world(const forest *all) {
     const wt_accel_input *input = all->input;
     wt_bvh_tree *world = all->trees;
-    return start_tree(all, world, input->opaque_count + input->filtered_count + input->placed_count) &&
+    return start_tree(all, world,
+                      input->opaque_count + input->filtered_count + input->placed_count) &&
            wt_bvh_pair(world, 0, input->opaque_count, false) &&
            wt_bvh_pair(world, input->opaque_count, input->filtered_count, true);
 }

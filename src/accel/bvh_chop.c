@@ -11,13 +11,14 @@
 #include <float.h>
 
 // These were tuned with bench/tree.c on the scenes of bench/thin.py.
-#define LEAST_SLACK 4.0f  // a box's area over its item's, below which pieces get no tighter
+#define LEAST_SLACK 4.0f // a box's area over its item's, below which pieces get no tighter
 // A crowd is the number of slivers' boxes that a ray meets on its way through a cell.
 #define SMALL_CROWD 8.0f
 #define LARGE_CROWD 512.0f
-#define LEAST_MEAN_CROWD 16.0f // within the bounds of all the small crowds, if they are to be chopped
+#define LEAST_MEAN_CROWD                                                                           \
+    16.0f                   // within the bounds of all the small crowds, if they are to be chopped
 #define PIECES_A_CROWD 2.0f // in a cell's length, for each of the crowd's square root
-#define LEAST_END 0.25 // of a step; a shorter end stays on its neighbour
+#define LEAST_END 0.25      // of a step; a shorter end stays on its neighbour
 enum { MOST_PIECES = 256, GRAIN = 4096 };
 
 typedef struct sighting {
@@ -62,7 +63,8 @@ static void sight_range(void *context, size_t begin, size_t end) {
         wt_vec3 center = wt_vec3_scale(wt_box_center(box), scale);
         uint64_t cell = (uint64_t)level;
         for (int axis = 0; axis < 3; axis++) // clamped for items that are flat along it
-            cell = wt_hash_word(cell, (int64_t)(WT_CLAMP(center.at[axis], -1e9, 1e9) + 0x1p31 + 0.5));
+            cell =
+                wt_hash_word(cell, (int64_t)(WT_CLAMP(center.at[axis], -1e9, 1e9) + 0x1p31 + 0.5));
         job->sightings[i] = (sighting){(uint32_t)cell, area * scale * scale,
                                        area / WT_MAX(tight, area / MOST_PIECES)};
     }
@@ -92,7 +94,8 @@ static float least_crowd(const wt_bvh_tree *tree, const sighting *sightings) {
         bounds = wt_box_join(bounds, tree->pieces[i].box);
         area += wt_box_half_area(tree->pieces[i].box);
     }
-    return area > 0 && area > LEAST_MEAN_CROWD * wt_box_half_area(bounds) ? SMALL_CROWD : LARGE_CROWD;
+    return area > 0 && area > LEAST_MEAN_CROWD * wt_box_half_area(bounds) ? SMALL_CROWD
+                                                                          : LARGE_CROWD;
 }
 
 static bool list_crowded(wt_bvh_tree *tree, const sighting *sightings) {
@@ -102,9 +105,13 @@ static bool list_crowded(wt_bvh_tree *tree, const sighting *sightings) {
         int level;
         float length = frexpf(wt_vec3_largest(wt_box_size(tree->pieces[i].box)), &level);
         // The slivers of a crowd lie about one over its root apart. Shorter pieces save no nodes.
-        float wanted = WT_MIN(PIECES_A_CROWD * length * sqrtf(sightings[i].crowd), sightings[i].most_pieces);
+        float wanted =
+            WT_MIN(PIECES_A_CROWD * length * sqrtf(sightings[i].crowd), sightings[i].most_pieces);
         if (wanted < 2) continue;
-        if (!wt_array_push(&tree->slivers, (wt_bvh_sliver){.item = i, .crowd = sightings[i].crowd, .wanted = wanted})) return false;
+        if (!wt_array_push(
+                &tree->slivers,
+                (wt_bvh_sliver){.item = i, .crowd = sightings[i].crowd, .wanted = wanted}))
+            return false;
         tree->wanted_pieces += wanted;
     }
     return true;
@@ -147,7 +154,8 @@ static planes planes_of(const chopping *job, const wt_bvh_sliver *sliver) {
 
 static void count_range(void *context, size_t begin, size_t end) {
     const chopping *job = context;
-    for (wt_bvh_sliver *s = job->tree->slivers.items + begin; s < job->tree->slivers.items + end; s++)
+    for (wt_bvh_sliver *s = job->tree->slivers.items + begin; s < job->tree->slivers.items + end;
+         s++)
         s->added = planes_of(job, s).count;
 }
 
@@ -207,7 +215,8 @@ bool wt_bvh_chop(wt_bvh_tree *tree, uint32_t budget) {
     if (!pieces) return false;
     tree->pieces = pieces;
     double crowds = 0;
-    for (wt_bvh_sliver *s = tree->slivers.items; s < tree->slivers.items + tree->slivers.count; s++) {
+    for (wt_bvh_sliver *s = tree->slivers.items; s < tree->slivers.items + tree->slivers.count;
+         s++) {
         s->first = tree->piece_count;
         tree->piece_count += s->added;
         crowds += s->crowd / (1.0 + s->added);

@@ -36,7 +36,8 @@ static wt_gpu_leaf encode_leaf(const encoding *job, const wt_binary_node *node) 
     const wt_accel_input *input = job->tree->input;
     const wt_bvh_item *item = &job->tree->items[node->children[0]];
     wt_vec3 p[4];
-    uint32_t first = item->first, second = item->second, flags = item->flags | node->children[1], instance;
+    uint32_t first = item->first, second = item->second, flags = item->flags | node->children[1],
+             instance;
     if (item->flags & WT_LEAF_INSTANCE) {
         wt_accel_instance placed = input->placed[item->first];
         const wt_vec4 *rows = input->instances[placed.instance].to_object;

@@ -102,7 +102,8 @@ static void bound_instances(void *context, size_t begin, size_t end) {
             const wt_bvh_tree *tree = &job->prototypes[placed.prototype];
             bound_subtree(tree, tree->root, job->levels, instance->to_world, &box);
         }
-        job->world->pieces[i] = (wt_bvh_piece){pad_for_transform(instance, box), (uint32_t)i, 0, true};
+        job->world->pieces[i] =
+            (wt_bvh_piece){pad_for_transform(instance, box), (uint32_t)i, 0, true};
     }
 }
 

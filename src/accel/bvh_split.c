@@ -162,7 +162,8 @@ static bool make_node(const builder *b, const task *t, portion (*portions)[2], t
     if (!divided && t->group.count == 1) {
         const wt_bvh_piece *piece = t->group.pieces;
         wt_box box = wt_bvh_pad(tree, piece);
-        tree->binary[2 * t->begin] = (wt_binary_node){box, {piece->item, (uint32_t)piece->span << 1}, WT_NONE, 1};
+        tree->binary[2 * t->begin] =
+            (wt_binary_node){box, {piece->item, (uint32_t)piece->span << 1}, WT_NONE, 1};
         attach(tree, t, 2 * t->begin);
         return false;
     }

@@ -79,8 +79,8 @@ static void count_use(tree_fixture *f, const wt_gpu_leaf *leaf, uint32_t index, 
     assert_int_equal(leaf->instance, t->instance);
     uint32_t kept = leaf->flags & WT_LEAF_CHOPPED ? (1u << WT_LEAF_AXIS_SHIFT) - 1 : ~0u;
     assert_int_equal(leaf->flags & kept, t->instance == TREE_OPAQUE     ? WT_LEAF_CULLED
-                                  : t->instance == TREE_FILTERED ? WT_LEAF_FILTERED
-                                                                 : 0);
+                                         : t->instance == TREE_FILTERED ? WT_LEAF_FILTERED
+                                                                        : 0);
     f->uses[index]++;
 }
 

@@ -68,11 +68,13 @@ static wt_vec3 to_object(const wt_gpu_leaf *leaf, wt_vec3 v) {
 static bool owns(const walk *w, const wt_gpu_leaf *leaf, double distance) {
     if (!(leaf->flags & WT_LEAF_CHOPPED)) return true;
     uint32_t axis = ((leaf->flags & WT_LEAF_CHOPPED) >> WT_LEAF_AXIS_SHIFT) - 1;
-    wt_box box = wt_box_grow(wt_box_grow(wt_box_grow((wt_box){leaf->p0, leaf->p0}, leaf->p1), leaf->p2), leaf->p3);
+    wt_box box = wt_box_grow(
+        wt_box_grow(wt_box_grow((wt_box){leaf->p0, leaf->p0}, leaf->p1), leaf->p2), leaf->p3);
     double at = w->origin.at[axis] + distance * w->direction.at[axis] - box.lower.at[axis];
     double mark = floor(at / wt_box_size(box).at[axis] * WT_LEAF_MARKS);
     mark = WT_CLAMP(mark, 0, WT_LEAF_MARKS - 1);
-    return mark >= (leaf->flags >> WT_LEAF_FROM_SHIFT) % WT_LEAF_MARKS && mark <= leaf->flags >> WT_LEAF_TO_SHIFT;
+    return mark >= (leaf->flags >> WT_LEAF_FROM_SHIFT) % WT_LEAF_MARKS &&
+           mark <= leaf->flags >> WT_LEAF_TO_SHIFT;
 }
 
 static bool visit_leaf(const walk *w, const wt_gpu_leaf *leaf) {
