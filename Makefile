@@ -31,7 +31,7 @@ C_FILES = $(filter %.c %.cpp,$(FILES))
 FORMATTED = $(C_FILES) $(filter %.h %.hpp %.glsl %.comp %.rgen %.rmiss %.rchit %.rahit %.rint,$(FILES))
 PYTHON_FILES = $(filter %.py,$(FILES))
 
-.PHONY: all demo package install test test-install everything lint format configure clean
+.PHONY: all demo package install test test-install everything linters lint format configure clean
 .NOTPARALLEL:
 
 all: configure
@@ -55,6 +55,8 @@ test: everything
 
 test-install: all
 	@tests/install/run.sh build
+
+linters: $(LINT_READY)
 
 # clang-tidy reads generated headers, so it follows the build.
 lint: $(LINT_READY) $(if $(filter file,$(origin FILES)),everything,configure)

@@ -46,7 +46,8 @@ if(WT_BUILD_TESTS)
     add_test(NAME test_python
         COMMAND ${Python_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider
                 ${CMAKE_CURRENT_SOURCE_DIR}/tests)
+    set_property(TEST test_python PROPERTY COST 20)
     set_property(TEST test_python PROPERTY ENVIRONMENT
         PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR} XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache
-        WAVETRACE=$<TARGET_FILE:wavetrace_cli>)
+        GALLIVM_PERF=nopt WAVETRACE=$<TARGET_FILE:wavetrace_cli>)
 endif()

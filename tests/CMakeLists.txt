@@ -22,7 +22,7 @@ foreach(source ${tests})
         add_dependencies(${name} wavetrace_cli)
     endif()
     if(name STREQUAL "test_cli_mpi" AND WT_MPIRUN)
-        add_dependencies(${name} mpi_module)
+        add_dependencies(${name} mpi_module usd_module)
         target_compile_definitions(${name} PRIVATE WT_MPIRUN="${WT_MPIRUN}")
     endif()
     if(name MATCHES "denoise$|cli_devices")
@@ -33,6 +33,11 @@ foreach(source ${tests})
     endif()
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# The longest start first, so that no core idles at the end.
+set_tests_properties(test_live_property test_fit PROPERTIES COST 100)
+set_tests_properties(test_restir test_nrc test_caustics_paths test_cli_fit test_gradient test_cli_mpi
+                     PROPERTIES COST 50)
 
 # lavapipe's subgroups have a lane for each 32 bits of this width.
 foreach(bits 128 512)

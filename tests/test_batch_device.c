@@ -247,7 +247,6 @@ static void many_jobs_compile_nothing_and_do_not_grow(void **state) {
 }
 
 int main(void) {
-    setenv("XDG_CACHE_HOME", test_device_desc().cache_directory, 1);
     const struct CMUnitTest tests[] = {
         scratch_test(a_job_that_times_out_runs_again),
         scratch_test(a_lost_device_is_told_once_and_replaced),

@@ -190,6 +190,7 @@ static void a_sun_with_a_size_and_an_environment(void **state) {
 }
 
 int main(void) {
+    test_optimise_kernels();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_area_light_through_absorbing_glass),
         cmocka_unit_test(shading_normals_far_from_the_facets),

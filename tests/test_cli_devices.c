@@ -54,7 +54,6 @@ static void wrong_lists_are_named(void **state) {
 }
 
 int main(void) {
-    setenv("XDG_CACHE_HOME", test_device_desc().cache_directory, 1);
     const struct CMUnitTest tests[] = {
         scratch_test(a_checkpoint_moves_between_one_device_and_several),
         scratch_test(the_denoiser_gets_the_same_picture), scratch_test(wrong_lists_are_named)};

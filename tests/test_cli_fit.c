@@ -1,4 +1,5 @@
 // `wavetrace fit`: its targets, its files and its refusals.
+#include "support/gpu.h"
 #include "support/program.h"
 #include "support/usd.h"
 #include "wavetrace/image_file.h"
@@ -202,6 +203,7 @@ static void a_usd_material_takes_a_texture_by_its_short_name(void **state) {
 }
 
 int main(void) {
+    test_optimise_kernels();
     const struct CMUnitTest tests[] = {
         fit_test(a_fit_renders_as_its_target),
         fit_test(tone_maps_and_exposures_are_undone),

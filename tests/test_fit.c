@@ -157,6 +157,7 @@ static void sources_of_light_come_back_from_blocks_of_pixels(void **state) {
 }
 
 int main(void) {
+    test_optimise_kernels();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(five_materials_come_back_beside_a_hidden_object),
         cmocka_unit_test(sources_of_light_come_back_from_blocks_of_pixels),

@@ -138,15 +138,19 @@ static void a_device_reuses_its_entry_and_replaces_a_damaged_one(void **state) {
     compile_with_cache(folder);
     glob_t found;
     assert_int_equal(glob(in_folder("*.wtkernel"), 0, NULL, &found), 0);
-    const char *path = found.gl_pathv[0];
-    ino_t first = inode_of(path);
-    compile_with_cache(folder);
-    assert_int_equal(inode_of(path), first);
-    overwrite(path, "damaged");
-    compile_with_cache(folder);
-    assert_int_not_equal(inode_of(path), first);
-    assert_int_equal(count_files(), 1);
-    compile_with_cache(path); // a file, so no cache can be kept there
+    assert_uint_in_range(found.gl_pathc, 1,
+                         2); // the pipeline, and for a CPU driver the pruned shader
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *path = found.gl_pathv[i];
+        ino_t first = inode_of(path);
+        compile_with_cache(folder);
+        assert_int_equal(inode_of(path), first);
+        overwrite(path, "damaged");
+        compile_with_cache(folder);
+        assert_int_not_equal(inode_of(path), first);
+        assert_int_equal(count_files(), found.gl_pathc);
+    }
+    compile_with_cache(found.gl_pathv[0]); // a file, so no cache can be kept there
     globfree(&found);
 }
 

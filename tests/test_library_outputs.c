@@ -160,7 +160,6 @@ static void the_picture_reaches_an_image_or_a_buffer(void **state) {
     wt_vulkan_handles handles = wt_device_get_vulkan(test_device());
     wt_device_desc desc = wt_device_defaults();
     desc.traversal = WT_TRAVERSAL_COMPUTE;
-    desc.cache_directory = test_device()->cache_directory ? test_device()->cache_directory : "";
     wt_device *device;
     wt_renderer *renderer;
     assert_ok(wt_device_create_on(&handles, &desc, &device, &test_error));

@@ -319,6 +319,7 @@ static void material_and_light_edits_build_no_tree(void **state) {
 }
 
 int main(void) {
+    test_optimise_kernels();
     const struct CMUnitTest tests[] = {
         scenery_test_on_each_traversal(any_edits_give_the_fresh_picture),
         cmocka_unit_test(material_and_light_edits_build_no_tree),

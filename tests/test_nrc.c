@@ -323,6 +323,7 @@ static void refuses_bad_settings(void **state) {
 }
 
 int main(void) {
+    test_optimise_kernels();
     const struct CMUnitTest tests[] = {
         scenery_test_on_each_traversal(learns_light_of_every_depth),
         cmocka_unit_test(uses_cooperative_matrices_unless_told_not_to),

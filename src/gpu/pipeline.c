@@ -2,12 +2,11 @@
 #include "gpu/pipeline.h"
 
 #include "base/hash.h"
-#include "base/module.h"
 #include "base/vector.h"
 #include "gpu/cache.h"
 #include "gpu/context.h"
 #include "gpu/promises.h"
-#include "gpu/spirv_module.h"
+#include "gpu/prune.h"
 
 #include <string.h>
 
@@ -26,22 +25,12 @@ static uint32_t promises_to_ask(const wt_device *device) {
     return device->adapter.keeps_promises ? 0 : device->adapter.promises;
 }
 
-// Lavapipe inlines and optimises a shader's dead branches before it drops them, in every process.
-// Returns null to leave the shader as it is.
-static uint32_t *prune(const wt_kernel *kernel, const wt_shader *shader, size_t *bytes) {
-    void *pruner;
-    if (kernel->device->adapter.info.type != WT_DEVICE_CPU || !shader->constant_mask ||
-        wt_module_symbol("spirv", "wt_spirv_prune", &pruner, NULL) != WT_OK)
-        return NULL;
-    return ((wt_spirv_pruner *)pruner)(shader, kernel->desc.constants, bytes);
-}
-
 static wt_status load_module(const wt_kernel *kernel, const wt_shader *shader,
                              VkShaderModule *module, wt_error *error) {
     VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO};
     const wt_device *device = kernel->device;
     wt_shader code = *shader;
-    uint32_t *pruned = prune(kernel, shader, &code.bytes);
+    uint32_t *pruned = wt_prune(device, shader, kernel->desc.constants, &code.bytes);
     if (pruned) code.words = pruned;
     uint32_t *words = wt_promises_declare(&code, promises_to_ask(device), &info.codeSize);
     free(pruned);

@@ -31,11 +31,18 @@ int test_main(int argc, char **argv) __asm__("__real_main");
 int test_main_and_close(int argc, char **argv) __asm__("__wrap_main");
 
 int test_main_and_close(int argc, char **argv) {
+    // One cache of kernels, wavetrace's and the driver's, for all tests and what they start.
+    setenv("XDG_CACHE_HOME", TEST_CACHE_DIRECTORY, 1);
+    setenv("GALLIVM_PERF", "nopt", 0); // see test_optimise_kernels
     int status = test_main(argc, argv);
     wt_device_destroy(shared_device);
     if (!message_count) return status;
     fprintf(stderr, "FAILED: %u messages from Vulkan's validation layer\n", message_count);
     return EXIT_FAILURE;
+}
+
+void test_optimise_kernels(void) {
+    unsetenv("GALLIVM_PERF");
 }
 
 wt_device_desc test_device_desc(void) {
@@ -44,7 +51,6 @@ wt_device_desc test_device_desc(void) {
     desc.select = getenv("WT_TEST_DEVICE");
     desc.all_traversals = desc.cooperative_matrices = desc.generated_commands = true;
     desc.validation = !validation || strcmp(validation, "0") != 0;
-    desc.cache_directory = TEST_CACHE_DIRECTORY;
     desc.log.write = note_message;
     return desc;
 }

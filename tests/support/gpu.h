@@ -38,4 +38,8 @@ void test_run(const test_launch *launch);
 // that is null. End it with wt_buffer_release.
 wt_buffer test_buffer(const void *data, size_t bytes);
 
+// The tests have lavapipe skip LLVM's optimiser: kernels compile in a tenth of the time, and take
+// half as long again to run. A program that traces many paths with few kernels calls this first.
+void test_optimise_kernels(void);
+
 #endif

@@ -17,14 +17,12 @@ static char out_text[MOST_OUTPUT], err_text[MOST_OUTPUT];
 const char *program_launcher = "";
 char *program_out = out_text, *program_err = err_text;
 
-// Runs in the child. The program lies in bin/ beside the tests' folder, which keeps its cache.
+// Runs in the child. The program lies in bin/ beside the tests' folder.
 static void become_program(const char *arguments) {
     char folder[PATH_MAX] = "", path[PATH_MAX + 32], words[1024], launcher[PATH_MAX + 256];
     char *argv[MOST_ARGUMENTS] = {0};
     if (readlink("/proc/self/exe", folder, sizeof folder - 1) < 0) _exit(127);
     *strrchr(folder, '/') = '\0';
-    snprintf(path, sizeof path, "%s/cache", folder);
-    setenv("XDG_CACHE_HOME", path, 1);
     snprintf(path, sizeof path, "%s/../bin/wavetrace", folder);
     snprintf(words, sizeof words, "%s", arguments);
     snprintf(launcher, sizeof launcher, "%s", program_launcher);

@@ -23,8 +23,6 @@ void desktop_isolate(const char *video_driver) {
     char folder[PATH_MAX] = "", text[2 * PATH_MAX];
     if (readlink("/proc/self/exe", folder, sizeof folder - 1) < 0) abort();
     *strrchr(folder, '/') = '\0';
-    snprintf(text, sizeof text, "%s/cache", folder);
-    setenv("XDG_CACHE_HOME", text, 1);
     snprintf(text, sizeof text, "%s/../bin:%s", folder, getenv("PATH"));
     setenv("PATH", text, 1);
     setenv("SDL_VIDEO_DRIVER", video_driver, 1);
