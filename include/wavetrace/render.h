@@ -195,6 +195,7 @@ typedef struct wt_render_settings {
     wt_switch inline_shadows; // shade kernels trace their own shadow rays
     wt_switch refill;         // new paths take the room of those that end
     wt_switch persistent;     // a lane that has finished its ray or path takes the next
+    wt_switch overlap_tails;  // a batch's last paths run beside the next batch
     wt_switch merge_cheap;    // with sorting, cheap archetypes and misses share one kernel
     bool octant_queues;       // rays are traced in the order of their directions' octants
     bool sort_origins;        // the same, each octant ordered by the ray's origin

@@ -18,7 +18,7 @@ void main() {
     vec3 squares = vec3(0.0);
     if (wt_mode_has(WT_MODE_VARIANCE)) squares = wt_root.spreads.at[at].squares;
     for (uint i = 0u; i < wt_batch.samples; i++) {
-        vec3 radiance = wt_root.slots.at[slot + i * WT_BLOCK_SLOTS].xyz, before = film.mean;
+        vec3 radiance = wt_slot_light(slot + i * WT_BLOCK_SLOTS).xyz, before = film.mean;
         wt_accumulate(film, radiance, wt_batch.film_samples + i + 1u);
         if (wt_mode_has(WT_MODE_VARIANCE))
             squares = wt_add_square(squares, radiance, before, film.mean);

@@ -59,9 +59,9 @@ void wt_advance() {
     }
 #endif
     if (first)
-        wt_root.slots.at[path.slot] = vec4(radiance, arrived);
+        wt_slot_light(path.slot) = vec4(radiance, arrived);
     else if (radiance != vec3(0.0))
-        wt_root.slots.at[path.slot] += vec4(radiance, arrived);
+        wt_slot_light(path.slot) += vec4(radiance, arrived);
 }
 
 #endif

@@ -14,7 +14,7 @@ struct wt_gathered {
 };
 
 wt_gathered wt_gather_slot(uint slot) {
-    vec4 light = wt_root.slots.at[slot], emission = wt_root.signals.slot_emissions.at[slot];
+    vec4 light = wt_slot_light(slot), emission = wt_root.signals.slot_emissions.at[slot];
     uvec4 lobes = wt_chunk_read(wt_root.signals.slot_lobes, slot);
     wt_gathered g = wt_gathered(wt_albedos(wt_unpack_root(lobes.x), wt_unpack_root(lobes.y)),
                                 vec3(0.0), vec3(0.0), wt_chunk_float(lobes));

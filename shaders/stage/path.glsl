@@ -8,6 +8,8 @@ layout(push_constant, scalar) uniform wt_batch_block {
     wt_gpu_batch wt_batch;
 };
 
+#define wt_slot_light(slot) wt_root.slots.at[wt_batch.first_slot + (slot)]
+
 layout(constant_id = WT_CONSTANT_NRC) const uint WT_NRC = WT_NRC_OFF;
 
 struct wt_path {

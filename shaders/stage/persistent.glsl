@@ -19,10 +19,18 @@ bool wt_fetch_exhausted() {
     return wt_fetch_next > wt_fetch_end;
 }
 
-// Whether idle lanes should hand in their results and call wt_fetch.
-bool wt_fetch_due(bool idle) {
+// Whether idle lanes should hand in their results and call wt_fetch. Once the items have run out,
+// whether no more than `last` 32nds of the lanes are busy.
+bool wt_fetch_due(bool idle, uint last) {
     uint busy = subgroupBallotBitCount(subgroupBallot(!idle));
-    return busy <= (wt_fetch_exhausted() ? 0u : (32u - WT_IDLE_LIMIT) * gl_SubgroupSize / 32u);
+    return busy <= (wt_fetch_exhausted() ? last : 32u - WT_IDLE_LIMIT) * gl_SubgroupSize / 32u;
+}
+
+// Whether a kernel that runs beside this one has started all its items. All lanes call it.
+bool wt_queue_has_run_out(uint queue) {
+    uint cursor = 0u;
+    if (subgroupElect()) cursor = atomicAdd(wt_queue_at(queue).cursor, 0u);
+    return subgroupBroadcastFirst(cursor) >= wt_queue_at(queue).count;
 }
 
 // All lanes call it. Returns an item for as many idle lanes as it can, and WT_NONE for the rest.
@@ -30,8 +38,10 @@ uint wt_fetch(uint queue, bool idle) {
     if (wt_fetch_next == wt_fetch_end) {
         uint first = 0u, count = wt_queue_at(queue).count;
         // Shares shrink as the queue runs out, so that the subgroups finish together.
-        uint size = clamp((count - wt_fetch_end) / (gl_NumWorkGroups.x * gl_NumSubgroups),
-                          WT_LEAST_FETCH, WT_FETCH_SIZE);
+        // A short queue is spread thin, since an item is the quicker for having few neighbours.
+        uint subgroups = gl_NumWorkGroups.x * gl_NumSubgroups;
+        uint least = clamp(count / subgroups, 1u, WT_LEAST_FETCH);
+        uint size = clamp((count - wt_fetch_end) / subgroups, least, WT_FETCH_SIZE);
         if (subgroupElect()) first = atomicAdd(wt_queue_at(queue).cursor, size);
         first = subgroupBroadcastFirst(first);
         wt_fetch_end = min(first + size, count);

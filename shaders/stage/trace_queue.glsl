@@ -6,6 +6,10 @@
 #include "stage/persistent.glsl"
 #include "trace/trace.glsl"
 
+#ifdef WT_TRAVERSAL_COMPUTE
+#include "stage/share_rays.glsl"
+#endif
+
 void wt_trace_queue(uint queue) {
     if (wt_thread() == 0u) atomicAdd(wt_root.tallies.at[0].rays, wt_queue_at(queue).count);
 #ifdef WT_TRAVERSAL_COMPUTE
@@ -14,11 +18,14 @@ void wt_trace_queue(uint queue) {
         for (uint item = WT_NONE;;) {
             bool idle = !wt_walk_busy();
             if (idle && item != WT_NONE) wt_item_finish(item, wt_walk_hit, wt_walk_light());
-            if (wt_fetch_exhausted()) return;
+            if (wt_fetch_exhausted()) {
+                wt_share_rays(idle ? WT_NONE : item);
+                return;
+            }
             uint next = wt_fetch(queue, idle);
             if (idle) item = next;
             if (next != WT_NONE) wt_walk_begin(wt_item_ray(item));
-            while (!wt_fetch_due(!wt_walk_busy())) wt_walk_step(WT_SHADOW_RAYS);
+            while (!wt_fetch_due(!wt_walk_busy(), WT_SHARING_LIMIT)) wt_walk_step(WT_SHADOW_RAYS);
         }
     }
 #endif

@@ -1,5 +1,5 @@
 // The `compute` traversal: one ray's walk through our own tree, a step at a time, so that a kernel
-// can hand an idle lane a new ray. A ray's steps and their order do not depend on the other lanes.
+// can hand an idle lane a new ray. What a ray finds does not depend on the other lanes.
 #ifndef WT_TRACE_WALK_GLSL
 #define WT_TRACE_WALK_GLSL
 

@@ -211,11 +211,11 @@ static void read_properties(wt_adapter *adapter, extension_set has) {
     wt_device_info *info = &adapter->info;
     snprintf(info->driver, sizeof info->driver, "%.100s %.150s", v12.driverName, v12.driverInfo);
     info->subgroup_size = v11.subgroupSize;
-    VkSubgroupFeatureFlags operations = VK_SUBGROUP_FEATURE_BALLOT_BIT |
-                                        VK_SUBGROUP_FEATURE_VOTE_BIT |
-                                        VK_SUBGROUP_FEATURE_ARITHMETIC_BIT;
+    VkSubgroupFeatureFlags operations =
+        VK_SUBGROUP_FEATURE_BALLOT_BIT | VK_SUBGROUP_FEATURE_VOTE_BIT |
+        VK_SUBGROUP_FEATURE_SHUFFLE_BIT | VK_SUBGROUP_FEATURE_ARITHMETIC_BIT;
     if (operations & ~v11.subgroupSupportedOperations)
-        lack(adapter, "subgroup ballot, vote and arithmetic");
+        lack(adapter, "subgroup ballot, vote, shuffle and arithmetic");
     if (v13.maxSubgroupSize > WT_MAX_MATRIX_SUBGROUP) adapter->has_matrices = false;
     adapter->largest_buffer_bytes = WT_MIN(v11.maxMemoryAllocationSize, v13.maxBufferSize);
     read_promises(adapter, &v12);

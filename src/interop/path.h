@@ -41,6 +41,10 @@ WT_STRUCT(wt_gpu_pool) {
 
 // Steps alternate between pools 0 and 1. Paths wait for the megakernel tail in this one.
 #define WT_POOL_PARKED 2u
+// Those that its first leg leaves unfinished wait here, and later legs alternate between two more.
+#define WT_POOL_FIRST_LEG 3u
+#define WT_POOL_LATER_LEGS 4u
+#define WT_POOL_COUNT 6u
 
 // What a ray hit. Shading finds the point again from the ray, so all traversals agree on it.
 WT_STRUCT(wt_gpu_hit) {
@@ -113,7 +117,7 @@ WT_STRUCT(wt_gpu_tables) {
 WT_BUFFER(wt_tables, wt_gpu_tables, 16);
 
 WT_STRUCT(wt_gpu_wavefront) {
-    wt_gpu_pool pools[3];
+    wt_gpu_pool pools[WT_POOL_COUNT];
     wt_hits hits;
     wt_shadow_origins shadow_origins;
     wt_shadow_directions shadow_directions;
@@ -136,6 +140,14 @@ WT_STRUCT(wt_gpu_wavefront) {
 #define WT_BLOCK_HEIGHT 8u
 #define WT_BLOCK_SLOTS 128u
 
+// One launch of the megakernel tail; see render/tail.h.
+WT_STRUCT(wt_gpu_leg) {
+    wt_u32 from_pool, from_queue;
+    wt_u32 to_pool, to_queue; // for the paths that it leaves unfinished
+    wt_u32 segments;          // that it runs after its last path has started; WT_NONE for all
+    wt_u32 beside;            // it ends sooner if this queue runs out; may be WT_NONE
+};
+
 // The push constants: one macro-tile at a few consecutive samples.
 WT_STRUCT(wt_gpu_batch) {
     wt_uvec2 corner;              // pixels
@@ -148,6 +160,8 @@ WT_STRUCT(wt_gpu_batch) {
     wt_u32 slot_count;
     wt_u32 step;
     wt_u32 first_listed; // in the root's `listed_blocks`
+    wt_u32 first_slot;   // in the root's `slots`
+    wt_gpu_leg leg;
 };
 
 // A mean, with ten more bits for each channel so that small updates are not lost.

@@ -231,6 +231,8 @@ static const wt_option table[] = {
         "Shade kernels trace their own shadow rays, and queue none"),
     ROW("refill", SPEED, TRACE, CHOICE(render.refill, SWITCH),
         "New paths take the room of those that end"),
+    ROW("overlap-tails", SPEED, TRACE, CHOICE(render.overlap_tails, SWITCH),
+        "A batch's last paths run beside the next batch"),
     ROW("persistent", SPEED, TRACE, CHOICE(render.persistent, SWITCH),
         "A lane that has finished its ray or path takes the next"),
     ROW("wavefront-depth", SPEED, TRACE, NUMBER(render.wavefront_depth, "N", 0, 16),

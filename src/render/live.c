@@ -57,9 +57,8 @@ static wt_plan plan_for(wt_renderer *r, const wt_world_needs *needs) {
         settings.persistent = settings.inline_shadows = settings.fuse_bounce = WT_SWITCH_OFF;
     }
     wt_world_assume(&r->world, needs);
-    wt_plan plan =
-        wt_plan_make(r->device, &r->world, &r->live.camera, &settings, r->stats.traversal);
-    plan.caustics = r->live.caustics;
+    wt_plan plan = wt_plan_make(r->device, &r->world, &r->live.camera, &settings,
+                                r->stats.traversal, r->live.caustics);
     if (r->takes_stints) plan.scene_features |= WT_SCENE_ADAPTIVE; // for its list of blocks
     if (plan.caustics && needs->lights == ALL_LIGHTS)
         plan.caustics |= WT_CAUSTICS_BURIED | WT_CAUSTICS_SPECTRAL;

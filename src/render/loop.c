@@ -5,11 +5,13 @@
 #include "base/error.h"
 #include "gpu/upload.h"
 #include "render/renderer.h"
+#include "render/tail.h"
 
 enum {
     MAX_BATCH_SAMPLES = 4096,
     MAX_PASS_BATCHES = 8,
     MAX_BATCHES = 64,
+    TIMED_ONE_IN = 16,
     FIRST_GPU_SLOTS = 9 << 20
 };
 static const double TARGET_MS = 50;
@@ -45,6 +47,9 @@ static wt_status land(wt_renderer *r, wt_flight *flight, wt_error *error) {
     WT_TRY(wt_commands_times(flight->commands, last + 1, ms, error));
     for (uint32_t i = 1; i < last; i++)
         r->stats.stage_ms[flight->timeline.stages[i]] += ms[i] - ms[i - 1];
+    // A submission whose stages were not timed is shared out as those before it were.
+    for (uint32_t i = 0; last == 1 && r->stats.render_ms > 0 && i < WT_STAGE_COUNT; i++)
+        r->stats.stage_ms[i] *= 1 + ms[last] / r->stats.render_ms;
     r->stats.render_ms += ms[last];
     r->slots_per_ms = (double)slots / WT_MAX(ms[last], 1e-3);
     r->submission_slots =
@@ -115,9 +120,17 @@ static uint64_t first_room(const wt_renderer *r) {
     return 1 + (uint64_t)(share * ((discrete ? FIRST_GPU_SLOTS : r->plan.pool_size) - 1));
 }
 
+// Timestamps keep kernels from overlapping, so a long render takes them now and then.
+static bool times_stages(wt_renderer *r) {
+    const wt_render_settings *s = &r->settings;
+    bool due =
+        r->submissions++ % TIMED_ONE_IN == 0 || wt_render_keeps_history(s) || r->picture.processed;
+    return s->profile || (s->time_stages && due);
+}
+
 static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_error *error) {
     wt_commands *commands = flight->commands;
-    bool timed = r->settings.time_stages || r->settings.profile;
+    bool timed = times_stages(r);
     wt_recorder recorder = {.commands = commands,
                             .plan = &r->plan,
                             .program = &r->program,
@@ -125,6 +138,7 @@ static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_err
                             .timeline = timed ? &flight->timeline : NULL,
                             .apart = r->settings.profile};
     recorder.nrc = r->plan.nrc ? &r->nrc : NULL;
+    wt_tail tail = {0};
     uint64_t room = r->submission_slots, slots = 0;
     if (!room) room = first_room(r);
     WT_TRY(wt_commands_begin(commands, error));
@@ -145,6 +159,8 @@ static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_err
         wt_gpu_batch batch = take_batch(r, goal, room);
         slots += wt_photon_maps_fill(&r->photons, &recorder, &batch);
         r->nrc.photon_sample = r->photons.first_sample;
+        // A lone batch has nothing to overlap with.
+        if (r->plan.overlap_tails && !timed && r->stats.samples < goal) recorder.tail = &tail;
         if (r->plan.restir)
             wt_restir_record(r, &recorder, batch, tile);
         else
@@ -152,6 +168,7 @@ static wt_status launch(wt_renderer *r, wt_flight *flight, uint32_t goal, wt_err
         slots += batch.slot_count;
         if (slots + batch.slot_count > room) break;
     }
+    wt_tail_flush(&recorder);
     wt_commands_barrier(commands);
     r->film_is_stale = r->picture.current = r->readback.current = false;
     if (r->picture.processed && !r->in_stint && r->stats.samples >= goal)

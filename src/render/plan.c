@@ -12,6 +12,7 @@ enum {
     CPU_POOL = 1 << 15,
     MAX_GROUPS = 65535, // the least limit on a dispatch that Vulkan allows
     MAX_DEPTH = 16,
+    LONG_PATH = 24,        // bounces
     MEDIUM_SCENE = 100000, // triangles
     SMALL_SCENE = 20000,
     TINY_SCENE = 200,
@@ -79,6 +80,12 @@ static bool wavefront_pays(const wt_device *device, const wt_world *world) {
            has_lamp_geometry(world) || bins_pay(world);
 }
 
+// Only the slots and the paths have room for a second batch.
+static bool tails_can_overlap(const wt_plan *plan) {
+    return plan->tail && plan->persistent && plan->rounds == 1 && !plan->restir && !plan->nrc &&
+           !plan->caustics && !(plan->scene_features & WT_SCENE_SIGNALS);
+}
+
 static void plan_wavefront(wt_plan *plan, const wt_world *world, const wt_render_settings *s) {
     bool own = plan->traversal == WT_TRAVERSAL_COMPUTE;
     plan->binned =
@@ -104,6 +111,8 @@ static void plan_wavefront(wt_plan *plan, const wt_world *world, const wt_render
     // Passing through glass takes a segment and no bounce.
     plan->tail = plan->depth <= s->bounces ||
                  world->materials.features & (WT_FEATURE_VOLUME | WT_FEATURE_THIN_GLASS);
+    plan->overlap_tails =
+        tails_can_overlap(plan) && switched(s->overlap_tails, s->bounces >= LONG_PATH);
 }
 
 static uint32_t pool_size(const wt_plan *plan, const wt_device *device, uint32_t wanted,
@@ -113,7 +122,7 @@ static uint32_t pool_size(const wt_plan *plan, const wt_device *device, uint32_t
         wt_device_get_traits(device).unified_memory ? UNIFIED_QUEUE_BUDGET : QUEUE_BUDGET;
     // A frame of one sample has no other to fill a tile's idle tail with.
     if (plan->restir || plan->scene_features & WT_SCENE_SIGNALS) budget *= 2;
-    if (!wanted) wanted = budget / wt_queues_bytes_per_path(plan);
+    if (!wanted) wanted = (budget - wt_queues_leg_bytes(plan)) / wt_queues_bytes_per_path(plan);
     wanted = WT_MIN(wanted, MAX_GROUPS * plan->group_size / plan->rounds);
     if (plan->restir)
         wanted = WT_MIN(wanted, MAX_GROUPS * plan->group_size / plan->rounds / shifts);
@@ -121,8 +130,10 @@ static uint32_t pool_size(const wt_plan *plan, const wt_device *device, uint32_t
 }
 
 wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_camera_desc *camera,
-                     const wt_render_settings *settings, wt_traversal traversal) {
+                     const wt_render_settings *settings, wt_traversal traversal,
+                     uint32_t caustics) {
     wt_plan plan = {.traversal = traversal,
+                    .caustics = caustics,
                     .count_lanes = settings->count_lanes,
                     .variance = settings->variance,
                     .nrc = settings->nrc,
@@ -142,8 +153,8 @@ wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_ca
             switched(settings->persistent, settings->bounces > 8 && !plan.nrc &&
                                                !has_environment(world) && has_lamp_geometry(world));
     if (plan.wavefront) plan.levers = wt_levers_make(&plan, device, world, settings);
-    plan.pool_size = pool_size(&plan, device, settings->pool_size, wt_restir_planes(settings));
     plan.persistent_groups =
         WT_MAX(wt_device_get_traits(device).resident_threads / plan.group_size, 1);
+    plan.pool_size = pool_size(&plan, device, settings->pool_size, wt_restir_planes(settings));
     return plan;
 }

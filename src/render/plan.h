@@ -15,6 +15,7 @@ typedef struct wt_plan {
     bool inline_shadows; // shade kernels trace their own shadow rays
     bool persistent;     // in the kernels that trace a queue, or in the megakernel
     bool tail;           // some paths may outlast the wavefront's steps
+    bool overlap_tails;  // and then run beside the next batch; see render/tail.h
     bool count_lanes;
     bool variance;
     bool nrc;
@@ -32,7 +33,7 @@ typedef struct wt_plan {
 wt_status wt_plan_traversal(const wt_device *device, wt_traversal wanted, wt_traversal *traversal,
                             wt_error *error);
 wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_camera_desc *camera,
-                     const wt_render_settings *settings, wt_traversal traversal);
+                     const wt_render_settings *settings, wt_traversal traversal, uint32_t caustics);
 
 static inline uint32_t wt_plan_slots(const wt_plan *plan) {
     return plan->pool_size * plan->rounds;

@@ -28,7 +28,7 @@ static void carve_all(carver *c, const wt_plan *plan, wt_gpu_root *root) {
                             .pool_size = plan->pool_size,
                             .depth = plan->depth,
                             .bin_map = plan->levers.bin_map};
-    root->slots = carve(c, plan->rounds * sizeof(wt_vec4) *
+    root->slots = carve(c, (plan->rounds + plan->overlap_tails) * sizeof(wt_vec4) *
                                (plan->restir >= WT_RESTIR_GI ? WT_ACCOUNT_COUNT : 1));
     if (!plan->wavefront) return;
     w->pools[0] = carve_pool(c, plan, 1);
@@ -46,6 +46,26 @@ static void carve_all(carver *c, const wt_plan *plan, wt_gpu_root *root) {
         if (plan->levers.bins >> bin & 1) w->bins[bin] = carve(c, sizeof(uint32_t));
     if (plan->levers.octants) w->octants = carve(c, WT_OCTANT_COUNT / 2 * sizeof(uint32_t));
     if (wt_levers_sort(&plan->levers)) w->ranks = carve(c, sizeof(wt_gpu_rank));
+}
+
+// The first leg fills the GPU. Later ones leave most of it to the next batch.
+uint32_t wt_queues_leg_room(const wt_plan *plan, uint32_t pool) {
+    uint32_t share = pool == WT_POOL_FIRST_LEG ? 3 : 16;
+    return (uint32_t)wt_divide_up(plan->persistent_groups, share) * plan->group_size;
+}
+
+static void carve_legs(carver *c, const wt_plan *plan, wt_gpu_root *root) {
+    for (uint32_t pool = WT_POOL_FIRST_LEG; plan->overlap_tails && pool < WT_POOL_COUNT; pool++) {
+        c->unit = wt_queues_leg_room(plan, pool);
+        root->wavefront.pools[pool] = carve_pool(c, plan, 1);
+    }
+}
+
+uint32_t wt_queues_leg_bytes(const wt_plan *plan) {
+    carver c = {0};
+    wt_gpu_root unused;
+    carve_legs(&c, plan, &unused);
+    return (uint32_t)c.next;
 }
 
 uint32_t wt_queues_bytes_per_path(const wt_plan *plan) {
@@ -75,7 +95,8 @@ static wt_status make_counters(wt_queue_memory *queues, wt_device *device, size_
 
 wt_status wt_queues_update(wt_queue_memory *queues, wt_device *device, const wt_plan *plan,
                            wt_gpu_root *root, wt_error *error) {
-    uint64_t bytes = (uint64_t)plan->pool_size * wt_queues_bytes_per_path(plan);
+    uint64_t bytes =
+        (uint64_t)plan->pool_size * wt_queues_bytes_per_path(plan) + wt_queues_leg_bytes(plan);
     // Allocating this much holds up the other threads of a shared device, so there it only grows.
     if (queues->only_grow || wt_device_get_traits(device).shared ? queues->arrays.bytes < bytes
                                                                  : queues->arrays.bytes != bytes) {
@@ -83,13 +104,15 @@ wt_status wt_queues_update(wt_queue_memory *queues, wt_device *device, const wt_
         WT_TRY(wt_buffer_create(device, bytes, WT_MEMORY_DEVICE, "path queues", &queues->arrays,
                                 error));
     }
-    WT_TRY(make_counters(queues, device, wt_queues_parked(plan) + 1, error));
+    WT_TRY(make_counters(queues, device, wt_queues_first_legs(plan) + 2, error));
     if (!wt_levers_sort(&plan->levers) && !plan->levers.generated)
         wt_buffer_release(&queues->tables);
     else if (!queues->tables.handle)
         WT_TRY(wt_buffer_create(device, sizeof(wt_gpu_tables), WT_MEMORY_DEVICE, "sort tables",
                                 &queues->tables, error));
-    carve_all(&(carver){queues->arrays.address, plan->pool_size}, plan, root);
+    carver c = {queues->arrays.address, plan->pool_size};
+    carve_all(&c, plan, root);
+    carve_legs(&c, plan, root);
     root->wavefront.queues = queues->counters.address;
     root->wavefront.tables = queues->tables.address;
     return WT_OK;

@@ -256,7 +256,7 @@ static wt_status begin_frame(wt_renderer *r, const wt_scene *scene, const wt_cam
     WT_TRY(wt_picture_plan(&r->picture, r->history.frame ? &r->stats : NULL, &r->settings, error));
     if (settings->sample_offset <= INT32_MAX) r->settings.sample_offset += r->history.samples;
     r->stats = (wt_render_stats){.traversal = traversal, .render_scale = r->settings.render_scale};
-    r->next_tile = r->skipped = 0;
+    r->next_tile = r->skipped = r->submissions = 0;
     if (film == FILM_FIRST_FRAME) r->submission_slots = 0;
     return follow(r, scene, camera, film, error);
 }

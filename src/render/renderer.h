@@ -64,6 +64,7 @@ struct wt_renderer {
     uint32_t next_tile; // the tiles before it already have the pass's samples
     uint32_t pass_samples;
     uint32_t guide_samples;
+    uint32_t submissions;        // since the commit
     uint64_t submission_slots;   // as many as keep a submission short
     double slots_per_ms;         // in the latest one
     uint32_t skipped;            // sample indices that the film does not hold; modulo 2^32

@@ -1,6 +1,7 @@
 #include "render/schedule.h"
 
 #include "render/nrc.h"
+#include "render/tail.h"
 
 enum { PICTURE_TIMESTAMPS = 2 }; // which follow a frame's last batch
 
@@ -82,6 +83,13 @@ static void record_bins(const wt_recorder *r, uint32_t queues, uint32_t most) {
     time_stage(r, WT_ROLE_SHADE);
 }
 
+// The queue whose rays are the last that a step's persistent kernels start, or WT_NONE.
+static uint32_t last_ray_queue(const wt_plan *plan, uint32_t step) {
+
+    if (!plan->inline_shadows) return (step - 1) * WT_QUEUES_PER_STEP + WT_QUEUE_SHADOWS;
+    return plan->fused_bounce ? WT_NONE : step * WT_QUEUES_PER_STEP + WT_QUEUE_PATHS;
+}
+
 // One step takes every live path one segment on. The shadow rays that it queues are traced beside
 // the next step's rays, so that each kernel fills the other's last, half-empty wave.
 static void record_step(const wt_recorder *r, wt_gpu_batch *batch, uint32_t step) {
@@ -101,6 +109,10 @@ static void record_step(const wt_recorder *r, wt_gpu_batch *batch, uint32_t step
     if (pooled && plan->levers.sort_origins) {
         record_sort(r, WT_ROLE_SORT_RAYS, queues + WT_QUEUE_PATHS, most);
         wt_commands_barrier(r->commands);
+    }
+    if (r->tail && step > 0) {
+        wt_tail_continue(r, last_ray_queue(plan, step));
+        begin_step(r, batch, step);
     }
     if (pooled) drain(r, WT_ROLE_INTERSECT, queues + WT_QUEUE_PATHS, most);
     if (step > 0) {
@@ -126,11 +138,26 @@ static void record_wavefront(const wt_recorder *r, wt_gpu_batch *batch) {
     for (uint32_t step = 0; step < steps; step++) record_step(r, batch, step);
     // Without a tail, the last step's paths have no bounce left and take no light sample.
     if (!plan->tail) return;
-    drain(r, WT_ROLE_SHADOW, (steps - 1) * WT_QUEUES_PER_STEP + WT_QUEUE_SHADOWS,
-          batch->slot_count);
+    uint32_t shadows = (steps - 1) * WT_QUEUES_PER_STEP + WT_QUEUE_SHADOWS;
+    if (r->tail) {
+        wt_tail_continue(r, plan->inline_shadows ? WT_NONE : shadows);
+        begin_step(r, batch, steps - 1);
+    }
+    drain(r, WT_ROLE_SHADOW, shadows, batch->slot_count);
     wt_commands_barrier(r->commands);
-    drain(r, WT_ROLE_MEGAKERNEL, wt_queues_parked(plan), batch->slot_count);
+    if (r->tail) {
+        wt_tail_open(r, *batch);
+        return;
+    }
+    wt_tail_run(r, *batch);
+    time_stage(r, WT_ROLE_MEGAKERNEL);
     wt_commands_barrier(r->commands);
+}
+
+static void blank_queues(const wt_recorder *r, uint32_t first, uint32_t count) {
+    const uint64_t each = sizeof(wt_gpu_queue);
+    wt_commands_copy(r->commands, &r->queues->blank, first * each, &r->queues->counters,
+                     first * each, count * each);
 }
 
 void wt_schedule_paths(const wt_recorder *r, wt_gpu_batch batch) {
@@ -138,10 +165,10 @@ void wt_schedule_paths(const wt_recorder *r, wt_gpu_batch batch) {
     uint32_t count = WT_MIN(batch.slot_count, r->plan->pool_size);
     wt_gpu_queue fresh = {
         .count = count, .count_yz = {1, 1}, .groups = groups_for(r, count), .groups_yz = {1, 1}};
-    const wt_buffer *counters = &r->queues->counters;
-    wt_commands_write(r->commands, counters, 0, &fresh, sizeof fresh);
-    wt_commands_copy(r->commands, &r->queues->blank, sizeof fresh, counters, sizeof fresh,
-                     counters->bytes - sizeof fresh);
+    wt_commands_write(r->commands, &r->queues->counters, 0, &fresh, sizeof fresh);
+    uint32_t first_legs = wt_queues_first_legs(r->plan);
+    blank_queues(r, 1, first_legs - 1);
+    if (r->tail) blank_queues(r, first_legs + (batch.first_slot != 0), 1);
     if (wt_levers_sort(&r->plan->levers))
         wt_commands_fill(r->commands, &r->queues->tables, offsetof(wt_gpu_tables, key_counts),
                          WT_KEY_COUNT * sizeof(uint32_t), 0);
@@ -157,7 +184,10 @@ void wt_schedule_paths(const wt_recorder *r, wt_gpu_batch batch) {
 }
 
 void wt_schedule_batch(const wt_recorder *r, wt_gpu_batch batch) {
+    if (r->tail && r->tail->open && r->tail->batch.first_slot == 0)
+        batch.first_slot = r->plan->pool_size;
     wt_schedule_paths(r, batch);
+    if (r->tail) return; // it reaches the film with the next batch
     if (!r->plan->wavefront && !(r->plan->scene_features & WT_SCENE_SIGNALS) &&
         batch.samples == 1 && !r->nrc && !r->plan->variance && !r->plan->layers)
         return; // the megakernel wrote the film itself

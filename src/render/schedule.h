@@ -19,6 +19,7 @@ typedef struct wt_recorder {
     wt_timeline *timeline; // null unless stages are timed
     bool apart;            // a barrier follows each timed stage
     struct wt_nrc *nrc;    // null unless paths end in the radiance cache
+    struct wt_tail *tail;  // null unless a batch may be left open
 } wt_recorder;
 
 // The most timestamps that one batch takes.

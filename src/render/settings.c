@@ -61,21 +61,14 @@ wt_status wt_render_check_settings(const wt_render_settings *s, wt_error *error)
         const char *field;
         unsigned value, last;
     } choices[] = {
-        CHOICE(clamp_mode, WT_CLAMP_DISTANCE),
-        CHOICE(normal_maps, WT_NORMAL_MAPS_PRIMARY),
-        CHOICE(caustics, WT_CAUSTICS_ON),
-        CHOICE(light_tree, WT_SWITCH_ON),
-        CHOICE(estimator, WT_ESTIMATOR_BSDF),
-        CHOICE(traversal, WT_TRAVERSAL_COMPUTE),
-        CHOICE(schedule, WT_SCHEDULE_MEGAKERNEL),
-        CHOICE(sort, WT_SORT_ID),
-        CHOICE(fuse_primary, WT_SWITCH_ON),
-        CHOICE(fuse_bounce, WT_SWITCH_ON),
-        CHOICE(inline_shadows, WT_SWITCH_ON),
-        CHOICE(refill, WT_SWITCH_ON),
-        CHOICE(persistent, WT_SWITCH_ON),
-        CHOICE(merge_cheap, WT_SWITCH_ON),
-        CHOICE(edits, WT_EDITS_EXACT),
+        CHOICE(clamp_mode, WT_CLAMP_DISTANCE),    CHOICE(normal_maps, WT_NORMAL_MAPS_PRIMARY),
+        CHOICE(caustics, WT_CAUSTICS_ON),         CHOICE(light_tree, WT_SWITCH_ON),
+        CHOICE(estimator, WT_ESTIMATOR_BSDF),     CHOICE(traversal, WT_TRAVERSAL_COMPUTE),
+        CHOICE(schedule, WT_SCHEDULE_MEGAKERNEL), CHOICE(sort, WT_SORT_ID),
+        CHOICE(fuse_primary, WT_SWITCH_ON),       CHOICE(fuse_bounce, WT_SWITCH_ON),
+        CHOICE(inline_shadows, WT_SWITCH_ON),     CHOICE(refill, WT_SWITCH_ON),
+        CHOICE(persistent, WT_SWITCH_ON),         CHOICE(overlap_tails, WT_SWITCH_ON),
+        CHOICE(merge_cheap, WT_SWITCH_ON),        CHOICE(edits, WT_EDITS_EXACT),
     };
     for (size_t i = 0; i < WT_COUNT(choices); i++)
         if (choices[i].value > choices[i].last)

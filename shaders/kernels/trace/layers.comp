@@ -50,7 +50,7 @@ void wt_add_sample(uint slot, uint count) {
         ground = wt_catcher_light(point, wt_slot_sampler(slot), wt_own_rays);
     }
     bool covered = hit.instance != WT_NONE, hidden = wt_mode_has(WT_MODE_TRANSPARENT) && !covered;
-    if (hidden) wt_root.slots.at[slot] = vec4(0.0);
+    if (hidden) wt_slot_light(slot) = vec4(0.0);
     if (wt_mode_has(WT_MODE_COVER)) wt_plane_add(WT_PLANE_COVER, vec3(covered, ground), count);
     if (wt_mode_has(WT_MODE_MATTES)) {
         uint material = covered ? wt_instance_at(hit.instance).material + 1u : 0u;
@@ -58,7 +58,7 @@ void wt_add_sample(uint slot, uint count) {
         wt_matte_add(WT_PLANE_MATTES + WT_MATTE_PLANES, material, count);
     }
     if (!wt_mode_has(WT_MODE_PARTS)) return;
-    vec3 radiance = wt_root.slots.at[slot].xyz;
+    vec3 radiance = wt_slot_light(slot).xyz;
     if (wt_sample_is_invalid(radiance)) {
         radiance = vec3(0.0);
         hit = WT_MISS;

@@ -1,4 +1,4 @@
-// Runs paths to their end: fresh ones with WT_MODE_GENERATE, else the parked ones.
+// Runs paths: fresh ones to their end with WT_MODE_GENERATE, else a leg of the wavefront's tail.
 #version 460
 #extension GL_GOOGLE_include_directive : require
 #include "prelude.glsl"
@@ -23,9 +23,9 @@ bool wt_start(uint item) {
         wt_own_arrived = 0.0;
         return wt_pixel_exists(wt_slot_pixel(item));
     }
-    wt_own_path = wt_pool_load(WT_POOL_PARKED, item);
-    wt_own_radiance = wt_root.slots.at[wt_own_path.slot].xyz;
-    if (wt_scene_has(WT_SCENE_SIGNALS)) wt_own_arrived = wt_root.slots.at[wt_own_path.slot].w;
+    wt_own_path = wt_pool_load(wt_batch.leg.from_pool, item);
+    wt_own_radiance = wt_slot_light(wt_own_path.slot).xyz;
+    if (wt_scene_has(WT_SCENE_SIGNALS)) wt_own_arrived = wt_slot_light(wt_own_path.slot).w;
     return true;
 }
 
@@ -55,20 +55,38 @@ void wt_finish() {
         wt_accumulate(film, wt_own_radiance, wt_batch.film_samples + 1u);
         wt_film_at(pixel) = film;
     } else {
-        wt_root.slots.at[wt_own_path.slot] = vec4(wt_own_radiance, wt_own_arrived);
+        wt_slot_light(wt_own_path.slot) = vec4(wt_own_radiance, wt_own_arrived);
     }
 }
 
+#ifndef WT_TRAVERSAL_PIPELINE
+// Counts down the leg's segments. All lanes call it.
+bool wt_leg_is_over(inout uint segments) {
+    if (wt_mode_has(WT_MODE_GENERATE) || segments == WT_NONE || !wt_fetch_exhausted()) return false;
+    const uint grace = 2u; // about as long as the other kernel's last rays take
+    if (wt_batch.leg.beside != WT_NONE && segments > grace &&
+        wt_queue_has_run_out(wt_batch.leg.beside))
+        segments = grace;
+    return segments-- == 0u;
+}
+#endif
+
 void main() {
-    uint queue = wt_mode_has(WT_MODE_GENERATE) ? WT_QUEUE_FRESH : wt_root.wavefront.parked_queue;
+    bool fresh = wt_mode_has(WT_MODE_GENERATE);
+    uint queue = fresh ? WT_QUEUE_FRESH : wt_batch.leg.from_queue;
 #ifndef WT_TRAVERSAL_PIPELINE
     if (wt_mode_has(WT_MODE_PERSISTENT)) {
+        uint segments = wt_batch.leg.segments;
         for (bool alive = false, held = false;;) {
-            if (held && !alive) wt_finish();
-            if (wt_fetch_exhausted()) break;
+            if (held && (!alive || wt_fetch_exhausted())) wt_finish();
+            if (wt_fetch_exhausted()) {
+                if (!fresh && alive)
+                    wt_pool_append(wt_batch.leg.to_pool, wt_batch.leg.to_queue, wt_own_path);
+                break;
+            }
             uint item = wt_fetch(queue, !alive);
             if (!alive) held = alive = item != WT_NONE && wt_start(item);
-            while (!wt_fetch_due(!alive))
+            while (!wt_fetch_due(!alive, 0u) && !wt_leg_is_over(segments))
                 if (alive) alive = wt_segment();
         }
         wt_count_rays(wt_own_rays);

@@ -17,7 +17,7 @@ wt_ray wt_item_ray(uint item) {
 
 void wt_item_finish(uint item, wt_gpu_hit hit, vec3 light) {
     if (wt_max3(light) > 0.0)
-        wt_root.slots.at[wt_item_slot] += wt_root.wavefront.shadow_radiance.at[item] * light.rgbg;
+        wt_slot_light(wt_item_slot) += wt_root.wavefront.shadow_radiance.at[item] * light.rgbg;
 }
 
 #define WT_SHADOW_RAYS true
