@@ -1,5 +1,5 @@
 // Counts the nodes and leaves that the rays of diffuse paths test in our own tree, with no GPU.
-// Usage: bench_tree SCENE...   Every instance is merged.
+// Usage: bench_tree SCENE...   A mesh with many instances is shared, and the rest are merged.
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/transform.h"
@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { PATHS = 40000, BOUNCES = 4, BUILDS = 3 };
+enum { PATHS = 40000, BOUNCES = 4, BUILDS = 3, MOST_MERGED_USES = 100 };
 enum { CAMERA, BOUNCE, SHADOW_NEAR, SHADOW_FAR, SHADOW_SLOT, KINDS };
 
 // A triangle that emits, or a directional light.
@@ -24,6 +24,9 @@ typedef struct world {
     WT_ARRAY(emitter) emitters;
     double power;
     wt_gpu_instance *instances;
+    uint32_t *uses; // of each mesh, by its id's index
+    WT_ARRAY(wt_prototype) prototypes;
+    WT_ARRAY(wt_accel_instance) placed;
     wt_accel_input input;
     wt_bvh bvh;
     tree_node *nodes;
@@ -58,22 +61,29 @@ static void add_emitter(world *w, uint32_t triangle, wt_vec3 towards, double pow
     require(wt_array_push(&w->emitters, (emitter){triangle, towards, w->power}), "out of memory");
 }
 
+static wt_gpu_triangle triangle_of(const wt_mesh_desc *mesh, size_t index,
+                                   const wt_transform *transform, uint32_t instance) {
+    wt_vec3 p[3];
+    for (int c = 0; c < 3; c++) {
+        const float *position = mesh->positions + 3 * (size_t)mesh->indices[3 * index + c];
+        p[c] = wt_transform_apply(transform, wt_vec3_load(position), 1);
+    }
+    return (wt_gpu_triangle){p[0], instance, p[1], 0, p[2], 0};
+}
+
 static void add_instances(world *w, const wt_scene *scene, bool filtered) {
     for (uint32_t i = 0; i < wt_scene_count(scene).instances; i++) {
         const wt_instance_desc *instance =
             wt_scene_get_instance(scene, wt_scene_instance_at(scene, i));
         const wt_mesh_desc *mesh = wt_scene_get_mesh(scene, instance->mesh);
         const wt_material_desc *material = wt_scene_get_material(scene, instance->material);
-        if (!instance->visible || (material->alpha_mode != WT_ALPHA_OPAQUE) != filtered) continue;
+        if (!instance->visible || (material->alpha_mode != WT_ALPHA_OPAQUE) != filtered ||
+            w->uses[instance->mesh.index] > MOST_MERGED_USES)
+            continue;
         w->instances[i].flags = WT_INSTANCE_MERGED | (filtered ? WT_INSTANCE_FILTERED : 0);
         for (size_t t = 0; t < mesh->triangle_count; t++) {
-            wt_vec3 p[3];
-            for (int c = 0; c < 3; c++) {
-                const float *position = mesh->positions + 3 * (size_t)mesh->indices[3 * t + c];
-                p[c] = wt_transform_apply(&instance->transform, wt_vec3_load(position), 1);
-            }
-            wt_gpu_triangle triangle = {p[0], i, p[1], 0, p[2], 0};
-            add_emitter(w, (uint32_t)w->triangles.count, p[0],
+            wt_gpu_triangle triangle = triangle_of(mesh, t, &instance->transform, i);
+            add_emitter(w, (uint32_t)w->triangles.count, triangle.p0,
                         wt_luminance(wt_vec3_load(material->emission)) *
                             wt_vec3_length(area_vector(&triangle)));
             require(wt_array_push(&w->triangles, triangle), "out of memory");
@@ -81,13 +91,48 @@ static void add_instances(world *w, const wt_scene *scene, bool filtered) {
     }
 }
 
+// Its instances are taken for opaque, and give no light.
+static void share_mesh(world *w, const wt_scene *scene, wt_mesh_id id) {
+    const wt_mesh_desc *mesh = wt_scene_get_mesh(scene, id);
+    for (uint32_t i = 0; i < wt_scene_count(scene).instances; i++) {
+        const wt_instance_desc *instance =
+            wt_scene_get_instance(scene, wt_scene_instance_at(scene, i));
+        wt_transform to_object;
+        if (!instance->visible || instance->mesh.index != id.index ||
+            !wt_transform_invert(&instance->transform, &to_object))
+            continue;
+        for (int row = 0; row < 3; row++) {
+            w->instances[i].to_world[row] = wt_transform_row(&instance->transform, row);
+            w->instances[i].to_object[row] = wt_transform_row(&to_object, row);
+        }
+        require(wt_array_push(&w->placed, (wt_accel_instance){i, (uint32_t)w->prototypes.count}),
+                "out of memory");
+    }
+    wt_prototype prototype = {(uint32_t)w->triangles.count, mesh->triangle_count, false, NULL};
+    require(wt_array_push(&w->prototypes, prototype), "out of memory");
+    wt_transform identity = wt_transform_identity();
+    for (size_t t = 0; t < mesh->triangle_count; t++)
+        require(wt_array_push(&w->triangles, triangle_of(mesh, t, &identity, WT_NONE)),
+                "out of memory");
+}
+
 static void gather(world *w, const wt_scene *scene) {
     w->instances = wt_allocate_zeroed(wt_scene_count(scene).instances, sizeof *w->instances);
-    require(w->instances, "out of memory");
+    w->uses = wt_allocate_zeroed(wt_scene_count(scene).meshes + 1, sizeof *w->uses);
+    require(w->instances && w->uses, "out of memory");
+    for (uint32_t i = 0; i < wt_scene_count(scene).instances; i++)
+        w->uses[wt_scene_get_instance(scene, wt_scene_instance_at(scene, i))->mesh.index]++;
     add_instances(w, scene, false);
     w->input.opaque_count = (uint32_t)w->triangles.count;
     add_instances(w, scene, true);
     w->input.filtered_count = (uint32_t)w->triangles.count - w->input.opaque_count;
+    for (uint32_t i = 0; i < wt_scene_count(scene).meshes; i++)
+        if (w->uses[wt_scene_mesh_at(scene, i).index] > MOST_MERGED_USES)
+            share_mesh(w, scene, wt_scene_mesh_at(scene, i));
+    w->input.prototypes = w->prototypes.items;
+    w->input.prototype_count = (uint32_t)w->prototypes.count;
+    w->input.placed = w->placed.items;
+    w->input.placed_count = (uint32_t)w->placed.count;
     w->input.triangles = w->triangles.items;
     w->input.instances = w->instances;
     double share = w->power > 0 ? w->power : 1; // a sun gets as many rays as all the surfaces
@@ -128,6 +173,17 @@ static void sample_light(world *w, wt_vec3 origin, wt_vec3 normal) {
     for (int kind = SHADOW_NEAR; kind < KINDS; kind++) trace(w, kind, origin, direction, distance);
 }
 
+static wt_vec3 normal_at(const world *w, const tree_ray *ray) {
+    const wt_gpu_triangle *triangle = &w->triangles.items[ray->triangle];
+    wt_vec3 own = area_vector(triangle), normal = {0};
+    if (triangle->instance != WT_NONE) return wt_vec3_normalize(own);
+    for (int i = 0; i < 3; i++) {
+        wt_vec4 row = w->instances[ray->instance].to_object[i];
+        normal = step_along(normal, wt_vec3_make(row.x, row.y, row.z), own.at[i]);
+    }
+    return wt_vec3_normalize(normal);
+}
+
 static void follow_path(world *w, const wt_camera_desc *camera) {
     float height = tanf(camera->vertical_fov_radians / 2);
     float x = (2 * uniform(w) - 1) * height * (camera->aspect > 0 ? camera->aspect : 1);
@@ -137,7 +193,7 @@ static void follow_path(world *w, const wt_camera_desc *camera) {
     for (int bounce = 0;; bounce++) {
         tree_ray ray = trace(w, bounce ? BOUNCE : CAMERA, origin, direction, INFINITY);
         if (ray.triangle == WT_NONE || bounce == BOUNCES) return;
-        wt_vec3 normal = wt_vec3_normalize(area_vector(&w->triangles.items[ray.triangle]));
+        wt_vec3 normal = normal_at(w, &ray);
         if (wt_vec3_dot(normal, direction) > 0) normal = wt_vec3_scale(normal, -1);
         origin = step_along(origin, direction, (float)ray.distance);
         origin = step_along(origin, normal, 1e-6f * (wt_vec3_length(origin) + (float)ray.distance));
@@ -204,6 +260,9 @@ static double measure(const char *path) {
     free(w.nodes);
     wt_bvh_release(&w.bvh);
     free(w.instances);
+    free(w.uses);
+    free(w.prototypes.items);
+    free(w.placed.items);
     free(w.emitters.items);
     free(w.triangles.items);
     wt_asset_destroy(asset);
