@@ -8,6 +8,7 @@
 
 enum {
     WORLD_DEPTH = WT_BVH_MAX_DEPTH - 11, // leaves enough for any prototype that is added later
+    CHECKED_RUN = 1 << 16,
     FULL_EFFORT_TRIANGLES = 1 << 20,
     MOST_ITEMS = 1 << 30, // with their splits, the binary nodes still have 32-bit indices
     MOST_CHOPS = 3 << 20, // pieces added to all the trees; each takes about 90 bytes
@@ -29,8 +30,9 @@ static bool start_tree(const forest *all, wt_bvh_tree *tree, size_t most_items) 
     return tree->items && tree->pieces;
 }
 
-static wt_status check_range(const wt_bvh_tree *tree, wt_error *error) {
-    for (uint32_t i = 0; i < tree->item_count; i++) {
+static wt_status check_items(void *context, size_t run, wt_error *error) {
+    const wt_bvh_tree *tree = context;
+    for (size_t i = run * CHECKED_RUN; i < WT_MIN((run + 1) * CHECKED_RUN, tree->item_count); i++) {
         wt_box box = tree->pieces[i].box;
         bool inside = true;
         for (int axis = 0; axis < 3; axis++)
@@ -50,7 +52,8 @@ static wt_status check_range(const wt_bvh_tree *tree, wt_error *error) {
 static wt_status finish_tree(const forest *all, wt_bvh_tree *tree, uint32_t max_depth,
                              wt_error *error) {
     if (tree->item_count == 0) return WT_OK;
-    WT_TRY(check_range(tree, error));
+    WT_TRY(
+        wt_parallel_tasks(wt_divide_up(tree->item_count, CHECKED_RUN), check_items, tree, error));
     double share = tree->wanted_pieces / WT_MAX(all->wanted_pieces, 1);
     bool built = wt_bvh_chop(tree, (uint32_t)(share * MOST_CHOPS)) && wt_bvh_split(tree);
     free(tree->pieces);
@@ -134,8 +137,8 @@ static wt_status build_forest(forest *all, wt_error *error) {
         bvh->leaf_count += tree->leaf_count;
         bvh->crowd = WT_MAX(bvh->crowd, tree->crowd);
     }
-    bvh->nodes = wt_allocate(bvh->node_count, 8 * sizeof *bvh->nodes);
-    bvh->leaves = wt_allocate(bvh->leaf_count, sizeof *bvh->leaves);
+    bvh->nodes = wt_allocate_paged(bvh->node_count, 8 * sizeof *bvh->nodes);
+    bvh->leaves = wt_allocate_paged(bvh->leaf_count, sizeof *bvh->leaves);
     bvh->prototypes = wt_allocate(tree_count - 1, sizeof *bvh->prototypes);
     if (!bvh->nodes || !bvh->leaves || !bvh->prototypes) return wt_fail_memory(error);
     for (size_t i = 1; i < tree_count; i++) bvh->prototypes[i - 1] = levels_of(&all->trees[i]);

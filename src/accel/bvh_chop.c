@@ -9,6 +9,7 @@
 #include "base/parallel.h"
 
 #include <float.h>
+#include <stdatomic.h>
 
 // These were tuned with bench/tree.c on the scenes of bench/thin.py.
 #define LEAST_SLACK 4.0f // a box's area over its item's, below which pieces get no tighter
@@ -29,7 +30,8 @@ typedef struct sighting {
 
 typedef struct survey {
     const wt_bvh_tree *tree;
-    sighting *sightings;
+    sighting *sightings; // zeroed
+    atomic_uint count;   // of slivers
 } survey;
 
 static int longest_axis(wt_box box) {
@@ -51,11 +53,11 @@ static float least_area(const wt_bvh_tree *tree, uint32_t item) {
 }
 
 static void sight_range(void *context, size_t begin, size_t end) {
-    const survey *job = context;
+    survey *job = context;
+    uint32_t count = 0;
     for (size_t i = begin; i < end; i++) {
         wt_box box = job->tree->pieces[i].box;
         float area = wt_box_half_area(box), tight = LEAST_SLACK * least_area(job->tree, i);
-        job->sightings[i] = (sighting){0};
         if (!(area > 2 * tight) || !isnormal(area)) continue;
         int level;
         float length = wt_vec3_largest(wt_box_size(box));
@@ -67,13 +69,14 @@ static void sight_range(void *context, size_t begin, size_t end) {
                 wt_hash_word(cell, (int64_t)(WT_CLAMP(center.at[axis], -1e9, 1e9) + 0x1p31 + 0.5));
         job->sightings[i] = (sighting){(uint32_t)cell, area * scale * scale,
                                        area / WT_MAX(tight, area / MOST_PIECES)};
+        count += job->sightings[i].crowd > 0;
     }
+    job->count += count;
 }
 
 // Turns each sliver's share into the sum over its cell.
-static bool sum_crowds(sighting *sightings, uint32_t count) {
-    uint32_t slivers = 0, size = 64;
-    for (uint32_t i = 0; i < count; i++) slivers += sightings[i].crowd > 0;
+static bool sum_crowds(sighting *sightings, uint32_t count, uint32_t slivers) {
+    uint32_t size = 64;
     while (size < slivers) size *= 2;
     float *sums = wt_allocate_zeroed(size, sizeof *sums);
     if (!sums) return false;
@@ -119,10 +122,11 @@ static bool list_crowded(wt_bvh_tree *tree, const sighting *sightings) {
 
 bool wt_bvh_find_slivers(wt_bvh_tree *tree) {
     if (tree->deforming || (float)tree->item_count < SMALL_CROWD) return true;
-    survey job = {tree, wt_allocate(tree->item_count, sizeof *job.sightings)};
+    survey job = {tree, wt_allocate_zeroed(tree->item_count, sizeof *job.sightings), 0};
     if (!job.sightings) return false;
     wt_parallel_for(tree->item_count, GRAIN, sight_range, &job);
-    bool listed = sum_crowds(job.sightings, tree->item_count) && list_crowded(tree, job.sightings);
+    bool listed = !job.count || (sum_crowds(job.sightings, tree->item_count, job.count) &&
+                                 list_crowded(tree, job.sightings));
     free(job.sightings);
     return listed;
 }

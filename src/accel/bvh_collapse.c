@@ -178,7 +178,7 @@ static bool build_levels(collapse *job, uint32_t max_depth) {
 
 bool wt_bvh_collapse(wt_bvh_tree *tree, uint32_t max_depth) {
     collapse job = {.tree = tree,
-                    .plans = wt_allocate(tree->binary_count, sizeof *job.plans),
+                    .plans = wt_allocate_paged(tree->binary_count, sizeof *job.plans),
                     .task_leaves = WT_MAX(tree->leaf_count / 256, 1024)};
     bool done = job.plans && list_tasks(&job, tree->root);
     if (done) {

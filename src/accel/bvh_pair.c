@@ -1,6 +1,7 @@
 // Joins triangles that share an edge into the items that leaves hold.
 #include "accel/bvh_tree.h"
 
+#include "base/bulk.h"
 #include "base/parallel.h"
 
 #include <stdatomic.h>
@@ -15,14 +16,14 @@ typedef struct edge_pair {
     uint16_t next; // of the same grade
 } edge_pair;
 
-enum { NO_EDGE = UINT16_MAX };
+enum { NO_EDGE = UINT16_MAX, COLLAPSED = NO_EDGE - 1 };
 
 typedef struct run {
     const wt_gpu_triangle *triangles;
     const uint32_t *indices; // if they deform
     uint32_t count;
     wt_box boxes[RUN];
-    uint16_t partners[RUN]; // the partner's edge
+    uint16_t *partners; // the partner's edge, NO_EDGE or COLLAPSED
     uint16_t table[8 * RUN];
     edge_pair pairs[3 * RUN];
     uint16_t grades[GRADES];
@@ -31,13 +32,19 @@ typedef struct run {
 typedef struct pairing {
     wt_bvh_tree *tree;
     uint32_t first_triangle;
-    uint32_t *counts; // of each run's items
+    bool final;
+    uint16_t *partners; // for each triangle, as in its run
+    uint32_t *starts;   // the number of each run's items, and then of its first
     atomic_bool failed;
 } pairing;
 
 static wt_vec3 corner_of(const wt_gpu_triangle *triangle, uint32_t corner) {
-    corner %= 3;
-    return corner == 0 ? triangle->p0 : corner == 1 ? triangle->p1 : triangle->p2;
+    const wt_vec3 *corners[] = {&triangle->p0, &triangle->p1, &triangle->p2};
+    return *corners[corner % 3];
+}
+
+static wt_box box_of(const wt_gpu_triangle *t) {
+    return wt_box_grow(wt_box_grow((wt_box){t->p0, t->p0}, t->p1), t->p2);
 }
 
 static bool same_point(wt_vec3 a, wt_vec3 b) {
@@ -106,10 +113,9 @@ static void find_pairs(run *r) {
     memset(r->grades, 0xff, sizeof r->grades);
     for (uint32_t t = 0; t < r->count; t++) {
         const wt_gpu_triangle *triangle = &r->triangles[t];
-        r->partners[t] = NO_EDGE;
-        r->boxes[t] = wt_box_grow(wt_box_grow((wt_box){triangle->p0, triangle->p0}, triangle->p1),
-                                  triangle->p2);
-        if (is_collapsed(r, t)) continue;
+        r->partners[t] = is_collapsed(r, t) ? COLLAPSED : NO_EDGE;
+        r->boxes[t] = box_of(triangle);
+        if (r->partners[t] == COLLAPSED) continue;
         uint32_t hashes[3] = {hash_point(triangle->p0), hash_point(triangle->p1),
                               hash_point(triangle->p2)};
         for (uint32_t e = 0; e < 3; e++) {
@@ -134,6 +140,11 @@ static void match_best_first(run *r) {
         }
 }
 
+// A pair is listed at the first of its two triangles.
+static bool opens_item(const uint16_t *partners, uint32_t triangle) {
+    return partners[triangle] != COLLAPSED && partners[triangle] / 3u >= triangle;
+}
+
 static void pair_run(void *context, size_t begin, size_t end) {
     pairing *job = context;
     const wt_accel_input *input = job->tree->input;
@@ -146,43 +157,64 @@ static void pair_run(void *context, size_t begin, size_t end) {
     r->triangles = input->triangles + first;
     r->indices = job->tree->deforming ? job->tree->deforming->deforming_indices + 3 * begin : NULL;
     r->count = (uint32_t)(end - begin);
+    r->partners = job->partners + begin;
     find_pairs(r);
     match_best_first(r);
-
-    size_t start = job->tree->item_count + begin;
-    for (uint32_t t = 0; t < r->count; t++) {
-        uint32_t edge = r->partners[t], partner = edge / 3, instance = r->triangles[t].instance;
-        if (partner < t || is_collapsed(r, t)) continue;
-        wt_bvh_item item = {.first = first + t, .second = WT_NONE};
-        wt_box box = r->boxes[t];
-        if (edge != NO_EDGE) {
-            item.second = first + partner;
-            item.corner = (uint8_t)((r->partners[partner] + 1u) % 3);
-            item.apex = (uint8_t)((edge + 2) % 3);
-            box = wt_box_join(box, r->boxes[partner]);
-        }
-        if (instance != WT_NONE) item.flags = wt_bvh_leaf_flags(&input->instances[instance]);
-        job->tree->items[start + count] = item;
-        job->tree->pieces[start + count++].box = box;
-    }
-    job->counts[begin / RUN] = count;
+    for (uint32_t t = 0; t < r->count; t++) count += opens_item(r->partners, t);
+    job->starts[begin / RUN] = count;
     free(r);
 }
 
-bool wt_bvh_pair(wt_bvh_tree *tree, uint32_t first_triangle, uint32_t count, bool final) {
-    size_t run_count = wt_divide_up(count, RUN), start = tree->item_count;
-    pairing job = {tree, first_triangle, wt_allocate(run_count, sizeof *job.counts), false};
-    if (!job.counts) return false;
-    wt_parallel_for(count, RUN, pair_run, &job);
-    for (size_t r = 0; r < run_count && !job.failed; r++)
-        for (size_t i = start + r * RUN; i < start + r * RUN + job.counts[r]; i++) {
-            tree->items[tree->item_count] = tree->items[i];
-            tree->pieces[tree->item_count] =
-                (wt_bvh_piece){tree->pieces[i].box, tree->item_count, 0, final};
-            tree->item_count++;
+static void list_items(void *context, size_t begin, size_t end) {
+    const pairing *job = context;
+    wt_bvh_tree *tree = job->tree;
+    uint32_t first = job->first_triangle + (uint32_t)begin, next = job->starts[begin / RUN];
+    const wt_gpu_triangle *triangles = tree->input->triangles + first;
+    const uint16_t *partners = job->partners + begin;
+    for (uint32_t t = 0; t < end - begin; t++) {
+        if (!opens_item(partners, t)) continue;
+        uint32_t edge = partners[t], partner = edge / 3, instance = triangles[t].instance;
+        wt_bvh_item item = {.first = first + t, .second = WT_NONE};
+        wt_box box = box_of(&triangles[t]);
+        if (edge != NO_EDGE) {
+            item.second = first + partner;
+            item.corner = (uint8_t)((partners[partner] + 1u) % 3);
+            item.apex = (uint8_t)((edge + 2) % 3);
+            box = wt_box_join(box, box_of(&triangles[partner]));
         }
-    free(job.counts);
-    return !job.failed;
+        if (instance != WT_NONE) item.flags = wt_bvh_leaf_flags(&tree->input->instances[instance]);
+        tree->items[next] = item;
+        tree->pieces[next] = (wt_bvh_piece){box, next, 0, job->final};
+        next++;
+    }
+}
+
+static bool pair_all(pairing *job, uint32_t count) {
+    wt_bvh_tree *tree = job->tree;
+    wt_parallel_for(count, RUN, pair_run, job);
+    if (job->failed) return false;
+    uint32_t known = tree->item_count;
+    for (size_t r = 0; r < wt_divide_up(count, RUN); r++) {
+        tree->item_count += job->starts[r];
+        job->starts[r] = tree->item_count - job->starts[r];
+    }
+    wt_bulk_page_in(tree->items + known, (tree->item_count - known) * sizeof *tree->items);
+    wt_bulk_page_in(tree->pieces + known, (tree->item_count - known) * sizeof *tree->pieces);
+    wt_parallel_for(count, RUN, list_items, job);
+    return true;
+}
+
+bool wt_bvh_pair(wt_bvh_tree *tree, uint32_t first_triangle, uint32_t count, bool final) {
+    pairing job = {tree,
+                   first_triangle,
+                   final,
+                   wt_allocate_paged(count, sizeof *job.partners),
+                   wt_allocate(wt_divide_up(count, RUN), sizeof *job.starts),
+                   false};
+    bool paired = job.partners && job.starts && pair_all(&job, count);
+    free(job.partners);
+    free(job.starts);
+    return paired;
 }
 
 void wt_bvh_item_corners(const wt_bvh_tree *tree, const wt_bvh_item *item, wt_vec3 corners[4]) {

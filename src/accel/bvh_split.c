@@ -5,6 +5,7 @@
 // indices follow from the places, so they do not depend on the threads.
 #include "accel/bvh_cut.h"
 
+#include "base/bulk.h"
 #include "base/parallel.h"
 
 // Groups of at most TASK_PIECES are finished by one thread. Below LAST_CUT_DEPTH, which only odd
@@ -230,11 +231,30 @@ static void fit_top(wt_binary_node *nodes, uint32_t index) {
     wt_binary_fit(nodes, index);
 }
 
-static bool build(builder *b, uint32_t places) {
+typedef struct census {
+    const wt_bvh_tree *tree;
+    pthread_mutex_t lock;
+    wt_group group;
+    uint32_t splittable;
+} census;
+
+static void take_census(void *context, size_t begin, size_t end) {
+    census *all = context;
+    portion part = empty_portion();
+    uint32_t splittable = 0;
+    for (size_t i = begin; i < end; i++) {
+        add_piece(&part, &all->tree->pieces[i]);
+        splittable += !all->tree->pieces[i].final;
+    }
+    pthread_mutex_lock(&all->lock);
+    all->group.bounds = wt_bounds_join(all->group.bounds, part.bounds);
+    all->group.centers = wt_bounds_join(all->group.centers, part.centers);
+    all->splittable += splittable;
+    pthread_mutex_unlock(&all->lock);
+}
+
+static bool build(builder *b, wt_group group, uint32_t places) {
     wt_bvh_tree *tree = b->tree;
-    portion all = empty_portion();
-    for (uint32_t i = 0; i < tree->piece_count; i++) add_piece(&all, &tree->pieces[i]);
-    wt_group group = {tree->pieces, all.count, all.bounds, all.centers};
     bool working = add_task(b, (task){.group = group, .end = places, .parent = WT_NONE});
     while (working && b->large.count > 0) {
         size_t count = b->large.count;
@@ -252,16 +272,20 @@ static bool build(builder *b, uint32_t places) {
 }
 
 bool wt_bvh_split(wt_bvh_tree *tree) {
-    uint32_t splittable = 0;
-    for (uint32_t i = 0; i < tree->item_count; i++) splittable += !tree->pieces[i].final;
-    uint32_t places = tree->piece_count + (uint32_t)(tree->effort * (float)splittable);
+    census all = {tree,
+                  PTHREAD_MUTEX_INITIALIZER,
+                  {NULL, tree->piece_count, wt_bounds_empty(), wt_bounds_empty()},
+                  0};
+    wt_parallel_for(tree->piece_count, WT_CUT_GRAIN, take_census, &all);
+    uint32_t places = tree->piece_count + (uint32_t)(tree->effort * (float)all.splittable);
     wt_bvh_piece *pieces = realloc(tree->pieces, places * sizeof *pieces);
     if (!pieces) return false;
-    tree->pieces = pieces;
+    all.group.pieces = tree->pieces = pieces;
     tree->binary_count = 2 * places - 1;
     tree->binary = wt_allocate_zeroed(tree->binary_count, sizeof *tree->binary);
-    builder b = {.tree = tree, .arrays = {pieces, wt_allocate(places, sizeof *pieces)}};
-    bool built = tree->binary && b.arrays[1] && build(&b, places);
+    if (tree->binary) wt_bulk_page_in(tree->binary, tree->binary_count * sizeof *tree->binary);
+    builder b = {.tree = tree, .arrays = {pieces, wt_allocate_paged(places, sizeof *pieces)}};
+    bool built = tree->binary && b.arrays[1] && build(&b, all.group, places);
     free(b.arrays[1]);
     free(b.large.items);
     free(b.small.items);

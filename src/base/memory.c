@@ -28,6 +28,12 @@ void *wt_allocate_zeroed(size_t count, size_t size) {
     return prefer_huge_pages(calloc(count ? count : 1, size), count * size);
 }
 
+void *wt_allocate_paged(size_t count, size_t size) {
+    void *memory = wt_allocate(count, size);
+    if (memory) wt_bulk_page_in(memory, count * size);
+    return memory;
+}
+
 void *wt_duplicate(const void *items, size_t count, size_t size) {
     void *copy = wt_allocate(count, size);
     if (copy) wt_bulk_copy(copy, items, count * size);

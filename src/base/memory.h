@@ -13,6 +13,8 @@
 void *wt_allocate(size_t count, size_t size);
 // The same, zeroed.
 void *wt_allocate_zeroed(size_t count, size_t size);
+// Uninitialised, and paged in if it is large: for an array that all cores are about to fill.
+void *wt_allocate_paged(size_t count, size_t size);
 // A copy of `count` items, or null on failure.
 void *wt_duplicate(const void *items, size_t count, size_t size);
 // Gives the whole pages of a range back to the system, which free does not do for small blocks. The

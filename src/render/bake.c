@@ -1,6 +1,5 @@
 #include "render/bake.h"
 
-#include "base/bulk.h"
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/transform.h"
@@ -125,14 +124,13 @@ static void bake_range(void *context, size_t begin, size_t end) {
 
 wt_status wt_bake(const wt_placements *placements, const wt_layout *layout, wt_baked *baked,
                   wt_error *error) {
-    *baked = (wt_baked){wt_allocate(layout->packed.triangles, sizeof(wt_gpu_triangle)),
-                        wt_allocate(layout->packed.uvs, sizeof(wt_vec2)),
-                        wt_allocate(layout->packed.colors, sizeof(wt_vec4))};
+    *baked = (wt_baked){wt_allocate_paged(layout->packed.triangles, sizeof(wt_gpu_triangle)),
+                        wt_allocate_paged(layout->packed.uvs, sizeof(wt_vec2)),
+                        wt_allocate_paged(layout->packed.colors, sizeof(wt_vec4))};
     if (!baked->triangles || !baked->uvs || !baked->colors) {
         wt_baked_release(baked);
         return wt_fail_memory(error);
     }
-    wt_bulk_page_in(baked->triangles, layout->packed.triangles * sizeof(wt_gpu_triangle));
     wt_parallel_for(layout->packed.triangles, 8192, bake_range,
                     &(job){.placements = placements, .layout = layout, .baked = baked});
     return WT_OK;
