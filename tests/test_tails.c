@@ -4,7 +4,7 @@
 #include "render/renderer.h"
 #include "support/render.h"
 
-enum { SIZE = 20, SAMPLES = 4, SLATS = 300 };
+enum { SIZE = 20, SAMPLES = 8, SLATS = 300 };
 
 // A pale room, in which paths are long, full of slats that cross. Some dim a shadow ray, and some
 // are instances.
@@ -17,7 +17,7 @@ static test_stage begin_thicket(void) {
     stage.settings.wavefront_depth = 2;
     stage.settings.merge_budget = 0;
     stage.settings.variance = true;
-    stage.settings.roulette_start = stage.settings.bounces = 100; // longer than two legs
+
     wt_material_desc lamp = test_lambert(0.5f), veil = test_lambert(0.9f);
     lamp.emission[0] = lamp.emission[1] = lamp.emission[2] = 5;
     veil.alpha_mode = WT_ALPHA_BLEND;
@@ -40,24 +40,28 @@ static test_stage begin_thicket(void) {
     return stage;
 }
 
-static void no_bit_depends_on_where_legs_end(void **state) {
-    (void)state;
-    test_stage stage = begin_thicket();
-    stage.settings.overlap_tails = WT_SWITCH_OFF;
-    wt_image alone = test_render(&stage, SAMPLES);
-    wt_render_stats expected = stage.stats;
+// Compares with a render whose tails run alone, and ends the stage.
+static void check_overlap(test_stage *stage) {
+    stage->settings.overlap_tails = WT_SWITCH_OFF;
+    wt_image alone = test_render(stage, SAMPLES);
+    uint64_t rays = stage->stats.rays;
     assert_true(test_mean(&alone, -1) > 0.01);
-    stage.settings.overlap_tails = WT_SWITCH_ON;
-    const uint32_t pools[] = {128, 512, 2048};
-    for (size_t i = 0; i < WT_COUNT(pools); i++) {
-        stage.settings.pool_size = pools[i];
-        wt_image overlapped = test_render(&stage, SAMPLES);
+    stage->settings.overlap_tails = WT_SWITCH_ON;
+    for (stage->settings.pool_size = 128; stage->settings.pool_size <= 2048;
+         stage->settings.pool_size *= 4) {
+        wt_image overlapped = test_render(stage, SAMPLES);
         assert_memory_equal(overlapped.pixels, alone.pixels, sizeof(float[SIZE][SIZE][3]));
-        assert_int_equal(stage.stats.rays, expected.rays);
+        assert_int_equal(stage->stats.rays, rays);
         wt_image_release(&overlapped);
     }
     wt_image_release(&alone);
-    test_stage_end(&stage);
+    test_stage_end(stage);
+}
+
+static void no_bit_depends_on_where_legs_end(void **state) {
+    (void)state;
+    test_stage stage = begin_thicket();
+    check_overlap(&stage);
 }
 
 // Here a lane traces each ray alone. The same kernels shade, so only the traversal could differ.
@@ -77,13 +81,13 @@ static void shared_rays_find_what_one_lane_finds(void **state) {
     test_stage_end(&stage);
 }
 
-// The last batch's counters show that paths did pass from leg to leg.
+// With no queue of rays to run beside, legs are short. The last batch's counters show that paths
+// did pass from leg to leg.
 static void paths_outlast_a_leg(void **state) {
     (void)state;
     test_stage stage = begin_thicket();
-    // A subgroup that is left with idle lanes learns at once that its queue has run out.
-    stage.settings.width = 15;
-    stage.settings.height = 19;
+
+    stage.settings.inline_shadows = stage.settings.fuse_bounce = WT_SWITCH_ON;
     stage.settings.pool_size = 384;
     wt_renderer *r;
     assert_ok(wt_renderer_create(test_device(), &r, &test_error));
@@ -98,7 +102,7 @@ static void paths_outlast_a_leg(void **state) {
     assert_true(queues[wt_queues_later_legs(&r->plan)].count > 0);
     free(queues);
     wt_renderer_destroy(r);
-    test_stage_end(&stage);
+    check_overlap(&stage);
 }
 
 int main(void) {

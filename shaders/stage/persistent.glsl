@@ -26,11 +26,16 @@ bool wt_fetch_due(bool idle, uint last) {
     return busy <= (wt_fetch_exhausted() ? last : 32u - WT_IDLE_LIMIT) * gl_SubgroupSize / 32u;
 }
 
-// Whether a kernel that runs beside this one has started all its items. All lanes call it.
+// Whether all its items have been reserved, by this kernel or one beside it. All lanes call it.
 bool wt_queue_has_run_out(uint queue) {
     uint cursor = 0u;
     if (subgroupElect()) cursor = atomicAdd(wt_queue_at(queue).cursor, 0u);
     return subgroupBroadcastFirst(cursor) >= wt_queue_at(queue).count;
+}
+
+// Lets a subgroup with no idle lane learn that the items have run out. All lanes call it.
+void wt_fetch_peek(uint queue) {
+    if (wt_fetch_next == wt_fetch_end && wt_queue_has_run_out(queue)) wt_fetch_next++;
 }
 
 // All lanes call it. Returns an item for as many idle lanes as it can, and WT_NONE for the rest.

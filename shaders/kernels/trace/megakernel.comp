@@ -62,7 +62,9 @@ void wt_finish() {
 #ifndef WT_TRAVERSAL_PIPELINE
 // Counts down the leg's segments. All lanes call it.
 bool wt_leg_is_over(inout uint segments) {
-    if (wt_mode_has(WT_MODE_GENERATE) || segments == WT_NONE || !wt_fetch_exhausted()) return false;
+    if (wt_mode_has(WT_MODE_GENERATE) || segments == WT_NONE) return false;
+    wt_fetch_peek(wt_batch.leg.from_queue);
+    if (!wt_fetch_exhausted()) return false;
     const uint grace = 2u; // about as long as the other kernel's last rays take
     if (wt_batch.leg.beside != WT_NONE && segments > grace &&
         wt_queue_has_run_out(wt_batch.leg.beside))
