@@ -15,7 +15,7 @@ wt_install_runtime(COMPONENT Unspecified DESTINATION ${CMAKE_INSTALL_LIBDIR} MOD
              ${CMAKE_INSTALL_LIBDIR}/$<TARGET_FILE_NAME:wavetrace>)
 
 install(DIRECTORY include/wavetrace TYPE INCLUDE)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(FILES examples/sphere.c DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
 

@@ -14,7 +14,7 @@ static bool is_folder(const char *path) {
 static bool is_offered(browse_purpose purpose, const char *name) {
     if (purpose == BROWSE_SAVE_EDITS) return has_extension(name, ".json ");
     if (purpose != BROWSE_SCENE) return names_picture(name);
-    return has_extension(name, ".gltf .glb .obj .ply .stl .usd .usda .usdc .usdz ");
+    return wt_is_scene_name(name);
 }
 
 static bool ends_in_slash(const char *name) {

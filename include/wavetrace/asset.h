@@ -29,6 +29,8 @@ typedef struct wt_load_options {
 
 WT_API wt_load_options wt_load_defaults(void);
 
+// Whether some importer takes files with this name's extension.
+WT_API bool wt_is_scene_name(const char *path);
 // The extension chooses the format, in any letter case. `options` may be null for the defaults.
 WT_API wt_status wt_asset_open(const char *path, const wt_load_options *options, wt_asset **asset,
                                wt_error *error);

@@ -115,7 +115,4 @@ wt_status wt_import_images(wt_import *import, wt_import_image *images, size_t co
                            wt_status (*task)(void *context, size_t index, wt_error *error),
                            size_t task_count, void *context, wt_error *error);
 
-// Whether some importer takes files with this name's extension.
-bool wt_is_scene_name(const char *path);
-
 #endif

@@ -117,11 +117,10 @@ void wt_frame_whole(const wt_job *job, double aspect, bool centred, double targe
 
 void wt_frame_all_round(const wt_job *job, double aspect, const double target[3],
                         wt_camera_desc *camera) {
-    double radius = 0;
+    double squared = 0;
     for (int i = 0; i < 3; i++)
-        radius =
-            hypot(radius, fmax(job->extent.upper[i] - target[i], target[i] - job->extent.lower[i]));
-    if (radius == 0) radius = 1;
+        squared += pow(fmax(job->extent.upper[i] - target[i], target[i] - job->extent.lower[i]), 2);
+    double radius = squared > 0 ? sqrt(squared) : 1;
     double slope = tan(0.5 * camera->vertical_fov_radians) * fmin(aspect, 1);
     double distance = radius / sin(atan(slope));
     for (int i = 0; i < 3; i++)

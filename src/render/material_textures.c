@@ -42,7 +42,8 @@ static float level_offset(const wt_texture *texture, const wt_image *image) {
     const float(*t)[3] = texture->transform;
     double a = (double)t[0][0] * image->width, b = (double)t[0][1] * image->width;
     double c = (double)t[1][0] * image->height, d = (double)t[1][1] * image->height;
-    double smallest_singular_value = fabs(hypot(a + d, b - c) - hypot(a - d, b + c)) / 2;
+    double turn = pow(a + d, 2) + pow(b - c, 2), mirror = pow(a - d, 2) + pow(b + c, 2);
+    double smallest_singular_value = fabs(sqrt(turn) - sqrt(mirror)) / 2;
     return fmaxf((float)log2(smallest_singular_value), level_zero);
 }
 

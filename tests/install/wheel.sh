@@ -4,7 +4,7 @@ source "$CHECKS/common.sh"
 venv/bin/pip wheel --no-deps "git+file://$REPOSITORY" \
     $(printf -- '--config-settings=cmake.define.%s ' "${REUSE[@]#-D}") \
     --config-settings=cmake.define.CMAKE_PREFIX_PATH="$ENVIRONMENT"
-venv/bin/pip install --no-compile wavetrace-*-py3-none-linux_*.whl
+venv/bin/pip install --no-compile wavetrace-*-py3-none-manylinux_2_*.whl
 package=$(echo "$PWD"/venv/lib/python3*/site-packages/wavetrace)
 is_relocatable "$package"
 test -s "$package/licenses/README"
