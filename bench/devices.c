@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum { MAX_RUNS = 99, FRAMES = 8, COUNTS = 3, PICTURE_SAMPLES = 256 };
-static const double WARM_UP_MS = 600;
+static const double WARM_UP_MS = 600, ROUND_MS = 250;
 static const uint32_t GPUS[COUNTS] = {2, 4, 8};
 
 static wt_options options;
@@ -50,14 +50,19 @@ static void begin(wt_renderer *r, const shot *s) {
                                    &s->settings, &error));
 }
 
-// By the host's clock, until the whole film is on the primary.
-static double time_calls(wt_renderer *r, const shot *s, uint32_t calls, uint32_t samples) {
+// By the host's clock, until `gather` has the whole film on the primary.
+static double time_until(wt_renderer *r, const shot *s, uint32_t calls, uint32_t samples,
+                         wt_status (*gather)(wt_renderer *, wt_error *)) {
     begin(r, s);
     double start = wt_now_ms();
     for (uint32_t i = 0; i < calls; i++)
         require(wt_renderer_render(r, samples, (wt_progress){0}, &error));
-    require(wt_team_settle(r, &error));
+    require(gather(r, &error));
     return wt_now_ms() - start;
+}
+
+static double time_calls(wt_renderer *r, const shot *s, uint32_t calls, uint32_t samples) {
+    return time_until(r, s, calls, samples, wt_team_settle);
 }
 
 static void warm_up(wt_renderer *r, const shot *s) {
@@ -82,7 +87,7 @@ static wt_renderer *open_renderer(wt_group_desc group) {
 
 typedef struct timing {
     double picture[MAX_RUNS], frames[MAX_RUNS], frame[MAX_RUNS * FRAMES];
-    double merge[MAX_RUNS * FRAMES], work;
+    double shown[MAX_RUNS * FRAMES], merge[MAX_RUNS * FRAMES], work;
 } timing;
 
 static void time_run(wt_renderer *r, const shot *s, uint32_t run, timing *t) {
@@ -96,6 +101,9 @@ static void time_run(wt_renderer *r, const shot *s, uint32_t run, timing *t) {
         wt_renderer_shares(r, shares, 2);
         t->merge[i] = shares[1].merge_ms;
     }
+    for (uint32_t i = run * FRAMES; i < (run + 1) * FRAMES; i++)
+        t->shown[i] = time_until(r, s, 1, 1, wt_team_glance);
+    require(wt_team_settle(r, &error));
 }
 
 // The two take turns, so that both meet the same clocks.
@@ -103,8 +111,8 @@ static void compare_group(char **paths, int count) {
     wt_renderer *renderers[] = {open_renderer((wt_group_desc){0}), open_renderer(options.group)};
     printf(
         "| Scene | Alone: %u samples, ms | Together | Its share | Alone: frames that add up, ms | "
-        "Together | Alone: a finished frame, ms | Together | Its merge, ms |\n"
-        "|---|---|---|---|---|---|---|---|---|\n",
+        "Together | Alone: a finished frame, ms | Together | Its merge, ms | Shown in 8 bits |\n"
+        "|---|---|---|---|---|---|---|---|---|---|\n",
         options.samples);
     for (int i = 0; i < count; i++) {
         shot s = load(paths[i]);
@@ -115,10 +123,12 @@ static void compare_group(char **paths, int count) {
             for (int side = 0; side < 2; side++) time_run(renderers[side], &s, run, &t[side]);
         double picture = median(t[0].picture, runs), frames = median(t[0].frames, runs);
         double frame = median(t[0].frame, runs * FRAMES);
-        printf("| %s | %.1f | %.1f %% | %.0f %% | %.2f | %.1f %% | %.2f | %.1f %% | %.3f |\n",
+        printf("| %s | %.1f | %.1f %% | %.0f %% | %.2f | %.1f %% | %.2f | %.1f %% | %.3f | %.1f %% "
+               "|\n",
                s.name, picture, 100 * picture / median(t[1].picture, runs), 100 * t[1].work, frames,
                100 * frames / median(t[1].frames, runs), frame,
-               100 * frame / median(t[1].frame, runs * FRAMES), median(t[1].merge, runs * FRAMES));
+               100 * frame / median(t[1].frame, runs * FRAMES), median(t[1].merge, runs * FRAMES),
+               100 * frame / median(t[1].shown, runs * FRAMES));
         wt_job_destroy(s.job);
     }
 }
@@ -135,6 +145,7 @@ typedef struct rig {
 typedef struct transfer {
     double pack_ms, merge_ms, blend_ms; // GPU time
     double carry_ms[WT_TRANSFER_STAGED + 1];
+    double sketch_ms[3]; // packing, the host route, merging
 } transfer;
 
 static wt_stint share_of(const rig *g, uint32_t index, uint32_t gpus, uint32_t samples) {
@@ -180,20 +191,26 @@ static void time_transfers(const rig *g, transfer transfers[COUNTS + 1]) {
         for (uint32_t i = 0; i <= COUNTS; i++) {
             wt_stint stint = share_of(g, 0, i < COUNTS ? GPUS[i] : 1, 1);
             transfers[i].carry_ms[route] = time_carry(bridge, stint.blocks * block_bytes);
-            if (route != WT_TRANSFER_P2P) continue;
+            if (route != WT_TRANSFER_HOST) continue;
+            transfers[i].sketch_ms[0] = time_parcel(g, bridge, &stint, WT_PARCEL_PACK_SKETCH);
+            transfers[i].sketch_ms[1] =
+                time_carry(bridge, (uint64_t)stint.blocks * WT_SKETCH_BLOCK_BYTES);
+            transfers[i].sketch_ms[2] = time_parcel(g, bridge, &stint, WT_PARCEL_UNPACK_SKETCH);
             transfers[i].pack_ms = time_parcel(g, bridge, &stint, WT_PARCEL_PACK);
             transfers[i].merge_ms = time_parcel(g, bridge, &stint, WT_PARCEL_UNPACK);
             transfers[i].blend_ms = time_parcel(g, bridge, &stint, WT_PARCEL_BLEND);
         }
         wt_bridge_destroy(bridge);
     }
-    printf("| Tiles, ms | Pack | p2p | host | staged | Merge | Merge as samples |\n"
-           "|---|---|---|---|---|---|---|\n");
+    printf("| Tiles, ms | Pack | p2p | host | staged | Merge | Merge as samples | A sketch by host "
+           "| Its merge |\n"
+           "|---|---|---|---|---|---|---|---|---|\n");
     for (uint32_t i = 0; i <= COUNTS; i++) {
         const transfer *t = &transfers[i];
-        printf("| 1/%u | %.3f | %.2f | %.2f | %.2f | %.3f | %.3f |\n", i < COUNTS ? GPUS[i] : 1,
-               t->pack_ms, t->carry_ms[WT_TRANSFER_P2P], t->carry_ms[WT_TRANSFER_HOST],
-               t->carry_ms[WT_TRANSFER_STAGED], t->merge_ms, t->blend_ms);
+        printf("| 1/%u | %.3f | %.2f | %.2f | %.2f | %.3f | %.3f | %.2f | %.3f |\n",
+               i < COUNTS ? GPUS[i] : 1, t->pack_ms, t->carry_ms[WT_TRANSFER_P2P],
+               t->carry_ms[WT_TRANSFER_HOST], t->carry_ms[WT_TRANSFER_STAGED], t->merge_ms,
+               t->blend_ms, t->sketch_ms[1], t->sketch_ms[2]);
     }
 }
 
@@ -229,7 +246,7 @@ static void project_scene(const rig *g, const shot *s, const transfer transfers[
     double picture = rounds * time_calls(g->alone, s, 1, options.samples);
     double range = time_stint(g, share_of(g, 0, 1, options.samples), 1);
     for (uint32_t run = 0; run < options.runs; run++) frames[run] = time_calls(g->alone, s, 1, 1);
-    double frame = median(frames, options.runs), speedups[4][COUNTS];
+    double frame = median(frames, options.runs), speedups[5][COUNTS];
     for (uint32_t i = 0; i < COUNTS; i++) {
         const transfer *t = &transfers[i];
         uint32_t gpus = GPUS[i];
@@ -240,8 +257,12 @@ static void project_scene(const rig *g, const shot *s, const transfer transfers[
         speedups[0][i] = picture / (rounds * fmax(tiles, copies) + copies);
         double films = transfer_time(whole, gpus);
         speedups[1][i] = picture / (rounds / gpus * fmax(samples, films) + films);
-        speedups[2][i] = frame / fmax(share + kernels, copies);
+        // The first call's results travel, and then only those of each round.
+        double calls = PICTURE_SAMPLES, sendings = calls * share / ROUND_MS + 2;
+        speedups[2][i] = calls * frame / (calls * share + sendings * kernels + copies);
         speedups[3][i] = frame / (share + kernels + copies);
+        const double *sketch = t->sketch_ms;
+        speedups[4][i] = frame / (share + sketch[0] + (gpus - 1) * (sketch[1] + sketch[2]));
     }
     printf("| %s | %.1f |", s->name, frame);
     for (size_t kind = 0; kind < WT_COUNT(speedups); kind++)
@@ -268,7 +289,8 @@ static void project(char **paths, int count) {
             time_transfers(&g, transfers);
             printf("\nProjected speed-up on 2, 4 and 8 GPUs, by the host route\n\n"
                    "| Scene | A frame on one, ms | %d samples, by tiles | By samples | Frames that "
-                   "add up | A finished frame |\n|---|---|---|---|---|---|\n",
+                   "add up | A finished frame | A frame shown in 8 bits "
+                   "|\n|---|---|---|---|---|---|---|\n",
                    PICTURE_SAMPLES);
         }
         warm_up(g.alone, &s);

@@ -1,8 +1,9 @@
 // Several devices give one device's picture: the same bits by tiles, and within 1e-5 by samples.
 #include "gpu/group.h"
+#include "gpu/upload.h"
 #include "render/renderer.h"
 #include "render/state.h"
-#include "render/stint.h"
+#include "render/team_state.h"
 #include "support/group.h"
 #include "wavetrace/gradient.h"
 
@@ -57,12 +58,55 @@ static void tiles_take_their_sums_along(void **state) {
         test_group_commit(group, &stage);
         test_group_render(group, 1); // as a checkpoint does, the state replaces it
         assert_ok(wt_renderer_state_write(group, sums, 6, &test_error));
-        for (int i = 0; i < 6; i++) test_group_render(group, 1);
+        uint32_t transfers = test_group_share(group, 1).transfers;
+        for (int i = 0; i < 6; i++) {
+            test_group_render(group, 1);
+            group->team->debt_ms = -INFINITY; // no clock may move the tiles again
+            if (i < 2) assert_ok(wt_team_settle(group, &test_error));
+        }
         test_group_compare(one, group, WT_AOV_COLOR, 0);
-        assert_true(test_group_share(group, 1).transfers >= 6);
+        // The last three samples stayed with the member until they were read.
+        assert_int_equal(test_group_share(group, 1).transfers, transfers + 4);
         wt_renderer_destroy(group);
     }
     free(sums);
+    wt_renderer_destroy(one);
+    test_stage_end(&stage);
+}
+
+static wt_vec4 *film_of(const wt_renderer *r) {
+    wt_vec4 *pixels = malloc(r->film.bytes);
+    assert_ok(wt_buffer_download(&r->film, pixels, r->film.bytes, &test_error));
+    return pixels;
+}
+
+static void a_glance_takes_a_sketch_and_loses_nothing(void **state) {
+    (void)state;
+    test_stage stage = test_group_stage();
+    wt_renderer *one = scenery_commit(&stage);
+    wt_renderer *group = test_group_renderer(2, (wt_group_desc){.transfer = WT_TRANSFER_HOST});
+    test_group_commit(group, &stage);
+    assert_ok(wt_team_glance(group, &test_error));
+    for (int frame = 0; frame < 2; frame++) {
+        test_group_render(one, 1);
+        test_group_render(group, 1);
+        group->team->debt_ms = -INFINITY;
+        assert_ok(wt_team_glance(group, &test_error));
+        wt_vec4 *exact = film_of(one), *rough = film_of(group);
+        size_t rounded = 0;
+        for (size_t i = 0; i < (size_t)stage.settings.width * stage.settings.height; i++) {
+            double tolerance = 0.006 * fmaxf(fmaxf(exact[i].x, exact[i].y), exact[i].z);
+            assert_near(rough[i].x, exact[i].x, tolerance);
+            assert_near(rough[i].y, exact[i].y, tolerance);
+            assert_near(rough[i].z, exact[i].z, tolerance);
+            rounded += rough[i].x != exact[i].x;
+        }
+        assert_true(rounded > 0);
+        free(exact);
+        free(rough);
+    }
+    test_group_compare(one, group, WT_AOV_COLOR, 0);
+    wt_renderer_destroy(group);
     wt_renderer_destroy(one);
     test_stage_end(&stage);
 }
@@ -420,6 +464,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_mode_and_route_gives_the_picture),
         cmocka_unit_test(tiles_take_their_sums_along),
+        cmocka_unit_test(a_glance_takes_a_sketch_and_loses_nothing),
         cmocka_unit_test(every_output_is_merged),
         cmocka_unit_test(a_state_adds_to_a_film),
         cmocka_unit_test(adaptive_sampling_stops_the_same_blocks),

@@ -214,8 +214,11 @@ static void lose_at_every_step(uint32_t victim, wt_group_desc desc, int stride) 
         wt_renderer *r = begin(DEVICES, desc);
         mocks[victim].submits_left = submits;
         test_group_commit(r, &stage);
-        test_group_render(r, SAMPLES / 2);
-        test_group_render(r, SAMPLES / 2);
+        uint32_t calls = desc.split == WT_SPLIT_TILE ? SAMPLES : 2; // the later ones' results stay
+        for (uint32_t i = 0; i < calls; i++) {
+            if (i < 2 && submits % 3 == 1) assert_ok(wt_team_glance(r, &test_error));
+            test_group_render(r, SAMPLES / calls);
+        }
         assert_ok(wt_team_settle(r, &test_error));
         bool survived = mocks[victim].submits_left > 0;
         mocks[victim].submits_left = -1;

@@ -74,7 +74,8 @@ typedef struct wt_vulkan_target {
 } wt_vulkan_target;
 
 // Submits the copy, and by default does not wait for it. It runs after all that was submitted to
-// the queue earlier, and all that is submitted later sees it with no further barrier.
+// the queue earlier, and all that is submitted later sees it with no further barrier. On a group
+// of devices, an 8-bit picture of up to 8 samples may be rounded a step away from one device's.
 WT_API wt_status wt_renderer_export(wt_renderer *renderer, const wt_vulkan_target *target,
                                     wt_error *error);
 

@@ -84,6 +84,27 @@ void blend_matte(wt_gpu_sum sum, place p, uint plane, uint record) {
         film_at(sum, p, plane + i) = uvec4(own[2u * i], own[2u * i + 1u]);
 }
 
+// The channels' roots, as shares of the power of two above the largest; then that one's exponent.
+uint sketch_of(vec3 color) {
+    color = clamp(color, 0.0, 1e37);
+    uint exponent = (floatBitsToUint(max(max(color.r, color.g), color.b)) >> 23) + 1u;
+    return packUnorm4x8(vec4(sqrt(color / uintBitsToFloat(exponent << 23)), 0.0)) | exponent << 24;
+}
+
+vec3 color_of(uint sketch) {
+    vec3 roots = unpackUnorm4x8(sketch).rgb;
+    return roots * roots * uintBitsToFloat(sketch >> 24 << 23);
+}
+
+// The film has one plane.
+void move_sketch(place p) {
+    wt_u32s sketches = wt_u32s(push.parcel);
+    if (MODE == WT_PARCEL_PACK_SKETCH)
+        sketches.at[p.parcel] = sketch_of(uintBitsToFloat(film_at(push.sums[0], p, 0u).xyz));
+    else
+        film_at(push.sums[0], p, 0u) = uvec4(floatBitsToUint(color_of(sketches.at[p.parcel])), 0u);
+}
+
 void move_pixel(place p) {
     vec3 gap = vec3(0.0);
     if (MODE == WT_PARCEL_BLEND)
@@ -116,6 +137,10 @@ void main() {
         (gl_WorkGroupID.y * WT_PARCEL_ROW_GROUPS + gl_WorkGroupID.x) * WT_PARCEL_GROUP_BLOCKS;
     for (uint i = 0u; i < WT_PARCEL_GROUP_BLOCKS; i++) {
         place p;
-        if (locate(first + i, p)) move_pixel(p);
+        if (!locate(first + i, p)) continue;
+        if (MODE >= WT_PARCEL_PACK_SKETCH)
+            move_sketch(p);
+        else
+            move_pixel(p);
     }
 }

@@ -1,6 +1,7 @@
 // Data goes from one side's `local` buffer to its `post`, and from the other side's `post` to its
 // `local`. The routes differ in what the posts are:
-//   p2p     the member's is the primary's `local`, imported, and the primary has none;
+//   p2p     the member's is the primary's `local`, imported, and the primary has none. On one GPU
+//           there are no posts, and both have the same `local`;
 //   host    both are the same host memory;
 //   staged  each device has its own in host memory, and the host copies between them.
 #include "gpu/bridge.h"
@@ -61,12 +62,14 @@ static wt_status create_local(wt_bridge *bridge, wt_side side, wt_error *error) 
 
 static wt_status build_p2p(wt_bridge *bridge, VkExternalMemoryHandleTypeFlagBits type,
                            wt_error *error) {
+    bool direct = type == VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT;
     end *primary = &bridge->ends[WT_SIDE_PRIMARY], *member = &bridge->ends[WT_SIDE_MEMBER];
     REQUIRE(bridge, fd, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
     WT_TRY(choose_outside(bridge, error));
     WT_TRY(wt_bridge_memory_create_pair(primary->device, member->device, bridge->info.bytes, type,
-                                        &primary->local, &member->post, error));
-    return create_local(bridge, WT_SIDE_MEMBER, error);
+                                        &primary->local, direct ? &member->local : &member->post,
+                                        error));
+    return direct ? WT_OK : create_local(bridge, WT_SIDE_MEMBER, error);
 }
 
 static wt_status build_dma_buf(wt_bridge *bridge, wt_error *error) {
@@ -251,6 +254,7 @@ static wt_status try_route(wt_bridge *bridge, const struct route *route, wt_erro
     WT_TRY(send_pattern(bridge, WT_SIDE_MEMBER, bridge->info.bytes - PATTERN_BYTES, error));
     bridge->info.route = route->kind;
     bridge->info.name = route->name;
+    bridge->info.direct = !bridge->ends[WT_SIDE_MEMBER].post.memory;
     return WT_OK;
 }
 

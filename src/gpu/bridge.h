@@ -20,6 +20,7 @@ typedef struct wt_bridge_info {
     const char *name;   // such as "p2p (dma-buf)"
     char refusals[512]; // why better routes were not taken
     uint64_t bytes;
+    bool direct; // both sides have the same memory, so carrying takes no time
 } wt_bridge_info;
 
 const wt_bridge_info *wt_bridge_get_info(const wt_bridge *bridge);

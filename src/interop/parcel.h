@@ -12,6 +12,9 @@
 #define WT_PARCEL_PACK 0u
 #define WT_PARCEL_UNPACK 1u
 #define WT_PARCEL_BLEND 2u // the parcel has other samples of the same pixels
+// A sketch is the colour alone, in one word a pixel: good to show in 8 bits, and not to add to.
+#define WT_PARCEL_PACK_SKETCH 3u
+#define WT_PARCEL_UNPACK_SKETCH 4u
 
 #define WT_SUM_MEANS 0u   // wt_gpu_film_pixel
 #define WT_SUM_MATTES 1u  // see WT_PLANE_MATTES

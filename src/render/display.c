@@ -55,9 +55,10 @@ static wt_status gather(wt_renderer *renderer, const char *shader, const void *p
 }
 
 // Fills in what the kernel needs to read the renderer's picture.
-static wt_status locate_picture(wt_renderer *renderer, wt_gpu_display *push, wt_error *error) {
+static wt_status locate_picture(wt_renderer *renderer, bool glance, wt_gpu_display *push,
+                                wt_error *error) {
     wt_picture_view view;
-    WT_TRY(wt_picture_finish(renderer, &view, error));
+    WT_TRY((glance ? wt_picture_glance : wt_picture_finish)(renderer, &view, error));
     *push = (wt_gpu_display){.film = view.buffer->address, .size = view.size};
     if (renderer->plan.layers & WT_MODE_TRANSPARENT)
         push->cover = renderer->root.planes[WT_PLANE_COVER];
@@ -89,7 +90,7 @@ static wt_status display(wt_renderer *renderer, wt_gpu_display push, wt_tonemap 
 wt_status wt_renderer_display(wt_renderer *renderer, wt_tonemap tonemap, float exposure,
                               wt_image *image, wt_error *error) {
     wt_gpu_display push;
-    WT_TRY(locate_picture(renderer, &push, error));
+    WT_TRY(locate_picture(renderer, false, &push, error));
     return display(renderer, push, tonemap, exposure, image, error);
 }
 
@@ -112,12 +113,12 @@ static wt_status choose_encoding(VkFormat format, uint32_t *encoding, wt_error *
 wt_status wt_renderer_export(wt_renderer *renderer, const wt_vulkan_target *target,
                              wt_error *error) {
     wt_gpu_display push;
-    WT_TRY(locate_picture(renderer, &push, error));
+    uint32_t encoding;
+    WT_TRY(choose_encoding(target->format, &encoding, error));
+    uint32_t pixel_bytes = encoding == WT_ENCODE_FLOATS ? 16 : encoding == WT_ENCODE_HALVES ? 8 : 4;
+    WT_TRY(locate_picture(renderer, pixel_bytes == 4, &push, error));
     WT_TRY(set_look(&push, target->tonemap, target->exposure, error));
-    WT_TRY(choose_encoding(target->format, &push.encoding, error));
-    uint32_t pixel_bytes = push.encoding == WT_ENCODE_FLOATS   ? 16
-                           : push.encoding == WT_ENCODE_HALVES ? 8
-                                                               : 4;
+    push.encoding = encoding;
     WT_TRY(wt_external_check(target, push.size.x, push.size.y, pixel_bytes, error));
     WT_TRY(
         wt_commands_wait(renderer->commands, error)); // the last export may still read the buffer

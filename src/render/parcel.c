@@ -24,13 +24,18 @@ uint64_t wt_parcel_block_bytes(const wt_renderer *r) {
     return (uint64_t)describe(r, true).planes * WT_BLOCK_SLOTS * sizeof(wt_uvec4);
 }
 
+bool wt_parcel_can_sketch(const wt_renderer *r) {
+    return describe(r, true).planes == 1 && !r->picture.processed;
+}
+
 static wt_kernel_desc kernel_desc(uint32_t mode) {
     return (wt_kernel_desc){.shader = wt_shader_find("parcel"), .constants = {mode}};
 }
 
 wt_status wt_parcel_compile(wt_device *device, wt_error *error) {
-    const wt_kernel_desc descs[] = {kernel_desc(WT_PARCEL_PACK), kernel_desc(WT_PARCEL_UNPACK),
-                                    kernel_desc(WT_PARCEL_BLEND)};
+    const wt_kernel_desc descs[] = {
+        kernel_desc(WT_PARCEL_PACK), kernel_desc(WT_PARCEL_UNPACK), kernel_desc(WT_PARCEL_BLEND),
+        kernel_desc(WT_PARCEL_PACK_SKETCH), kernel_desc(WT_PARCEL_UNPACK_SKETCH)};
     const wt_kernel *kernels[WT_COUNT(descs)];
     return wt_kernels_get(device, descs, WT_COUNT(descs), kernels, error);
 }
@@ -52,7 +57,7 @@ wt_status wt_parcel_record(wt_renderer *r, wt_commands *commands, wt_parcel parc
     wt_commands_push(commands, &push, sizeof push);
     wt_commands_launch(commands, kernel, WT_MIN(groups, WT_PARCEL_ROW_GROUPS),
                        (uint32_t)wt_divide_up(groups, WT_PARCEL_ROW_GROUPS));
-    if (parcel.mode != WT_PARCEL_PACK)
+    if (parcel.mode != WT_PARCEL_PACK && parcel.mode != WT_PARCEL_PACK_SKETCH)
         r->film_is_stale = r->picture.current = r->readback.current = false;
     return WT_OK;
 }

@@ -15,6 +15,9 @@ typedef struct wt_parcel {
 } wt_parcel;
 
 uint64_t wt_parcel_block_bytes(const wt_renderer *renderer);
+// Whether the film is of colour alone, which a sketch can stand for.
+bool wt_parcel_can_sketch(const wt_renderer *renderer);
+enum { WT_SKETCH_BLOCK_BYTES = WT_BLOCK_SLOTS * sizeof(uint32_t) };
 // Compiles the kernels, so that recording need not wait. May run beside the device's other calls.
 wt_status wt_parcel_compile(wt_device *device, wt_error *error);
 wt_status wt_parcel_record(wt_renderer *renderer, wt_commands *commands, wt_parcel parcel,

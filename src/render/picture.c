@@ -137,8 +137,7 @@ void wt_picture_record(wt_renderer *r, const wt_recorder *recorder) {
     if (p->scaler.kind) wt_scaler_record(&p->scaler, recorder, &p->frame, &input);
 }
 
-wt_status wt_picture_finish(wt_renderer *r, wt_picture_view *view, wt_error *error) {
-    WT_TRY(wt_team_settle(r, error));
+static wt_status finish(wt_renderer *r, wt_picture_view *view, wt_error *error) {
     wt_picture *p = &r->picture;
     if (!r->film.address)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "there is no picture before a commit");
@@ -155,6 +154,16 @@ wt_status wt_picture_finish(wt_renderer *r, wt_picture_view *view, wt_error *err
         wt_picture_record(r, &(wt_recorder){.commands = r->commands});
     }
     return wt_commands_run(r->commands, error);
+}
+
+wt_status wt_picture_finish(wt_renderer *r, wt_picture_view *view, wt_error *error) {
+    WT_TRY(wt_team_settle(r, error));
+    return finish(r, view, error);
+}
+
+wt_status wt_picture_glance(wt_renderer *r, wt_picture_view *view, wt_error *error) {
+    WT_TRY(wt_team_glance(r, error));
+    return finish(r, view, error);
 }
 
 void wt_picture_release(wt_picture *picture) {

@@ -46,6 +46,8 @@ typedef struct wt_picture_view {
 const wt_buffer *wt_picture_buffer(const wt_renderer *renderer);
 // Whoever shows or saves the picture gets it here. It costs nothing after a completed render.
 wt_status wt_picture_finish(wt_renderer *renderer, wt_picture_view *view, wt_error *error);
+// The same to show in 8 bits, for which further devices need send less; see wt_team_glance.
+wt_status wt_picture_glance(wt_renderer *renderer, wt_picture_view *view, wt_error *error);
 void wt_picture_release(wt_picture *picture);
 
 #endif

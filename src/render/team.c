@@ -227,7 +227,8 @@ static wt_status render_together(run *t, wt_error *error) {
 }
 
 static wt_status finish(wt_renderer *r, bool settle, wt_error *error) {
-    if (settle || r->picture.processed) WT_TRY(wt_orders_merge(r, false, error));
+    if (settle || r->picture.processed)
+        WT_TRY(r->team->glanced ? wt_orders_glance(r, error) : wt_orders_merge(r, false, error));
     if (!r->picture.processed || !r->stats.samples) return WT_OK;
     return wt_picture_finish(r, &(wt_picture_view){0}, error);
 }
@@ -262,11 +263,20 @@ wt_status wt_team_render(wt_renderer *r, uint32_t samples, wt_progress progress,
     return WT_OK;
 }
 
-wt_status wt_team_settle(wt_renderer *r, wt_error *error) {
+static wt_status gather(wt_renderer *r, bool glance, wt_error *error) {
     if (!wt_team_leads(r) || !r->committed) return WT_OK;
+    r->team->glanced = glance;
     bool open = false;
     WT_FOR_MEMBERS(m, r->team) open |= m->closed < m->posted;
     return open ? persevere(&(run){r, .goal = r->stats.samples}, true, error) : WT_OK;
+}
+
+wt_status wt_team_settle(wt_renderer *r, wt_error *error) {
+    return gather(r, false, error);
+}
+
+wt_status wt_team_glance(wt_renderer *r, wt_error *error) {
+    return gather(r, true, error);
 }
 
 uint64_t wt_team_gpu_bytes(wt_team *team) {

@@ -31,6 +31,9 @@ wt_status wt_team_render(wt_renderer *renderer, uint32_t samples, wt_progress pr
                          wt_error *error);
 // Merges those. Whoever reads or writes the film calls it first, with a team or without.
 wt_status wt_team_settle(wt_renderer *renderer, wt_error *error);
+// The same for a reader that shows 8 bits. It may leave the members' pixels rounded, until the film
+// is settled.
+wt_status wt_team_glance(wt_renderer *renderer, wt_error *error);
 // The film has been replaced by `state`; or, if that is null, it is no plain run of samples any
 // more.
 void wt_team_note_state(wt_renderer *renderer, const void *state);

@@ -125,12 +125,19 @@ static void probe(wt_member *m) {
     m->probed = rate;
 }
 
+static bool sends(const wt_order *o) {
+    return !o->stays || o->sketches;
+}
+
 // As many as the order has batches, if it has few. A long order travels during the next.
-static uint32_t count_pieces(const wt_renderer *r, const wt_stint *stint) {
-    uint32_t room = wt_plan_slots(&r->plan) / WT_BLOCK_SLOTS / stint->samples;
+static uint32_t count_pieces(const wt_member *m, const wt_order *o) {
+    const wt_renderer *r = m->renderer;
+    wt_stint rest = wt_order_rest(o);
+    if (!sends(o) || !rest.samples || wt_bridge_get_info(m->bridge)->direct) return 1;
+    uint32_t room = wt_plan_slots(&r->plan) / WT_BLOCK_SLOTS / rest.samples;
     if (!room || wt_team_needs_whole_pictures(r)) return 1;
-    uint64_t batches = wt_divide_up(stint->blocks, room);
-    return batches <= WT_MAX_PIECES ? (uint32_t)batches : stint->samples == 1 ? WT_MAX_PIECES : 1;
+    uint64_t batches = wt_divide_up(rest.blocks, room);
+    return batches <= WT_MAX_PIECES ? (uint32_t)batches : rest.samples == 1 ? WT_MAX_PIECES : 1;
 }
 
 typedef struct piece {
@@ -141,7 +148,7 @@ typedef struct piece {
 static piece piece_of(const wt_order *o, uint32_t index) {
     uint32_t first = (uint32_t)((uint64_t)o->stint.blocks * index / o->pieces);
     uint32_t count = (uint32_t)((uint64_t)o->stint.blocks * (index + 1) / o->pieces) - first;
-    piece p = {o->stint, o->offset + first * o->block_bytes, count * o->block_bytes};
+    piece p = {wt_order_rest(o), o->offset + first * o->block_bytes, count * o->block_bytes};
     p.stint.first_block += first;
     p.stint.blocks = count;
     return p;
@@ -175,15 +182,16 @@ static wt_status render_pieces(wt_member *m, wt_order *o, wt_error *error) {
     if (o->resumes) {
         WT_TRY(carry(m, WT_SIDE_PRIMARY, o->offset, o->stint.blocks * o->block_bytes, error));
         WT_TRY(submit_parcel(m, r->commands, WT_PARCEL_UNPACK, &o->stint, o->offset, error));
-    } else if (!o->stint.film_samples && !m->film_is_clear) {
+    } else if (!wt_order_rest(o).film_samples && !m->film_is_clear) {
         WT_TRY(wt_parcel_clear_film(r, error));
     }
     m->film_is_clear = false;
     for (uint32_t i = 0; i < o->pieces; i++) {
         piece p = piece_of(o, i);
         WT_TRY(wt_stint_launch(r, &p.stint, &m->list, (wt_progress){is_wanted, o}, error));
-        WT_TRY(submit_parcel(m, m->packs[o - m->orders][i], WT_PARCEL_PACK, &p.stint, p.offset,
-                             error));
+        if (!sends(o)) continue;
+        uint32_t mode = o->sketches ? WT_PARCEL_PACK_SKETCH : WT_PARCEL_PACK;
+        WT_TRY(submit_parcel(m, m->packs[o - m->orders][i], mode, &p.stint, p.offset, error));
         wt_team_lock(m->team);
         o->packed++;
         wt_team_stir(m->team);
@@ -207,7 +215,7 @@ static wt_status fulfil(wt_member *m, wt_order *o, wt_error *error) {
         if (!list.items) return wt_fail_memory(error);
     }
     uint64_t version = team->list_version;
-    o->pieces = count_pieces(r, &o->stint);
+    o->pieces = count_pieces(m, o);
     wt_team_unlock(team);
     wt_status status = list.items ? wt_tile_list_upload(&list, m->device, &m->list, error) : WT_OK;
     free(list.items);
@@ -308,7 +316,8 @@ static void *deliver(void *argument) {
         if (m->carried < m->posted && o->sent < o->packed) {
             send_piece(m, o);
         } else if (m->carried < m->worked) {
-            if (!o->failed && !o->revoked) m->lag_ms = wt_now_ms() - o->rendered_ms;
+            if (!o->failed && !o->revoked && sends(o) && wt_order_rest(o).samples)
+                m->lag_ms = wt_now_ms() - o->rendered_ms;
             m->carried++;
             wt_team_stir(m->team);
         } else {

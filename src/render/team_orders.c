@@ -3,10 +3,13 @@
 
 // A late order is given as long as the primary would need for it, and this much for its transfer.
 static const double GRACE_MS = 0.2, SLOW_BYTES_PER_MS = 2e6;
+// With more, a picture may be smooth enough to show a sketch's rounding.
+enum { MOST_SKETCHED_SAMPLES = 8 };
 
 wt_status wt_team_record_parcel(wt_renderer *r, wt_commands *commands, const wt_bridge *bridge,
                                 wt_side side, uint64_t offset, wt_parcel parcel, wt_error *error) {
-    uint64_t bytes = parcel.blocks * wt_parcel_block_bytes(r);
+    bool sketch = parcel.mode >= WT_PARCEL_PACK_SKETCH;
+    uint64_t bytes = parcel.blocks * (sketch ? WT_SKETCH_BLOCK_BYTES : wt_parcel_block_bytes(r));
     parcel.address = wt_bridge_acquire(bridge, side, commands, offset, bytes);
     WT_TRY(wt_parcel_record(r, commands, parcel, error));
     wt_bridge_release(bridge, side, commands, offset, bytes);
@@ -33,12 +36,51 @@ static wt_status run_parcel(wt_renderer *r, const wt_member *m, const wt_order *
     return WT_OK;
 }
 
-bool wt_orders_fit(const wt_renderer *r, wt_member *m, uint32_t blocks) {
-    if (m->closed < m->posted) blocks += wt_order_at(m, m->closed)->stint.blocks;
-    return blocks * wt_parcel_block_bytes(r) <= wt_bridge_get_info(m->bridge)->bytes;
+// The member's open order, if it has only one and that stays.
+static wt_order *staying_order(wt_member *m) {
+    wt_order *o = wt_order_at(m, m->closed);
+    return m->closed + 1 == m->posted && o->stays ? o : NULL;
 }
 
-wt_status wt_orders_post(wt_renderer *r, wt_member *m, const wt_stint *stint, wt_error *error) {
+bool wt_orders_fit(const wt_renderer *r, wt_member *m, const wt_stint *stint) {
+    const wt_order *o = staying_order(m);
+    if (o)
+        return o->stint.first_block == stint->first_block && o->stint.blocks == stint->blocks &&
+               o->stint.first_sample + o->stint.samples == stint->first_sample;
+    uint32_t open = m->closed < m->posted ? wt_order_at(m, m->closed)->stint.blocks : 0;
+    return (stint->blocks + open) * wt_parcel_block_bytes(r) <=
+           wt_bridge_get_info(m->bridge)->bytes;
+}
+
+// Orders take turns at the bridge's two ends.
+static uint64_t next_offset(const wt_member *m, const wt_order *o) {
+    uint64_t room = wt_bridge_get_info(m->bridge)->bytes;
+    return m->posted % 2 ? room - o->stint.blocks * o->block_bytes : 0;
+}
+
+static void hand_over(wt_member *m, wt_order order) {
+    order.begun_ms = wt_now_ms();
+    wt_team_lock(m->team);
+    m->closed += order.inherited > 0;
+    *wt_order_at(m, m->posted++) = order;
+    wt_team_stir(m->team);
+    wt_team_unlock(m->team);
+}
+
+// An order that takes the place of one that stayed, and adds so many samples.
+static wt_order successor(const wt_renderer *r, wt_member *m, uint32_t samples) {
+    const wt_order *o = staying_order(m);
+    wt_order next = {.stint = o->stint,
+                     .inherited = o->stint.samples,
+                     .pose = o->pose,
+                     .block_bytes = wt_parcel_block_bytes(r)};
+    next.stint.samples += samples;
+    next.offset = next_offset(m, &next);
+    return next;
+}
+
+wt_status wt_orders_post(wt_renderer *r, wt_member *m, const wt_stint *stint, uint32_t enough,
+                         wt_error *error) {
     wt_team *team = r->team;
     const wt_stint *held = &m->held;
     bool holds = held->film_samples == stint->film_samples &&
@@ -49,18 +91,22 @@ wt_status wt_orders_post(wt_renderer *r, wt_member *m, const wt_stint *stint, wt
                       .pose = team->pose,
                       .resumes = stint->film_samples && !holds,
                       .block_bytes = wt_parcel_block_bytes(r)};
-    // Orders take turns at the bridge's two ends.
-    if (m->posted % 2)
-        order.offset = wt_bridge_get_info(m->bridge)->bytes - stint->blocks * order.block_bytes;
+    order.offset = next_offset(m, &order);
+    if (staying_order(m)) {
+        if (!staying_order(m)->shown) m->stall_ms = 0;
+        order = successor(r, m, stint->samples);
+    }
+    // A sketch overwrites the film, so that must hold nothing that a loss would need.
+    order.sketches = team->glanced && !order.blends && !order.stint.film_samples &&
+                     order.stint.samples <= MOST_SKETCHED_SAMPLES && wt_parcel_can_sketch(r);
+    if (order.sketches) order.block_bytes = WT_SKETCH_BLOCK_BYTES;
+    bool unread = !order.blends && m->closed < m->posted;
+    order.stays = order.sketches || (unread && order.stint.samples < enough);
     if (order.resumes) WT_TRY(run_parcel(r, m, &order, WT_PARCEL_PACK, &(double){0}, error));
     m->held = order.blends ? (wt_stint){0} : *stint;
     m->held.film_samples += stint->samples;
     m->slots += wt_stint_slots(stint);
-    order.begun_ms = wt_now_ms();
-    wt_team_lock(team);
-    *wt_order_at(m, m->posted++) = order;
-    wt_team_stir(team);
-    wt_team_unlock(team);
+    hand_over(m, order);
     return WT_OK;
 }
 
@@ -110,23 +156,52 @@ wt_status wt_orders_await(wt_renderer *r, wt_member *m, double *ms, wt_error *er
     return WT_OK;
 }
 
-static wt_status merge_next(wt_renderer *r, wt_member *m, wt_error *error) {
-    double start = wt_now_ms();
+// Asks for the results that have stayed with the member.
+static wt_status call_in(wt_renderer *r, wt_member *m, wt_error *error) {
     if (!arrives(r, m, &m->carried, m->closed)) return take_back(r, m, error);
-    m->stall_ms = wt_now_ms() - start;
-    const wt_order *o = wt_order_at(m, m->closed);
-    double ms;
-    WT_TRY(run_parcel(r, m, o, o->blends ? WT_PARCEL_BLEND : WT_PARCEL_UNPACK, &ms, error));
-    if (o->blends) r->team->unmerged -= o->stint.samples;
-    m->share.merge_ms += ms;
-    m->share.transfers++;
-    m->closed++;
+    hand_over(m, successor(r, m, 0));
     return WT_OK;
 }
 
+// Puts what the oldest open order has sent into the film.
+static wt_status take_in(wt_renderer *r, wt_member *m, wt_error *error) {
+    double start = wt_now_ms();
+    if (!arrives(r, m, &m->carried, m->closed)) return take_back(r, m, error);
+    m->stall_ms = wt_now_ms() - start;
+    wt_order *o = wt_order_at(m, m->closed);
+    uint32_t mode = o->sketches ? WT_PARCEL_UNPACK_SKETCH
+                    : o->blends ? WT_PARCEL_BLEND
+                                : WT_PARCEL_UNPACK;
+    double ms;
+    WT_TRY(run_parcel(r, m, o, mode, &ms, error));
+    if (o->blends) r->team->unmerged -= o->stint.samples;
+    m->share.merge_ms += ms;
+    m->share.transfers++;
+    o->shown = o->sketches;
+    m->closed += !o->sketches;
+    return WT_OK;
+}
+
+static wt_status merge_next(wt_renderer *r, wt_member *m, wt_error *error) {
+    return (staying_order(m) ? call_in : take_in)(r, m, error);
+}
+
 wt_status wt_orders_merge(wt_renderer *r, bool but_latest, wt_error *error) {
+    WT_FOR_MEMBERS(m, r->team) // so that they all send at once
+    if (!but_latest && staying_order(m)) WT_TRY(call_in(r, m, error));
     WT_FOR_MEMBERS(m, r->team)
     while (m->closed + (but_latest && m->active) < m->posted) WT_TRY(merge_next(r, m, error));
+    return WT_OK;
+}
+
+wt_status wt_orders_glance(wt_renderer *r, wt_error *error) {
+    WT_FOR_MEMBERS(m, r->team) {
+        const wt_order *o = staying_order(m);
+        if (!o || !o->sketches)
+            while (m->closed < m->posted) WT_TRY(merge_next(r, m, error));
+        else if (!o->shown)
+            WT_TRY(take_in(r, m, error));
+    }
     return WT_OK;
 }
 

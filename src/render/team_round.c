@@ -7,13 +7,14 @@
 enum {
     TILE_ROUND_SUBMISSIONS = 5,
     SAMPLE_ROUND_SUBMISSIONS = 10, // longer, since only whole samples can even it out
-    LEAST_TILES_EACH = 16
+    LEAST_TILES_EACH = 16,
+    LEAST_SENT_SAMPLES = 8 // while nobody reads the film
 };
 
 // The primary's stint, then one for each member.
 typedef struct deal {
-    uint32_t samples;
-    double speed; // of all together
+    uint32_t samples, longest; // of this round, and of one that no call cuts short
+    double speed;              // of all together
     uint32_t devices;
     wt_stint own, stints[WT_MAX_DEVICES];
 } deal;
@@ -48,12 +49,12 @@ static bool splits_samples(const wt_renderer *r, uint32_t most, uint32_t devices
 }
 
 // The first rounds are short, until the primary has learnt how much a submission holds.
-static uint32_t round_samples(const wt_renderer *r, const deal *d, bool blending, uint32_t most) {
+static uint32_t longest_round(const wt_renderer *r, const deal *d, bool blending) {
     double slots = (double)r->submission_slots * d->speed *
                    (blending ? SAMPLE_ROUND_SUBMISSIONS : TILE_ROUND_SUBMISSIONS);
     double samples =
         WT_MAX(slots / WT_BLOCK_SLOTS / (double)r->team->list.count, blending ? d->devices : 1);
-    return samples * 1.5 > most ? most : (uint32_t)samples;
+    return (uint32_t)WT_MIN(samples, UINT32_MAX);
 }
 
 static void deal_samples(const wt_renderer *r, deal *d) {
@@ -107,6 +108,7 @@ static bool keep_tiles(wt_renderer *r, deal *d) {
     wt_team *team = r->team;
     uint32_t end = (uint32_t)team->list.count;
     double slowest = 0, cost_ms = 0.5;
+    bool in_turns = true; // then any split is as good
     for (uint32_t i = team->count; i-- > 0;) {
         const wt_member *m = &team->members[i];
         if (!m->active) continue;
@@ -114,13 +116,14 @@ static bool keep_tiles(wt_renderer *r, deal *d) {
             m->held.first_block + m->held.blocks != end)
             return false;
         end = m->held.first_block;
+        in_turns &= wt_member_shares_gpu(m);
         slowest = WT_MAX(slowest, m->held.blocks / m->share.speed);
         wt_team_lock(team);
         cost_ms += 4 * m->share.transfer_ms / WT_MAX(m->share.transfers, 1);
         wt_team_unlock(team);
     }
     double excess = WT_MAX(slowest, end) - (double)team->list.count / d->speed;
-    team->debt_ms += excess * WT_BLOCK_SLOTS * d->samples / r->slots_per_ms;
+    if (!in_turns) team->debt_ms += excess * WT_BLOCK_SLOTS * d->samples / r->slots_per_ms;
     if (team->debt_ms > 2 * cost_ms) return false;
     d->own.blocks = end;
     for (uint32_t i = 0; i < team->count; i++) {
@@ -140,7 +143,8 @@ static wt_status plan(wt_renderer *r, uint32_t most, deal *d, wt_error *error) {
         settle |= !m->active && m->closed < m->posted;
     }
     bool blending = splits_samples(r, most, d->devices);
-    d->samples = round_samples(r, d, blending, most);
+    d->longest = longest_round(r, d, blending);
+    d->samples = d->longest * 1.5 > most ? most : d->longest;
     d->own = (wt_stint){0, (uint32_t)team->list.count, wt_renderer_next_index(r), d->samples,
                         r->stats.samples};
     if (blending) {
@@ -155,7 +159,7 @@ static wt_status plan(wt_renderer *r, uint32_t most, deal *d, wt_error *error) {
     WT_FOR_MEMBERS(m, team) {
         const wt_stint *stint = &d->stints[m - team->members];
         m->active &= stint->blocks && stint->samples;
-        settle |= m->active && !wt_orders_fit(r, m, stint->blocks);
+        settle |= m->active && !wt_orders_fit(r, m, stint);
     }
     if (settle) WT_TRY(wt_orders_merge(r, false, error));
     team->blending = blending;
@@ -183,8 +187,9 @@ wt_status wt_round_run(wt_renderer *r, uint32_t most, wt_progress progress, wt_e
     double begun = wt_now_ms(), render_ms = r->stats.render_ms;
     deal d;
     WT_TRY(plan(r, most, &d, error));
+    uint32_t enough = WT_MAX(d.longest, LEAST_SENT_SAMPLES);
     WT_FOR_MEMBERS(m, team)
-    if (m->active) WT_TRY(wt_orders_post(r, m, &d.stints[m - team->members], error));
+    if (m->active) WT_TRY(wt_orders_post(r, m, &d.stints[m - team->members], enough, error));
     r->stats.samples += d.samples;
     if (team->blending) team->unmerged += d.samples - d.own.samples;
 
@@ -204,9 +209,8 @@ wt_status wt_round_run(wt_renderer *r, uint32_t most, wt_progress progress, wt_e
         if (m->active) WT_TRY(wt_orders_await(r, m, &ms, error));
         if (ms == 0) continue;
         wt_team_lock(team);
-        bool hidden =
-            m->seat->gpu != WT_NO_GPU && m->seat->gpu == team->gpu; // behind the primary's turn
-        if (!hidden) ms += read_each ? m->lag_ms : m->stall_ms;
+        // On one GPU, the transfer hides behind the primary's turn.
+        if (!wt_member_shares_gpu(m)) ms += read_each ? m->lag_ms : m->stall_ms;
         wt_roster_measure(m, wt_stint_slots(&d.stints[m - team->members]) / ms / rate);
         wt_team_unlock(team);
     }

@@ -24,7 +24,10 @@ typedef struct wt_change {
 
 // A member's work in one round. It travels in pieces, each while the next is rendered.
 typedef struct wt_order {
-    wt_stint stint;
+    wt_stint stint;         // all that the primary's film lacks once the earlier orders are closed
+    uint32_t inherited;     // its first samples, which orders that stayed have rendered
+    bool stays;             // its results do not travel: the next order takes its place
+    bool sketches, shown;   // but a sketch of them does; and that is in the primary's film
     bool blends;            // it is a range of samples, not of tiles
     bool resumes;           // the tiles' sums so far wait in the primary's end of the bridge
     uint64_t pose;          // the team's count when it was posted
@@ -105,6 +108,7 @@ struct wt_team {
         uint32_t listed;
     } listed_for;
     wt_change change;  // the latest
+    bool glanced;      // the film's latest reader took a sketch
     bool blending;     // the open orders are ranges of samples
     uint32_t unmerged; // their samples
     double debt_ms;    // lost to an uneven split since the tiles were last dealt
@@ -131,6 +135,15 @@ static inline wt_order *wt_order_at(wt_member *m, uint64_t number) {
     return &m->orders[number % WT_OPEN_ORDERS];
 }
 
+// What is left of an order to render.
+static inline wt_stint wt_order_rest(const wt_order *o) {
+    wt_stint rest = o->stint;
+    rest.first_sample += o->inherited;
+    rest.film_samples += o->inherited;
+    rest.samples -= o->inherited;
+    return rest;
+}
+
 static inline void wt_team_lock(wt_team *team) {
     pthread_mutex_lock(&team->lock);
 }
@@ -154,6 +167,10 @@ bool wt_team_needs_whole_pictures(const wt_renderer *renderer);
 wt_status wt_team_record_parcel(wt_renderer *renderer, wt_commands *commands,
                                 const wt_bridge *bridge, wt_side side, uint64_t offset,
                                 wt_parcel parcel, wt_error *error);
+
+static inline bool wt_member_shares_gpu(const wt_member *m) {
+    return m->seat->gpu != WT_NO_GPU && m->seat->gpu == m->team->gpu;
+}
 
 // Whether a member before `end` that is on this GPU has an order to render. Needs the lock.
 bool wt_team_occupies(const wt_team *team, const wt_member *end, uint32_t gpu);
@@ -180,15 +197,18 @@ wt_status wt_round_run(wt_renderer *renderer, uint32_t most, wt_progress progres
 wt_status wt_round_update_list(wt_renderer *renderer, wt_error *error);
 
 // team_orders.c. An order that fails, or is late, is rendered by the primary instead.
+// While nobody reads the film, results stay with the member until they are of `enough` samples.
 wt_status wt_orders_post(wt_renderer *renderer, wt_member *member, const wt_stint *stint,
-                         wt_error *error);
-// Whether the bridge has room for an order of so many blocks beside those that are open.
-bool wt_orders_fit(const wt_renderer *renderer, wt_member *member, uint32_t blocks);
+                         uint32_t enough, wt_error *error);
+// Whether the stint can follow the order that is open, and has room in the bridge beside it.
+bool wt_orders_fit(const wt_renderer *renderer, wt_member *member, const wt_stint *stint);
 // Waits until the member's latest order is rendered. `ms` is how long that took, or 0 if it never
 // was.
 wt_status wt_orders_await(wt_renderer *renderer, wt_member *member, double *ms, wt_error *error);
 // Merges all open orders, but for the latest of each active member if `but_latest`.
 wt_status wt_orders_merge(wt_renderer *renderer, bool but_latest, wt_error *error);
+// The same, but where a sketch was sent it takes that, and leaves the order open.
+wt_status wt_orders_glance(wt_renderer *renderer, wt_error *error);
 // Needs the lock.
 void wt_orders_revoke(wt_team *team);
 
