@@ -3,6 +3,7 @@
 #ifndef WT_MATH_CHUNK_GLSL
 #define WT_MATH_CHUNK_GLSL
 
+// The first is only for an array that the kernel does not write.
 #define wt_chunk_read(array, index) wt_read_uvec4s(array).at[index]
 #define wt_chunk_at(array, index) wt_uvec4s(array).at[index]
 

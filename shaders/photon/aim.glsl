@@ -103,9 +103,10 @@ uint wt_aim_place(wt_gpu_hit hit, wt_contact contact) {
         place =
             wt_triangle_on_line(corners.p1 - corners.p0, corners.p2 - corners.p0, contact.weights);
         uint own = hit.triangle - wt_instance_at(hit.instance).first_triangle;
-        place = wt_line_within(wt_root.caustics.triangle_starts, caster.first_start + own, place);
+        place = wt_line_within(wt_u32s(wt_root.caustics.triangle_starts), caster.first_start + own,
+                               place);
     }
-    return wt_line_within(wt_root.caustics.caster_starts, low, place);
+    return wt_line_within(wt_u32s(wt_root.caustics.caster_starts), low, place);
 }
 
 #endif

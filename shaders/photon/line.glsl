@@ -40,8 +40,9 @@ uint wt_line_choose(wt_read_u32s starts, uint first, uint count, inout uint plac
     return low;
 }
 
-// The inverse: `place` within a part, as a place on the whole line.
-uint wt_line_within(wt_read_u32s starts, uint part, uint place) {
+// The inverse: `place` within a part, as a place on the whole line. The planner calls it while it
+// writes later guides, so `starts` is not read-only.
+uint wt_line_within(wt_u32s starts, uint part, uint place) {
     uint high, low;
     umulExtended(place << 1, starts.at[part + 1u] - starts.at[part], high, low);
     return starts.at[part] + high;
@@ -50,7 +51,7 @@ uint wt_line_within(wt_read_u32s starts, uint part, uint place) {
 // The place that a guide takes to `place`.
 uint wt_guide_back(uint level, uint place) {
     uint bins = wt_root.caustics.bins, width = WT_LINE / bins;
-    return wt_line_within(wt_root.caustics.guides, level * (bins + 1u) + place / width,
+    return wt_line_within(wt_u32s(wt_root.caustics.guides), level * (bins + 1u) + place / width,
                           place % width * bins);
 }
 

@@ -140,7 +140,7 @@ struct wt_estimate {
 };
 
 wt_estimate wt_estimate_load(wt_estimates estimates, uint pixel) {
-    uvec4 chunk = wt_chunk_read(estimates, pixel);
+    uvec4 chunk = wt_chunk_at(estimates, pixel);
     return wt_estimate(wt_shift_unpack(uintBitsToFloat(chunk.xyz << 16), chunk.w),
                        uintBitsToFloat(chunk.xyz & 0xffff0000u));
 }
@@ -166,7 +166,7 @@ vec2 wt_direct_numbers(vec2 u) {
 }
 
 wt_direct wt_direct_load(wt_direct_reservoirs reservoirs, uint pixel) {
-    uvec4 chunk = wt_chunk_read(reservoirs, pixel);
+    uvec4 chunk = wt_chunk_at(reservoirs, pixel);
     return wt_direct(chunk.x, (vec2(chunk.zw & 0x1fffffu) + 0.5) / WT_DIRECT_STEPS,
                      uintBitsToFloat(chunk.y), chunk.z >> 21 & 0x1ffu,
                      chunk.w >> 21 | chunk.z >> 30 << 11);
@@ -221,7 +221,7 @@ struct wt_indirect {
 const float WT_PLACE_STEPS = 16777215.0;
 
 wt_indirect wt_indirect_load(wt_indirect_reservoirs reservoirs, uint pixel) {
-    uvec4 a = wt_chunk_read(reservoirs, 2u * pixel), b = wt_chunk_read(reservoirs, 2u * pixel + 1u);
+    uvec4 a = wt_chunk_at(reservoirs, 2u * pixel), b = wt_chunk_at(reservoirs, 2u * pixel + 1u);
     return wt_indirect(b.w & 0x3ffu, wt_gpu_hit(a.x, a.y),
                        vec2(a.w & 0xffffffu, a.w >> 24 | (b.y & 0xffffu) << 8) / WT_PLACE_STEPS,
                        a.z, uintBitsToFloat(uvec3(b.x << 16, b.xy & 0xffff0000u)),

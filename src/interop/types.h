@@ -17,7 +17,7 @@
 #define wt_address uvec2
 #define WT_STRUCT(name) struct name
 #define WT_BUFFER(name, type, alignment)                                                           \
-    layout(buffer_reference, scalar, buffer_reference_align = alignment) restrict buffer name {    \
+    layout(buffer_reference, scalar, buffer_reference_align = alignment) buffer name {             \
         type at[];                                                                                 \
     }
 #define WT_READ_BUFFER(name, type, alignment)                                                      \
@@ -43,6 +43,8 @@ typedef uint64_t wt_address;
     typedef struct name name;                                                                      \
     struct name
 // Declares `name` as the address of an array of `type`. GLSL reads it as `address.at[index]`.
+// WT_BUFFER promises nothing, since kernels reach one array through several types. WT_READ_BUFFER
+// lets the compiler move and repeat loads: the kernel must not write that array through any type.
 #define WT_BUFFER(name, type, alignment) typedef wt_address name
 #define WT_READ_BUFFER(name, type, alignment) typedef wt_address name
 
