@@ -84,6 +84,19 @@ static void uploads_of_any_size_come_back_whole(void **state) {
     test_check_validation();
 }
 
+static void a_clear_keeps_its_place_among_writes(void **state) {
+    (void)state;
+    wt_buffer buffer;
+    uint32_t words[2] = {1, 2};
+    assert_ok(wt_buffer_upload(test_device(), words, sizeof words, "words", &buffer, &test_error));
+    assert_ok(wt_buffer_clear(&buffer, sizeof words, &test_error));
+    assert_ok(wt_buffer_write(&buffer, 4, words, 4, &test_error));
+    assert_ok(wt_buffer_download(&buffer, words, sizeof words, &test_error));
+    assert_true(words[0] == 0 && words[1] == 1);
+    wt_buffer_release(&buffer);
+    test_check_validation();
+}
+
 static void barriers_order_transfers_launches_and_roots(void **state) {
     (void)state;
     wt_device *device = test_device();
@@ -194,6 +207,7 @@ int main(void) {
         cmocka_unit_test(a_kernel_sees_root_push_and_constants),
         cmocka_unit_test(kernels_are_compiled_once),
         cmocka_unit_test(uploads_of_any_size_come_back_whole),
+        cmocka_unit_test(a_clear_keeps_its_place_among_writes),
         cmocka_unit_test(barriers_order_transfers_launches_and_roots),
         cmocka_unit_test(allocated_bytes_follow_the_buffers),
         cmocka_unit_test(what_is_past_a_limit_is_refused),

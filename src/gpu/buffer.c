@@ -115,8 +115,10 @@ wt_status wt_buffer_write(const wt_buffer *buffer, uint64_t offset, const void *
 
 wt_status wt_buffer_clear(const wt_buffer *buffer, uint64_t bytes, wt_error *error) {
     wt_commands *commands;
+    wt_upload_order(buffer->device);
     WT_TRY(wt_upload_commands(buffer->device, &commands, error));
     wt_commands_fill(commands, buffer, 0, bytes, 0);
+    wt_upload_order(buffer->device);
     return WT_OK;
 }
 

@@ -37,7 +37,7 @@ wt_status wt_buffer_upload(wt_device *device, const void *data, uint64_t bytes, 
 // submission between them must not overlap.
 wt_status wt_buffer_write(const wt_buffer *buffer, uint64_t offset, const void *data,
                           uint64_t bytes, wt_error *error);
-// Fills the first `bytes` with zeros, in the same way.
+// Fills the first `bytes` with zeros, after earlier writes and before later ones.
 wt_status wt_buffer_clear(const wt_buffer *buffer, uint64_t bytes, wt_error *error);
 // Makes a device buffer, which may be zeroed, hold at least `bytes`. If it must move, it keeps its
 // first `kept_bytes` and gets room to grow further.

@@ -1,6 +1,7 @@
 #include "render/stack.h"
 
 #include "base/error.h"
+#include "gpu/upload.h"
 #include "render/renderer.h"
 
 enum { MOST_VIEWS = 256, MOST_PIXELS = 1 << 20 };
@@ -40,5 +41,6 @@ wt_status wt_stack_place(wt_renderer *r, const wt_scene *scene, wt_error *error)
     r->root.camera = cameras[0];
     r->root.stacked_cameras = stack->buffer.address;
     r->root.stacked_height = height;
+    wt_upload_order(r->device); // an earlier commit may have written it too
     return wt_buffer_write(&stack->buffer, 0, cameras, stack->count * sizeof *cameras, error);
 }

@@ -1,6 +1,7 @@
 #include "render/state.h"
 
 #include "base/error.h"
+#include "gpu/upload.h"
 #include "render/aov_layers.h"
 #include "render/parcel.h"
 #include "render/renderer.h"
@@ -41,6 +42,7 @@ wt_status wt_renderer_state_read(wt_renderer *r, void *state, wt_error *error) {
 wt_status wt_renderer_state_write(wt_renderer *r, const void *state, uint32_t samples,
                                   wt_error *error) {
     WT_TRY(wt_team_settle(r, error));
+    wt_upload_order(r->device);
     const char *from = state;
     for (size_t i = 0; i < WT_COUNT(sums); from += sum_bytes(r, i++))
         if (sum_bytes(r, i)) WT_TRY(wt_buffer_write(sum_at(r, i), 0, from, sum_bytes(r, i), error));
