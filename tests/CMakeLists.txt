@@ -44,6 +44,9 @@ foreach(bits 128 512)
     add_test(NAME test_gpu_portable_${bits} COMMAND test_gpu_portable queues*)
     set_property(TEST test_gpu_portable_${bits} PROPERTY ENVIRONMENT LP_NATIVE_VECTOR_WIDTH=${bits})
 endforeach()
+add_test(NAME test_nrc_network_512 COMMAND test_nrc_network)
+set_property(TEST test_nrc_network_512 PROPERTY ENVIRONMENT
+    LP_NATIVE_VECTOR_WIDTH=512 CMOCKA_TEST_FILTER=learns*)
 
 find_package(Python REQUIRED COMPONENTS Interpreter)
 add_test(NAME test_manual COMMAND ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tools/check_manual.py

@@ -217,6 +217,10 @@ static void read_properties(wt_adapter *adapter, extension_set has) {
     if (operations & ~v11.subgroupSupportedOperations)
         lack(adapter, "subgroup ballot, vote, shuffle and arithmetic");
     if (v13.maxSubgroupSize > WT_MAX_MATRIX_SUBGROUP) adapter->has_matrices = false;
+    // lavapipe offers sides of 8 to wider subgroups too, but its compiler takes a side to be as
+    // long as the subgroup, and crashes.
+    if (v12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && v11.subgroupSize != 8)
+        adapter->has_matrices = false;
     adapter->largest_buffer_bytes = WT_MIN(v11.maxMemoryAllocationSize, v13.maxBufferSize);
     read_promises(adapter, &v12);
     adapter->max_textures = texture_limit(&v12, info->type);
