@@ -21,6 +21,7 @@ add_compile_options($<$<CONFIG:>:-O2>) # a project that names no build type stil
 
 include(cmake/environment.cmake)
 include(cmake/bundle.cmake)
+include(cmake/sanitize.cmake)
 
 # The tests link these objects directly, so they reach what the shared library hides.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cpp)

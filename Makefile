@@ -5,6 +5,7 @@
 #   make package  build/wavetrace-VERSION-linux-x86_64.tar.xz, which runs from any folder
 #   make install  the same files, under PREFIX (/usr/local)
 #   make test     builds and runs the tests
+#   make test-asan, make test-tsan  the tests under sanitizers; TESTS=REGEX chooses among them
 #   make test-install  uses the archive, FetchContent and the wheel from outside the checkout
 #   make lint     checks format and style; FILES='a.c b.py' checks only those
 #   make format   formats the same files in place
@@ -31,7 +32,8 @@ C_FILES = $(filter %.c %.cpp,$(FILES))
 FORMATTED = $(C_FILES) $(filter %.h %.hpp %.glsl %.comp %.rgen %.rmiss %.rchit %.rahit %.rint,$(FILES))
 PYTHON_FILES = $(filter %.py,$(FILES))
 
-.PHONY: all demo package install test test-install everything linters lint format configure clean
+.PHONY: all demo package install test test-asan test-tsan test-install everything linters lint \
+    format configure clean
 .NOTPARALLEL:
 
 all: configure
@@ -52,6 +54,13 @@ everything: configure
 
 test: everything
 	@ctest --test-dir build -j '$(JOBS)' --output-on-failure --no-tests=error
+
+test-asan test-tsan: test-%: $(ENV_READY)
+	@cmake -S . -B build/$* -G Ninja -DWT_SANITIZE=$* --log-level=WARNING \
+	    -DCMAKE_PREFIX_PATH='$(ENV_PATH)' -DWT_CREATE_ENVIRONMENT=OFF $(CMAKE_FLAGS)
+	@cmake --build build/$* -j '$(JOBS)'
+	@tests/sanitize/run build/$* ctest --test-dir build/$* -j '$(JOBS)' -R '$(or $(TESTS),.)' \
+	    --output-on-failure --no-tests=error
 
 test-install: all
 	@tests/install/run.sh build

@@ -44,10 +44,15 @@ endif()
 
 if(WT_BUILD_TESTS)
     add_test(NAME test_python
-        COMMAND ${Python_EXECUTABLE} -B -m pytest -q -rs -p no:cacheprovider
+        COMMAND ${Python_EXECUTABLE} -B -m pytest -q -rs -s -p no:cacheprovider
                 ${CMAKE_CURRENT_SOURCE_DIR}/tests)
     set_property(TEST test_python PROPERTY COST 20)
     set_property(TEST test_python PROPERTY ENVIRONMENT
         PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR} XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache
         GALLIVM_PERF=nopt WAVETRACE=$<TARGET_FILE:wavetrace_cli>)
+    wt_validate_test(test_python)
+    if(WT_SANITIZE) # Python itself frees little at its end
+        set_property(TEST test_python APPEND PROPERTY ENVIRONMENT
+            LD_PRELOAD=${WT_SANITIZER_PRELOAD} LSAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc)
+    endif()
 endif()

@@ -39,7 +39,7 @@ static void a_job_gives_the_bits_of_render(void **state) {
                                                        "true}\r\n"
                                                        "{'scene': 'a.gltf', 'output': '3_#.exr', "
                                                        "'frames': [1, 2], 'aov': ['depth']}");
-    program_run(0, BATCH " --jobs 3 --validation");
+    program_run(0, BATCH " --jobs 3");
     program_said("3 jobs: 3 rendered, 0 skipped, 0 failed");
     assert_near(program_number(program_json("1.json"), "spp"), 2, 0);
     program_run(0, "render a.gltf -o r.png --size 16x16 --spp 2 --seed 7");

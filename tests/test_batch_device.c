@@ -61,8 +61,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char said[4096];
 
 static void note(void *user, wt_log_level level, const char *message) {
-    (void)user;
     if (level == WT_LOG_NOTICE) return;
+    if (strstr(message, "validation: ")) test_device_desc().log.write(user, level, message);
     pthread_mutex_lock(&lock);
     snprintf(said + strlen(said), sizeof said - strlen(said), "%s\n", message);
     pthread_mutex_unlock(&lock);
@@ -72,6 +72,7 @@ static wt_options batch_options(uint32_t lanes) {
     wt_options options = wt_options_defaults(WT_COMMAND_BATCH);
     options.device = devices ? NULL : test_device_desc().select;
     options.group.devices = devices;
+    options.validation = test_device_desc().validation;
     options.samples = 1;
     options.parallel_jobs = lanes;
     options.journal = "none";

@@ -114,8 +114,10 @@ static void ctrl_c_saves_the_samples_so_far(void **state) {
 static void stats_hold_the_contracts_keys(void **state) {
     (void)state;
     program_write_scene("a.gltf", PROGRAM_LAMP, PROGRAM_CAMERA ", 'extensionsUsed': ['ACME_fog']");
+    program_validates = false; // so that it ends as it does for users, with nothing released
     program_run(0, "render a.gltf -o a.png --size 8x4 --spp 3 --bounces 0 --exposure -2 "
-                   "--traversal compute --schedule wavefront --stats s.json --validation");
+                   "--traversal compute --schedule wavefront --stats s.json");
+    program_validates = true;
     program_said("ACME_fog");
     assert_null(strchr(program_err, '\r')); // no bar without a terminal
     const json_t *stats = program_json("s.json");

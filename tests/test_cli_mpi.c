@@ -58,8 +58,7 @@ static void ranks_share_a_pictures_samples(void **state) {
     double rays = program_number(program_json("whole.json"), "rays");
     for (int ranks = 1; ranks <= 3; ranks++) {
         use_ranks(ranks);
-        program_run(0, RENDER "--spp 301 --sample-offset 5 -o a.pfm --stats a.json --mpi "
-                              "--validation");
+        program_run(0, RENDER "--spp 301 --sample-offset 5 -o a.pfm --stats a.json --mpi");
         expect_the_whole_picture();
         assert_int_equal(program_number(program_json("a.json"), "spp"), 301);
         assert_int_equal(program_number(program_json("a.json"), "rays"), rays);

@@ -24,6 +24,7 @@ static wt_device_desc desc_for(const char *select, heard *lines) {
     wt_device_desc desc = wt_device_defaults();
     desc.select = select;
     desc.cache_directory = "";
+    desc.validation = test_device_desc().validation;
     desc.log = (wt_log){listen_to, lines};
     return desc;
 }

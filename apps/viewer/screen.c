@@ -51,11 +51,14 @@ static wt_status create_instance(screen *s, bool validation, wt_error *error) {
     if (count && offers_extension(NULL, VK_EXT_SWAPCHAIN_COLOR_SPACE_EXTENSION_NAME))
         extensions[count++] = VK_EXT_SWAPCHAIN_COLOR_SPACE_EXTENSION_NAME;
     if (validation) extensions[count++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
-    VkLayerSettingsCreateInfoEXT settings = {
-        .sType = VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT,
-        .settingCount = 1,
-        .pSettings = &(VkLayerSettingEXT){layer, "validate_sync", VK_LAYER_SETTING_TYPE_BOOL32_EXT,
-                                          1, &(VkBool32){VK_TRUE}}};
+    VkBool32 on = VK_TRUE;
+    VkLayerSettingEXT switches[] = {
+        {layer, "validate_sync", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &on},
+        {layer, "syncval_shader_accesses_heuristic", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &on}};
+    VkLayerSettingsCreateInfoEXT settings = {.sType =
+                                                 VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT,
+                                             .settingCount = COUNT(switches),
+                                             .pSettings = switches};
     VkInstanceCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
         .pNext = validation ? &settings : NULL,

@@ -9,7 +9,8 @@
 // The cores that this process may use.
 uint32_t wt_thread_count(void);
 
-// Starts a thread that blocks every signal, so that those reach the application's own threads.
+// Starts a thread that blocks all signals but faults, so that they reach the application's own
+// threads.
 bool wt_thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument);
 
 // Calls `body` on consecutive ranges of `grain` items (the last may be shorter) that cover

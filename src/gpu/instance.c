@@ -14,8 +14,8 @@ static VKAPI_ATTR VkBool32 VKAPI_CALL forward_message(
     VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT types,
     const VkDebugUtilsMessengerCallbackDataEXT *data, void *log) {
     (void)severity, (void)types;
-    wt_log_write(*(wt_log *)log, WT_LOG_ERROR, "%s: %s",
-                 data->pMessageIdName ? data->pMessageIdName : "validation", data->pMessage);
+    wt_log_write(*(wt_log *)log, WT_LOG_ERROR, "validation: %s: %s",
+                 data->pMessageIdName ? data->pMessageIdName : "", data->pMessage);
     return VK_FALSE;
 }
 
@@ -73,12 +73,15 @@ wt_status wt_instance_create(wt_drivers drivers, wt_log *validation, wt_instance
 
     const char *layer = validation_layer;
     VkBool32 on = VK_TRUE;
-    VkLayerSettingEXT setting = {layer, "validate_sync", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &on};
+    VkLayerSettingEXT switches[] = {
+        {layer, "validate_sync", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &on},
+        // Without this, what a shader reads through a descriptor counts as no access.
+        {layer, "syncval_shader_accesses_heuristic", VK_LAYER_SETTING_TYPE_BOOL32_EXT, 1, &on}};
     VkLayerSettingsCreateInfoEXT settings = {.sType =
                                                  VK_STRUCTURE_TYPE_LAYER_SETTINGS_CREATE_INFO_EXT,
                                              .pNext = info.pNext,
-                                             .settingCount = 1,
-                                             .pSettings = &setting};
+                                             .settingCount = WT_COUNT(switches),
+                                             .pSettings = switches};
     if (validation) {
         // The loader takes a folder of layers only from the environment.
         char layers[PATH_MAX];

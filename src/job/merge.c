@@ -168,6 +168,7 @@ static wt_status save_display(const merging *m, wt_error *error) {
     wt_device_desc desc = wt_device_defaults();
     desc.select = options->device;
     desc.traversal = WT_TRAVERSAL_COMPUTE;
+    desc.validation = options->validation;
     desc.log = options->load.log;
     wt_device *device;
     WT_TRY(wt_device_create(&desc, &device, error));

@@ -262,7 +262,7 @@ static const wt_option table[] = {
         "The devices that a picture waits for; others join when ready and fast enough"),
     ROW("mpi", DEVICE, ONE_JOB | BATCH, FLAG(mpi),
         "Share the work with the other ranks that mpirun or srun has started"),
-    ROW("validation", DEVICE, TRACE | FIT, FLAG(validation),
+    ROW("validation", DEVICE, TRACE | MERGE | FIT, FLAG(validation),
         "Run under Vulkan's validation layer, and fail on any message"),
 
     ROW("runs", BENCH, BENCH, NUMBER(runs, "N", 1, 100000), "Timed frames a row"),

@@ -1,5 +1,6 @@
 // Runs the built `wavetrace`, and makes and reads its files.
 #include "support/program.h"
+#include "support/gpu.h"
 #include "wavetrace/image_file.h"
 
 #include <fcntl.h>
@@ -16,6 +17,19 @@ enum { MOST_ARGUMENTS = 64, MOST_OUTPUT = 1 << 16, TIME_LIMIT_SECONDS = 600 };
 static char out_text[MOST_OUTPUT], err_text[MOST_OUTPUT];
 const char *program_launcher = "";
 char *program_out = out_text, *program_err = err_text;
+bool program_validates = true;
+
+static bool opens_a_device(const char *command) {
+    static const char *const commands[] = {"render", "view", "bench", "batch", "merge", "fit"};
+    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+        if (strcmp(command, commands[i]) == 0) return true;
+    return false;
+}
+
+// The exit status would not show it where the program is meant to fail.
+static void check_validation(void) {
+    if (strstr(err_text, "validation: ")) fail_msg("the validation layer spoke:\n%s", err_text);
+}
 
 // Runs in the child. The program lies in bin/ beside the tests' folder.
 static void become_program(const char *arguments) {
@@ -29,8 +43,10 @@ static void become_program(const char *arguments) {
     int count = 0;
     for (char *word = strtok(launcher, "|"); word; word = strtok(NULL, "|")) argv[count++] = word;
     argv[count++] = path;
-    for (int i = count; i + 1 < MOST_ARGUMENTS; i++)
-        argv[i] = strtok(i == count ? words : NULL, " ");
+    char *command = argv[count++] = strtok(words, " ");
+    if (command && opens_a_device(command) && program_validates && test_device_desc().validation)
+        argv[count++] = "--validation";
+    while (count + 1 < MOST_ARGUMENTS) argv[count++] = strtok(NULL, " ");
     alarm(TIME_LIMIT_SECONDS);
     execv(argv[0], argv);
     _exit(127);
@@ -62,6 +78,7 @@ static void run(int status, const char *arguments, const int ends[2], const char
     rewind(out);
     out_text[fread(out_text, 1, MOST_OUTPUT - 1, out)] = '\0';
     fclose(out);
+    check_validation();
     if (!WIFEXITED(result) || WEXITSTATUS(result) != status)
         fail_msg("`wavetrace %s` gave status %d and signal %d, not status %d:\n%s", arguments,
                  WEXITSTATUS(result), WTERMSIG(result), status, err_text);
@@ -89,12 +106,15 @@ void program_interrupt(int status, const char *arguments, const char *cue) {
     run(status, arguments, ends, cue);
 }
 
+static FILE *started_messages; // of every program that program_start has started
+
 int program_start(const char *arguments) {
+    if (!started_messages) started_messages = tmpfile();
+    assert_non_null(started_messages);
     pid_t child = fork();
     assert_true(child >= 0);
     if (child == 0) {
-        int nowhere = open("/dev/null", O_WRONLY);
-        if (nowhere < 0 || dup2(nowhere, STDERR_FILENO) < 0) _exit(127);
+        if (dup2(fileno(started_messages), STDERR_FILENO) < 0) _exit(127);
         become_program(arguments);
     }
     return child;
@@ -104,6 +124,10 @@ int program_stop(int process, int signal_number) {
     int result;
     assert_int_equal(kill(process, signal_number), 0);
     assert_int_equal(waitpid(process, &result, 0), process);
+    ssize_t length = pread(fileno(started_messages), err_text, MOST_OUTPUT - 1, 0);
+    assert_true(length >= 0);
+    err_text[length] = '\0';
+    check_validation();
     return WIFEXITED(result) ? WEXITSTATUS(result) : -1;
 }
 

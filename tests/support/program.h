@@ -13,6 +13,9 @@ extern char *program_out, *program_err;
 
 // The command that starts the program, with | between its words; empty for none.
 extern const char *program_launcher;
+// While this is set, as at first, a command that opens a device gets --validation, and a message of
+// the layer fails the test.
+extern bool program_validates;
 
 // Splits `arguments` at spaces, and fails the test unless the program exits with `status`.
 void program_run(int status, const char *arguments);
@@ -20,7 +23,7 @@ void program_run(int status, const char *arguments);
 void program_run_unheard(int status, const char *arguments);
 // The same with a terminal as the standard error, on which Ctrl-C is typed once it shows `cue`.
 void program_interrupt(int status, const char *arguments, const char *cue);
-// Starts the program with its messages discarded. The second call sends it a signal, and returns
+// Starts the program and does not wait. The second call sends it a signal, and returns
 // its exit status, or -1 if the signal killed it.
 int program_start(const char *arguments);
 int program_stop(int process, int signal_number);

@@ -1,5 +1,7 @@
 #include "desktop.h"
 
+#include "support/gpu.h"
+
 #include <fcntl.h>
 #include <limits.h>
 #include <netinet/in.h>
@@ -25,6 +27,7 @@ void desktop_isolate(const char *video_driver) {
     *strrchr(folder, '/') = '\0';
     snprintf(text, sizeof text, "%s/../bin:%s", folder, getenv("PATH"));
     setenv("PATH", text, 1);
+    setenv("VALIDATION", test_device_desc().validation ? "--validation" : "", 1);
     setenv("SDL_VIDEO_DRIVER", video_driver, 1);
     setenv("DBUS_SESSION_BUS_ADDRESS", "disabled:", 1);
     setenv("DBUS_SYSTEM_BUS_ADDRESS", "disabled:", 1);
@@ -142,9 +145,7 @@ void desktop_wait(int tries, const char *what) {
 
 void viewer_open(const char *arguments) {
     char line[1024];
-    const char *validation = getenv("WT_TEST_VALIDATION");
-    snprintf(line, sizeof line, "exec wavetrace view %s %s", arguments,
-             validation && strcmp(validation, "0") == 0 ? "" : "--validation");
+    snprintf(line, sizeof line, "exec wavetrace view %s $VALIDATION", arguments);
     int log = open("viewer.log", O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     assert_true(log >= 0);
     viewer = spawn(line, log);

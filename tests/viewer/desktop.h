@@ -17,8 +17,8 @@ int desktop_stop(void **state);
 int desktop_leave(void **state);
 #define desktop_test(test) cmocka_unit_test_setup_teardown(test, scratch_enter, desktop_leave)
 
-// Runs a line of the shell, with the built `wavetrace` on the path. Fails the test if that does.
-// What it printed lasts until the next call.
+// Runs a line of the shell, with the built `wavetrace` on the path and its option for validation
+// in $VALIDATION. Fails the test if the line does. What it printed lasts until the next call.
 __attribute__((format(printf, 1, 2))) const char *shell(const char *format, ...);
 
 // Starts `wavetrace view` under the validation layer, and puts its window at the screen's corner.

@@ -178,12 +178,13 @@ static void play(void *user) {
 
 static atomic_bool closed;
 
-static int prompt(void *user) {
+// Not one of SDL's threads, which cannot be joined once the viewer has ended SDL.
+static void *prompt(void *user) {
     while (!closed) {
         if (SDL_WasInit(SDL_INIT_GAMEPAD)) SDL_RunOnMainThread(play, user, false);
         SDL_Delay(50);
     }
-    return 0;
+    return NULL;
 }
 
 static void test_drop_and_gamepad(void **state) {
@@ -195,15 +196,16 @@ static void test_drop_and_gamepad(void **state) {
     options.render.width = options.render.height = 64;
     options.render.aovs = 1u << WT_AOV_DEPTH;
     options.samples = 1;
-    options.validation = true;
+    options.validation = test_device_desc().validation;
     options.view.screenshot = "last.pfm";
     setenv("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1", 1);
     player p = {0};
-    SDL_Thread *thread = SDL_CreateThread(prompt, "player", &p);
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, prompt, &p), 0);
     alarm(600);
     wt_status status = wavetrace_view(NULL, &options, (wt_log){hear, NULL}, &test_error);
     closed = true;
-    SDL_WaitThread(thread, NULL);
+    pthread_join(thread, NULL);
     assert_ok(status);
     assert_int_equal(errors, 0);
     assert_near(program_pixel(program_picture("last.pfm"), 0, 0, 1), 2, 1e-3);

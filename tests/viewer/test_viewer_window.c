@@ -35,7 +35,7 @@ static bool screen_shows(const wt_image *picture, int tolerance) {
 // Runs the copied command in a shell, and compares its picture with the window, bar the interface.
 static const char *assert_command_gives_view(void) {
     const char *command = viewer_copy();
-    shell("rm -f ./*-render.png && %s && mv ./*-render.png expected.png", command);
+    shell("rm -f ./*-render.png && %s $VALIDATION && mv ./*-render.png expected.png", command);
     const wt_image *expected = program_picture("expected.png");
     xdotool("key Escape Tab");
     await(title_has(" - wavetrace") && !title_has("rendering") && screen_shows(expected, 0));
@@ -303,7 +303,7 @@ static void test_animation_and_path(void **state) {
     shell("cp walk-*-path.json path.json");
     size_t last = json_array_size(program_json("path.json")) - 1;
     assert_true(last >= 1);
-    shell("%s", command);
+    shell("%s $VALIDATION", command);
     snprintf(command, sizeof command, "walk-%04zu.png", last);
     const wt_image *end = program_picture(command);
     xdotool("key Escape Tab");
@@ -332,7 +332,7 @@ static void test_high_density(void **state) {
 static void test_scripts(void **state) {
     (void)state;
     write_room("room.gltf");
-    const char *common = "room.gltf --size 64x48 --env 1,1,1";
+    const char *common = "room.gltf --size 64x48 --env 1,1,1 $VALIDATION";
     shell("wavetrace view %s --quit-after 3 --screenshot view.pfm", common);
     shell("wavetrace render %s --spp 3 -o render.pfm && cmp view.pfm render.pfm", common);
     shell("wavetrace view %s --spp 3 --quit-after 99 --screenshot two.pfm --devices 0,0 "
