@@ -27,6 +27,14 @@ static int enter(void **state) {
 
 #define batch_test(test) cmocka_unit_test_setup_teardown(test, enter, scratch_leave)
 
+static void an_array_of_jobs_gets_one_message(void **state) {
+    (void)state;
+    write_jobs("\n [\n" JOB("1.png", "") "]");
+    program_run(1, BATCH);
+    program_said("it is a JSON array; write one object a line");
+    assert_null(strstr(program_err, "not JSON"));
+}
+
 static void a_job_gives_the_bits_of_render(void **state) {
     (void)state;
     program_write_scene("b.gltf", "{'pbrMetallicRoughness': {'roughnessFactor': 0.4}}", "");
@@ -36,7 +44,7 @@ static void a_job_gives_the_bits_of_render(void **state) {
                                                        "{'scene': 'b.gltf', 'output': '2 %s.pfm', "
                                                        "'size': [24, 8], 'spp': '5', 'subscene': "
                                                        "0, 'look_from': [0.1, 1, 3], 'strict': "
-                                                       "true}\r\n"
+                                                       "true}\r"
                                                        "{'scene': 'a.gltf', 'output': '3_#.exr', "
                                                        "'frames': [1, 2], 'aov': ['depth']}");
     program_run(0, BATCH " --jobs 3");
@@ -205,7 +213,8 @@ static void an_interrupted_batch_keeps_its_finished_jobs(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {batch_test(a_job_gives_the_bits_of_render),
+    const struct CMUnitTest tests[] = {batch_test(an_array_of_jobs_gets_one_message),
+                                       batch_test(a_job_gives_the_bits_of_render),
                                        batch_test(a_bad_job_is_named_and_the_rest_go_on),
                                        batch_test(no_job_replaces_the_labels_or_frames_of_another),
                                        batch_test(a_second_run_renders_only_what_changed),

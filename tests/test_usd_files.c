@@ -104,6 +104,10 @@ static void names_are_read_as_people_save_them(void **state) {
     assert_int_equal(wt_scene_count(model_scene).instances, 1);
     assert_ok(model_load("crlf.usda", "\xef\xbb\xbf#usda 1.0\r\ndef Cube \"A\"\r\n{\r\n}\r\n"));
     assert_int_equal(wt_scene_count(model_scene).instances, 1);
+    assert_fails(model_load("cr.usda", "#usda 1.0\rdef Cube \"A\"\r{\r}\r"), WT_ERROR_INVALID_DATA,
+                 "carriage returns alone");
+    assert_fails(usd_load("", "def 'A' (references = @cr.usda@</A>) {}"), WT_ERROR_INVALID_DATA,
+                 "cr.usda: its lines end in");
 }
 
 static void an_open_asset_does_not_hide_a_changed_layer(void **state) {

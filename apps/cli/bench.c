@@ -217,7 +217,7 @@ static wt_status run_scenes(bench *b, const variant *variants, size_t count, wt_
             continue;
         }
         if (session_await_device(s, error) != WT_OK) return error->status;
-        if (!headed) print_table_head(wt_device_get_info(s->device));
+        if (!headed) print_table_head(wt_device_get_info(s->device), variants, count);
         headed = true;
         for (size_t v = 0; v < count; v++) run_variant(b, s->scenes[i], &variants[v]);
     }

@@ -25,7 +25,8 @@ typedef struct bench_row {
 } bench_row;
 
 // bench_table.c. Each prints to the standard output.
-void print_table_head(const wt_device_info *device);
+// The table has a column for each stage that one of the variants may run.
+void print_table_head(const wt_device_info *device, const variant *variants, size_t count);
 void print_table_row(const bench_row *row);
 // Geometric means over the scenes, for the rows that all of them have.
 void print_table_means(json_t *rows, size_t scene_count);

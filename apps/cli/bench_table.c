@@ -7,6 +7,8 @@
 
 enum { SCENE_WIDTH = 18 };
 
+static bool has_column[WT_STAGE_COUNT];
+
 static double rays_per_second(const wt_render_stats *stats) {
     return stats->render_ms > 0 ? (double)stats->rays / stats->render_ms * 1e3 : 0;
 }
@@ -16,13 +18,33 @@ static int stage_width(wt_stage stage) {
     return length > 7 ? length : 7;
 }
 
-void print_table_head(const wt_device_info *device) {
+static bool may_run(const wt_options *options, wt_stage stage) {
+    const wt_render_settings s = wt_options_settings(options);
+    switch (stage) {
+    case WT_STAGE_DENOISE: return s.temporal_denoiser;
+    case WT_STAGE_SCALE:
+        return s.temporal_denoiser || s.scaler == WT_SCALER_TEMPORAL || s.render_scale < 1;
+    case WT_STAGE_NRC_PATHS:
+    case WT_STAGE_NRC_TRAIN:
+    case WT_STAGE_NRC_QUERY: return s.nrc;
+    case WT_STAGE_PHOTONS: return s.caustics != WT_CAUSTICS_OFF;
+    case WT_STAGE_RESTIR_SHIFT:
+    case WT_STAGE_RESTIR_RAYS:
+    case WT_STAGE_RESTIR_MERGE: return s.restir;
+    default: return true;
+    }
+}
+
+void print_table_head(const wt_device_info *device, const variant *variants, size_t count) {
     printf("%s, %s. GPU milliseconds a frame; stages are timed apart, with no overlap.\n",
            device->name, device->driver);
     printf("%-*s %-9s %-9s %-10s %9s %8s %8s %10s", SCENE_WIDTH, "scene", "size", "traversal",
            "schedule", "ms", "Mrays/s", "queue MB", "mean");
-    for (wt_stage stage = 0; stage < WT_STAGE_COUNT; stage++)
-        printf(" %*s", stage_width(stage), wt_stage_name(stage));
+    for (wt_stage stage = 0; stage < WT_STAGE_COUNT; stage++) {
+        for (size_t i = 0; i < count; i++)
+            has_column[stage] |= may_run(&variants[i].options, stage);
+        if (has_column[stage]) printf(" %*s", stage_width(stage), wt_stage_name(stage));
+    }
     printf("  variant\n");
 }
 
@@ -67,11 +89,13 @@ void print_table_row(const bench_row *row) {
            choice_name("traversal", stats->traversal), choice_name("schedule", stats->schedule),
            stats->render_ms, rays_per_second(stats) * 1e-6, (double)stats->queue_bytes * 1e-6,
            row->mean);
-    for (wt_stage stage = 0; stage < WT_STAGE_COUNT; stage++)
+    for (wt_stage stage = 0; stage < WT_STAGE_COUNT; stage++) {
+        if (!has_column[stage]) continue;
         if (stats->stage_ms[stage] > 0)
             printf(" %*.2f", stage_width(stage), stats->stage_ms[stage]);
         else
             printf(" %*s", stage_width(stage), "-");
+    }
     printf("%s%s\n", *row->variant ? "  " : "", row->variant);
     bool any = false;
     for (wt_stage stage = 0; stage < WT_STAGE_COUNT; stage++) {

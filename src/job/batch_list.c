@@ -10,7 +10,10 @@ enum { MAX_LINE_BYTES = 1 << 16, MAX_JOBS = 10000000 };
 static wt_status keep_line(wt_batch_lines *lines, const char *text, size_t length, size_t number,
                            wt_error *error) {
     size_t mark = length >= 3 && !memcmp(text, "\xef\xbb\xbf", 3) ? 3 : 0;
-    if (mark + strspn(text + mark, " \t\r") == length) return WT_OK;
+    if (mark + strspn(text + mark, " \t") == length) return WT_OK;
+    if (!lines->count && text[mark + strspn(text + mark, " \t")] == '[')
+        return wt_fail(error, WT_ERROR_INVALID_DATA,
+                       "it is a JSON array; write one object a line, as `jq -c '.[]'` does");
     if (lines->count == MAX_JOBS)
         return wt_fail(error, WT_ERROR_LIMIT, "it has more than %d jobs", MAX_JOBS);
     if (!wt_array_reserve(lines, lines->count + 1)) return wt_fail_memory(error);
@@ -25,12 +28,13 @@ static wt_status read_lines(FILE *file, wt_batch_lines *lines, wt_error *error) 
     int c = 0;
     for (size_t number = 1; c != EOF; number++) {
         size_t length = 0;
-        while ((c = getc_unlocked(file)) != EOF && c != '\n') {
+        while ((c = getc_unlocked(file)) != EOF && c != '\n' && c != '\r') {
             if (length == MAX_LINE_BYTES)
                 return wt_fail(error, WT_ERROR_LIMIT, "line %zu is longer than %d bytes", number,
                                MAX_LINE_BYTES);
             text[length++] = (char)c;
         }
+        if (c == '\r' && (c = getc_unlocked(file)) != '\n' && c != EOF) ungetc(c, file);
         if (ferror(file)) return wt_fail(error, WT_ERROR_IO, "cannot read: %m");
         text[length] = '\0';
         if (number == 1 && !strncmp(text, "\xff\xfe", 2))

@@ -12,6 +12,23 @@ static void close_file(void *owner) {
     free(owner);
 }
 
+// OpenUSD refuses a text layer that starts with a byte order mark.
+static size_t mark_bytes(const wt_file *file) {
+    return file->size >= 3 && memcmp(file->bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
+// With no line feeds, OpenUSD would take a whole text layer for its first line's comment.
+static wt_status check_line_ends(const wt_file *file, wt_error *error) {
+    size_t start = mark_bytes(file);
+    const uint8_t *text = file->bytes;
+    if (file->size < start + 5 || memcmp(text + start, "#usda", 5) != 0) return WT_OK;
+    for (size_t i = start + 1; i < file->size && text[i] != '\n'; i++)
+        if (text[i - 1] == '\r' && text[i] != '\r')
+            return wt_fail(error, WT_ERROR_INVALID_DATA,
+                           "its lines end in carriage returns alone; save it with line feeds");
+    return WT_OK;
+}
+
 static wt_status open_file(void *user, const char *from, const char *reference, bool layer,
                            wt_usd_file *out, wt_error *error) {
     wt_import *import = ((wt_usd *)user)->import;
@@ -21,8 +38,9 @@ static wt_status open_file(void *user, const char *from, const char *reference, 
         reference ? wt_import_open(import, from ? &(wt_file){.path = (char *)from} : NULL,
                                    reference, layer ? WT_FILE_SCENE : WT_FILE_IMAGE, file, error)
                   : wt_file_open(import->file.path, file, error);
-    // OpenUSD refuses a text layer that starts with a byte order mark.
-    size_t mark = layer && file->size >= 3 && memcmp(file->bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    if (status == WT_OK && layer && reference)
+        status = wt_error_context(error, check_line_ends(file, error), "%s", reference);
+    size_t mark = layer ? mark_bytes(file) : 0;
     *out =
         (wt_usd_file){mark ? file->bytes + mark : file->bytes, file->size - mark, file->path, file};
     if (status != WT_OK) close_file(file);
@@ -165,6 +183,7 @@ static wt_animator animator_of(wt_usd *usd) {
 }
 
 wt_status wt_import_usd(wt_import *import, wt_error *error) {
+    WT_TRY(check_line_ends(&import->file, error));
     void *symbol;
     WT_TRY(wt_error_context(error, wt_module_symbol("usd", "wt_usd_module_get", &symbol, error),
                             "USD is not supported by this installation, which needs OpenUSD"));
