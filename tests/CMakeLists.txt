@@ -59,7 +59,7 @@ add_subdirectory(viewer)
 add_executable(bench_tree ${PROJECT_SOURCE_DIR}/bench/tree.c)
 target_link_libraries(bench_tree PRIVATE test_support)
 add_executable(bench_gradient_step ${PROJECT_SOURCE_DIR}/bench/gradient_step.c)
-target_link_libraries(bench_gradient_step PRIVATE wavetrace)
+target_link_libraries(bench_gradient_step PRIVATE wavetrace m)
 
 # Another, which times the parts of a group's work.
 add_executable(bench_devices ${PROJECT_SOURCE_DIR}/bench/devices.c)

@@ -114,6 +114,35 @@ static void ranks_share_frames_at_the_first_ones_exposure(void **state) {
     }
 }
 
+static void a_killed_sequence_goes_on_from_its_finished_frames(void **state) {
+    (void)state;
+    program_write_scene("a.gltf", "{}", MOVES);
+#define SEQUENCE "render a.gltf --size 70x45 --spp 64 --frames 0:39 --fps 40 --exposure auto "
+#define KEPT SEQUENCE "-o a#.png --mpi --checkpoint saved --checkpoint-interval 0 --stats a.json"
+    use_ranks(2);
+    int process = program_start(KEPT);
+    program_await(process, "saved/frame0.done");
+    program_await(process, "saved/frame1.done");
+    program_stop(process, SIGTERM);
+    unlink("a7.png");
+    use_ranks(3);
+    program_run(0, KEPT);
+    program_said("frames were finished already");
+    assert_true(program_number(program_json("a.json"), "frames") < 40);
+    use_ranks(0);
+    program_run(0, SEQUENCE "-o whole#.png");
+    for (int frame = 0; frame < 40; frame++) {
+        char path[32], expected[32];
+        snprintf(path, sizeof path, "a%d.png", frame);
+        snprintf(expected, sizeof expected, "whole%d.png", frame);
+        assert_true(program_files_match(path, expected));
+    }
+    program_run(0, KEPT);
+    program_said("40 of 40 frames were finished already");
+    program_run(0, KEPT " --frames 0:1 --seed 2");
+    assert_int_equal(program_number(program_json("a.json"), "frames"), 2);
+}
+
 static void a_light_that_goes_out_leaves_the_exposure(void **state) {
     (void)state;
     usd_write("a.usda", "",
@@ -190,6 +219,7 @@ int main(void) {
         scratch_test(ranks_share_a_pictures_samples),
         scratch_test(a_killed_render_resumes_on_other_ranks),
         scratch_test(ranks_share_frames_at_the_first_ones_exposure),
+        scratch_test(a_killed_sequence_goes_on_from_its_finished_frames),
         scratch_test(a_light_that_goes_out_leaves_the_exposure),
         scratch_test(ranks_share_a_batch_and_its_journal),
         scratch_test(one_ranks_fault_ends_them_all),

@@ -65,10 +65,10 @@ static void options_that_cannot_go_together_are_named(void **state) {
     program_said("--transparent cannot go with --denoiser temporal, which --preset realtime sets");
     program_run(2, "render " VIEW "--scaler temporal --shutter 0.1 -o a.png");
     program_said("--shutter cannot go with --scaler temporal");
-    program_run(2, "render " VIEW "--render-scale 0.5 --aov depth -o a.exr");
-    program_said("--aov cannot go with --render-scale");
-    program_run(2, REALTIME "--render-scale 0.5 --aov depth -o a.exr");
-    program_said("--aov cannot go with --render-scale\n");
+    program_run(2, "render " VIEW "--render-scale 0.5 --aov alpha -o a.exr");
+    program_said("--aov that averages the samples cannot go with --render-scale");
+    program_run(2, REALTIME "--render-scale 0.5 --aov alpha -o a.exr");
+    program_said("--aov that averages the samples cannot go with --render-scale\n");
     program_run(2, "render " VIEW "--render-scale 2 -o a.exr");
     program_run(2, "bench " VIEW "--denoiser oidn");
 }

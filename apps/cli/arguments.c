@@ -98,7 +98,10 @@ bool parse_arguments(const command *c, int argc, const char **argv, session *s, 
         print_help(c);
         return false;
     }
-    if (code < -1)
+    if (code == POPT_ERROR_BADOPT)
+        *status = console_usage(c->name, "%s: unknown option for %s",
+                                poptBadOption(context, POPT_BADOPTION_NOALIAS), c->name);
+    else if (code < -1)
         *status = console_usage(c->name, "%s: %s", poptBadOption(context, POPT_BADOPTION_NOALIAS),
                                 poptStrerror(code));
     else if (error.status == WT_OK)

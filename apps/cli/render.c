@@ -65,7 +65,7 @@ int run_render(session *s) {
         status = write_job_stats(s->job, s->device, s->renderer, &result, options->stats, &error);
     if (status != WT_OK) return console_fail(&error);
 
-    if (!options->quiet)
+    if (!options->quiet && result.frames)
         console_say(WT_LOG_NOTICE, "wrote %s: %ux%u, %u spp, %.2f s on %s, %.3f s of it sampling",
                     options->output, result.width, result.height, result.render.samples,
                     now_seconds() - start, wt_device_get_info(s->device)->name,

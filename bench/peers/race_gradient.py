@@ -111,9 +111,9 @@ def time_wavetrace(path: Path, options: argparse.Namespace) -> Json:
             materials.append(f"{index}:{BASE_COLOR | ROUGHNESS * rough}")
     numbers = [*glb.frame(options.pixels), options.spp, options.bounces, 4 * options.steps]
     lines = run([options.program, str(path), *map(str, numbers), *materials], options.patience)
-    steps = [json.loads(line) for line in lines.splitlines()]
+    *steps, check = (json.loads(line) for line in lines.splitlines())
     totals = [step | {"step_ms": step["render_ms"] + step["gradient_ms"]} for step in steps]
-    return medians(totals) | {"materials": len(materials)}
+    return {**medians(totals), "materials": len(materials), **check}
 
 
 def race(scene: Path, workers: dict[str, Worker], options: argparse.Namespace) -> Json:

@@ -23,6 +23,7 @@ WT_API wt_status wt_job_view(wt_job *job, const wt_options *options, wt_camera_d
 typedef struct wt_job_result {
     uint32_t width, height;
     uint32_t frames;                     // written whole
+    uint32_t skipped;                    // frames that the checkpoint had as finished
     float exposure;                      // stops applied to 8-bit pictures
     double load_ms, sample_ms, write_ms; // by the host's clock
     wt_render_stats render;              // rays and times are summed over the frames

@@ -326,7 +326,7 @@ WT_API double wt_shutter_fraction(uint32_t seed, uint32_t sample_index);
 // Of the image that wt_renderer_read gives; 0 if it gives none.
 WT_API uint32_t wt_aov_channels(wt_aov aov);
 // Allocates a WT_PIXEL_F32 image and fills it. The colour is the finished picture; under a render
-// scale the other outputs have the traced size.
+// scale the outputs that average the samples have the traced size.
 WT_API wt_status wt_renderer_read(wt_renderer *renderer, wt_aov aov, wt_image *image,
                                   wt_error *error);
 

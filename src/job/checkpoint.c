@@ -8,6 +8,7 @@
 #include "render/renderer.h"
 #include "render/state.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -45,21 +46,36 @@ static wt_status check_name(const wt_options *options, wt_error *error) {
                    options->checkpoint);
 }
 
+bool wt_checkpoint_is_folder(const wt_options *options) {
+    return options->checkpoint &&
+           (options->frames.count > 1 || options->turntable > 1 || options->camera_path);
+}
+
+bool wt_checkpoint_holds_sums(const wt_options *options) {
+    return options->checkpoint && options->render.noise_threshold == 0;
+}
+
+wt_status wt_checkpoint_path(const wt_job *job, uint32_t frame, const char *ending, wt_path *path,
+                             wt_error *error) {
+    const char *name = job->options.checkpoint;
+    if (!wt_checkpoint_is_folder(&job->options)) return wt_path_set(path, name, error);
+    char text[PATH_MAX + 32];
+    snprintf(text, sizeof text, "%s/frame%u%s", name, frame, ending);
+    return wt_path_set(path, text, error);
+}
+
 wt_status wt_checkpoint_check_options(const wt_options *options, wt_error *error) {
     if (!options->checkpoint) return WT_OK;
-    const char *name = options->render.noise_threshold > 0 ? "--noise-threshold"
-                       : options->frames.count > 1         ? "--frames"
-                       : options->turntable > 1            ? "--turntable"
-                       : options->camera_path              ? "--camera-path"
-                                                           : NULL;
-    if (name)
-        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
-                       "--checkpoint cannot resume %s: it holds one evenly sampled picture", name);
+    if (options->render.noise_threshold > 0 && !wt_checkpoint_is_folder(options))
+        return wt_fail(
+            error, WT_ERROR_INVALID_ARGUMENT,
+            "--checkpoint cannot resume --noise-threshold in one picture: it holds even samples");
     // Without motion blur the guides are traced when they are read, and so are no state.
     const uint32_t guides = 1u << WT_AOV_GUIDE_ALBEDO | 1u << WT_AOV_GUIDE_NORMAL;
     if (options->shutter_seconds > 0 && (options->denoiser || options->render.aovs & guides))
-        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
-                       "--checkpoint cannot resume the denoiser's guides under --shutter");
+        return wt_fail(
+            error, WT_ERROR_INVALID_ARGUMENT,
+            "--checkpoint cannot resume the guides of --denoiser or --aov under --shutter");
     return options->output ? check_name(options, error) : WT_OK;
 }
 
@@ -83,8 +99,8 @@ static wt_status refuse(const char *cause, wt_error *error) {
     return wt_fail(error, WT_ERROR_INVALID_DATA, "%s; remove it, or name another file", cause);
 }
 
-static wt_status restore(const wt_job *job, wt_renderer *renderer, const wt_file *file,
-                         wt_error *error) {
+static wt_status restore(const wt_job *job, wt_renderer *renderer, const char *path,
+                         const wt_file *file, wt_error *error) {
     const wt_options *options = &job->options;
     header found;
     if (file->size < sizeof found || memcmp(file->bytes, MAGIC, sizeof found.magic) != 0)
@@ -110,28 +126,30 @@ static wt_status restore(const wt_job *job, wt_renderer *renderer, const wt_file
         wt_log_write(options->load.log, WT_LOG_WARNING,
                      "%s: another device, driver or version made it, so the picture's last bits "
                      "may differ from an unbroken run's",
-                     options->checkpoint);
-    wt_log_write(options->load.log, WT_LOG_NOTICE, "resuming %s at %u of %u samples",
-                 options->checkpoint, (uint32_t)found.samples, options->samples);
+                     path);
+    wt_log_write(options->load.log, WT_LOG_NOTICE, "resuming %s at %u of %u samples", path,
+                 (uint32_t)found.samples, options->samples);
     return wt_renderer_state_write(renderer, state, (uint32_t)found.samples, error);
 }
 
 wt_status wt_checkpoint_resume(const wt_job *job, wt_renderer *renderer, wt_error *error) {
+    wt_path path;
+    WT_TRY(wt_checkpoint_path(job, job->frame, "", &path, error));
     wt_file file;
     wt_error fault;
-    wt_status status = wt_file_open(job->options.checkpoint, &file, &fault);
+    wt_status status = wt_file_open(path.text, &file, &fault);
     if (status == WT_ERROR_NOT_FOUND) return WT_OK;
-    if (status == WT_OK) status = restore(job, renderer, &file, &fault);
+    if (status == WT_OK) status = restore(job, renderer, path.text, &file, &fault);
     wt_file_close(&file);
     if (status == WT_OK) return WT_OK;
-    return wt_fail(error, status, "%s: %s", job->options.checkpoint, fault.message);
+    return wt_fail(error, status, "%s: %s", path.text, fault.message);
 }
 
-static wt_status store(const wt_job *job, wt_renderer *renderer, void *state, wt_output *output,
-                       wt_error *error) {
+static wt_status store(const wt_job *job, wt_renderer *renderer, const char *path, void *state,
+                       wt_output *output, wt_error *error) {
     WT_TRY(wt_renderer_state_read(renderer, state, error));
     header made = describe(job, renderer, state, renderer->stats.samples);
-    WT_TRY(wt_output_begin(output, job->options.checkpoint, error));
+    WT_TRY(wt_output_begin(output, path, error));
     WT_TRY(wt_output_write(output, 0, &made, sizeof made, error));
     WT_TRY(wt_output_write(output, sizeof made, state, wt_renderer_state_bytes(renderer), error));
     // It must be on the disk before it replaces the last one, in case the power fails.
@@ -141,11 +159,13 @@ static wt_status store(const wt_job *job, wt_renderer *renderer, void *state, wt
 }
 
 wt_status wt_checkpoint_save(const wt_job *job, wt_renderer *renderer, wt_error *error) {
+    wt_path path;
+    WT_TRY(wt_checkpoint_path(job, job->frame, "", &path, error));
     void *state = wt_allocate(wt_renderer_state_bytes(renderer), 1);
     if (!state) return wt_fail_memory(error);
     wt_output output = {0};
-    wt_status status = store(job, renderer, state, &output, error);
+    wt_status status = store(job, renderer, path.text, state, &output, error);
     wt_output_release(&output);
     free(state);
-    return wt_error_context(error, status, "%s", job->options.checkpoint);
+    return wt_error_context(error, status, "%s", path.text);
 }

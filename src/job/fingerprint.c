@@ -81,6 +81,12 @@ bool wt_option_shapes_sums(const wt_option *option) {
                              "macro-tiles pool-size profile ");
 }
 
+bool wt_option_shapes_frames(const wt_option *option) {
+    return option->group != WT_GROUP_DEVICE &&
+           !is_among(option,
+                     " stats quiet checkpoint checkpoint-interval macro-tiles pool-size profile ");
+}
+
 bool wt_option_shapes_picture(const wt_option *option) {
     return wt_option_shapes_sums(option) && option->group != WT_GROUP_SPEED &&
            !is_among(option, " aov sample-offset ");

@@ -24,6 +24,8 @@ uint64_t wt_fingerprint_options(const wt_options *options, wt_option_filter *cou
 bool wt_option_shapes_sums(const wt_option *option);
 // What the converged colours and the sequence of samples depend on.
 bool wt_option_shapes_picture(const wt_option *option);
+// Those that a sequence's files depend on.
+bool wt_option_shapes_frames(const wt_option *option);
 
 // The file that the option tells the job to read, or null.
 const char *wt_option_input(const wt_options *options, const wt_option *option);

@@ -67,7 +67,9 @@ static wt_status place(wt_job *job, const wt_view_files *files, wt_fit_view *vie
     // A name could stand for another camera, but not one with leading zeros too.
     char index[32];
     snprintf(index, sizeof index, "%020zu", files->camera);
-    if (!job->views.count && wt_scene_count(wt_asset_scene(job->asset)).cameras > 0)
+    // As in `render`, --look-from places a new camera unless another is named.
+    bool placed = files->camera == 0 && !isnan(options.look_from[0]);
+    if (!job->views.count && !placed && wt_scene_count(wt_asset_scene(job->asset)).cameras > 0)
         options.camera = index;
     uint32_t width, height;
     WT_TRY(wt_job_view(job, &options, &view->camera, &width, &height, error));

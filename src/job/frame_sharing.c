@@ -10,8 +10,9 @@ wt_status wt_sharing_check_options(const wt_options *options, wt_error *error) {
     const wt_render_settings settings = wt_options_settings(options);
     if (wt_render_keeps_history(&settings))
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
-                       "--mpi cannot share a render that reuses earlier frames, as --restir, --nrc "
-                       "and the temporal filters do; `batch --mpi` shares such jobs whole");
+                       "--mpi cannot share a render that reuses earlier frames, as --restir, "
+                       "--nrc, --denoiser temporal, --scaler temporal and --preset realtime do; "
+                       "`batch --mpi` shares such jobs whole");
     bool one = options->frames.count <= 1 && options->turntable <= 1 && !options->camera_path;
     if (!one || options->render.noise_threshold == 0) return WT_OK;
     return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
@@ -34,7 +35,10 @@ void wt_stats_add(wt_render_stats *total, wt_render_stats frame) {
 }
 
 static void add_result(wt_job_result *total, const wt_job_result *more) {
+    total->skipped += more->skipped;
     if (!more->frames) return;
+    total->width = more->width;
+    total->height = more->height;
     total->frames += more->frames;
     total->sample_ms += more->sample_ms;
     total->write_ms += more->write_ms;

@@ -2,7 +2,10 @@
 #include "job/job.h"
 #include "base/clock.h"
 #include "io/import_state.h"
+#include "job/checkpoint.h"
 #include "job/fingerprint.h"
+#include "job/frame_record.h"
+#include "job/option_idle.h"
 #include "scene/scene.h"
 #include "wavetrace/image_file.h"
 
@@ -46,7 +49,8 @@ static wt_status pose(wt_job *job, int64_t step, wt_error *error) {
 
 static wt_status check_outputs(const wt_options *options, wt_error *error) {
     if (options->stats) WT_TRY(wt_file_check_output(options->stats, error));
-    if (options->checkpoint) WT_TRY(wt_file_check_output(options->checkpoint, error));
+    if (options->checkpoint && !wt_checkpoint_is_folder(options))
+        WT_TRY(wt_file_check_output(options->checkpoint, error));
     if (!options->output) return WT_OK;
     // All frames go to one folder, so only a name that is taken can fail where the first did not.
     for (uint32_t step = 0; step < WT_MAX(options->frames.count, 1); step++) {
@@ -97,6 +101,8 @@ static wt_status load(wt_job *job, wt_error *error) {
                      "%s: frames are counted at %g a second; with --fps %g their numbers are the "
                      "stage's time codes",
                      job->path, options->fps, rate);
+    wt_job_warn_of_idle_options(job);
+    WT_TRY(wt_frame_records_open(job, error));
     WT_TRY(wt_job_light(job, error));
     WT_TRY(override(job, error)); // the environment too
     if (options->checkpoint || options->cluster ||

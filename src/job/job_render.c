@@ -1,7 +1,9 @@
 // Rendering and saving a job's frames.
 #include "base/clock.h"
+#include "job/frame_record.h"
 #include "job/frame_sharing.h"
 #include "job/job.h"
+#include "job/look.h"
 #include "job/sample_sharing.h"
 #include "job/sampling.h"
 #include "job/saving.h"
@@ -57,10 +59,9 @@ static wt_status save(run *r, bool partial, wt_path *path, wt_error *error) {
     WT_TRY(await_frame(r, error));
     if (r->result->frames == 0) WT_TRY(choose_exposure(r, error));
     WT_TRY(wt_output_path(options, options->frames.first + r->step, partial, path, error));
-    bool denoised = options->denoiser == WT_DENOISER_OIDN && !partial;
     bool more = r->step + 1 < wt_job_frame_count(r->job) && !partial;
     WT_TRY(wt_saving_begin(&r->saving, r->job, path->text, r->renderer, r->result->exposure,
-                           denoised, more, (wt_progress){report_denoising, r}, error));
+                           partial, more, (wt_progress){report_denoising, r}, error));
     r->result->write_ms += wt_now_ms() - start;
     return WT_OK;
 }
@@ -167,6 +168,23 @@ static wt_status render_frame(run *r, wt_error *error) {
     return status == WT_ERROR_CANCELLED ? save_partial(r, error) : status;
 }
 
+// A first frame that is skipped still gives the others its exposure.
+static bool skips_frame(run *r) {
+    const wt_options *options = &r->job->options;
+    uint32_t frame = options->frames.first + r->step;
+    if (!wt_frame_is_recorded(r->job, frame)) return false;
+    r->result->skipped++;
+    wt_path path;
+    wt_look look = {0};
+    wt_error fault;
+    if (r->step > 0) return true;
+    if (wt_output_is_8_bit(options->output) &&
+        wt_output_path(options, frame, false, &path, &fault) == WT_OK)
+        wt_look_read(path.text, &look);
+    wt_shift_publish(&r->frames.shift, r->result->exposure = look.exposure);
+    return true;
+}
+
 wt_status wt_job_render(wt_job *job, wt_renderer *renderer, wt_progress progress,
                         wt_job_result *result, wt_error *error) {
     *result = (wt_job_result){.load_ms = job->load_ms};
@@ -174,11 +192,15 @@ wt_status wt_job_render(wt_job *job, wt_renderer *renderer, wt_progress progress
     run r = {.job = job, .renderer = renderer, .progress = progress, .result = result};
     wt_status status = WT_OK;
     WT_TRY(wt_frames_begin(&r.frames, job, error));
-    while (wt_frames_take(&r.frames, &r.step) && (status = render_frame(&r, error)) == WT_OK)
-        result->frames++;
+    while (status == WT_OK && wt_frames_take(&r.frames, &r.step))
+        if (!skips_frame(&r) && (status = render_frame(&r, error)) == WT_OK) result->frames++;
     wt_status awaited = await_frame(&r, error);
     wt_saving_release(&r.saving);
     WT_TRY(wt_frames_end(&r.frames, awaited == WT_OK ? status : awaited, result, error));
+    if (result->skipped)
+        wt_log_write(job->options.load.log, WT_LOG_NOTICE,
+                     "resuming %s: %u of %u frames were finished already", job->options.checkpoint,
+                     result->skipped, wt_job_frame_count(job));
     if (result->render.invalid_samples)
         wt_log_write(job->options.load.log, WT_LOG_WARNING,
                      "%s: %llu samples overflowed single precision, and were counted as black",

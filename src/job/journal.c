@@ -170,7 +170,7 @@ wt_status wt_journal_format(uint64_t key, const wt_job *job, wt_journal_entry *e
                             wt_error *error) {
     *line = NULL;
     wt_path_list inputs = {0};
-    wt_status status = wt_job_inputs(job, &inputs, error);
+    wt_status status = job ? wt_job_inputs(job, &inputs, error) : WT_OK;
     for (size_t i = 0; i < inputs.count; i++)
         if (note_file(entry, inputs.items[i]).changed > nanoseconds(entry->start))
             wt_journal_entry_release(entry);

@@ -26,7 +26,8 @@ typedef struct wt_journal_entry {
 wt_journal_entry wt_journal_entry_begin(void);
 // A wt_file_observer's function; `entry` is a wt_journal_entry.
 void wt_journal_note_output(void *entry, const char *path);
-// The job's record, from malloc; null if one of its inputs changed while it ran.
+// The job's record, from malloc; null if one of its inputs changed while it ran. With a null
+// `job` it has only the outputs.
 wt_status wt_journal_format(uint64_t key, const wt_job *job, wt_journal_entry *entry, char **line,
                             wt_error *error);
 wt_status wt_journal_append(const wt_journal *journal, const char *line, wt_error *error);

@@ -25,12 +25,14 @@ typedef struct merging {
 } merging;
 
 static wt_status admit(merging *m, size_t index, const wt_provenance *p, wt_error *error) {
-    const char *flaw = p->adaptive   ? "sampled adaptively"
-                       : p->denoised ? "denoised"
-                       : p->uneven   ? "interrupted with some tiles ahead"
-                                     : NULL;
+    const char *flaw = p->adaptive ? "sampled adaptively (--noise-threshold)"
+                       : p->denoised
+                           ? "denoised (--denoiser, --scaler temporal or --preset realtime)"
+                       : p->uneven ? "interrupted with some tiles ahead"
+                                   : NULL;
     if (flaw)
-        return wt_fail(error, WT_ERROR_INVALID_DATA, "it was %s, so it cannot be merged", flaw);
+        return wt_fail(error, WT_ERROR_INVALID_DATA, "it was %s, so merge cannot add it to others",
+                       flaw);
     if (index == 0) m->all = (wt_provenance){p->scene, p->options, .photometric = p->photometric};
     if (p->scene != m->all.scene)
         return wt_fail(error, WT_ERROR_INVALID_DATA, "it shows another scene than %s", m->paths[0]);
@@ -206,7 +208,7 @@ static wt_status merge(merging *m, size_t count, wt_error *error) {
     WT_TRY(average(m, error));
     if (m->more_layers)
         wt_log_write(options->load.log, WT_LOG_WARNING,
-                     "only colour and alpha are merged; the other layers are left out");
+                     "only colour and alpha are merged; the layers of --aov are left out");
     if (drops_alpha)
         wt_log_write(options->load.log, WT_LOG_WARNING, "%s cannot hold the alpha",
                      options->output);

@@ -29,11 +29,15 @@ static wt_status check_output(const wt_options *options, wt_error *error) {
     WT_TRY(
         refuse_if(options->half && format == WT_IMAGE_PFM, "a PFM file cannot be --half", error));
     const wt_render_settings *render = &options->render;
-    WT_TRY(refuse_if((render->transparent || render->shadow_catcher) && format == WT_IMAGE_JPEG,
-                     "a JPEG file cannot be transparent: write .png or .exr", error));
+    WT_TRY(refuse_if(
+        (render->transparent || render->shadow_catcher) && format == WT_IMAGE_JPEG,
+        "a JPEG file has no alpha for --transparent or --shadow-catcher: write .png or .exr",
+        error));
     bool viewed = render->debug_view != WT_DEBUG_NONE && render->debug_view != WT_DEBUG_CACHE;
-    WT_TRY(refuse_if(viewed && format != WT_IMAGE_PNG && format != WT_IMAGE_JPEG,
-                     "--debug-view is drawn after tone mapping: write .png or .jpg", error));
+    WT_TRY(refuse_if(
+        viewed && format != WT_IMAGE_PNG && format != WT_IMAGE_JPEG,
+        "--debug-view is drawn after tone mapping, which EXR and PFM lack: write .png or .jpg",
+        error));
     WT_TRY(refuse_if(viewed && options->denoiser == WT_DENOISER_OIDN,
                      "--debug-view cannot go with --denoiser oidn", error));
     WT_TRY(refuse_if(!isnan(render->ground_height) && !render->shadow_catcher,
@@ -93,7 +97,7 @@ wt_status wt_options_check(const wt_options *options, wt_command command, wt_err
                      "--look-from and --look-at are the same point", error));
     WT_TRY(refuse_if(!isnan(options->fov_degrees) &&
                          (options->orthographic || !isnan(options->view_height)),
-                     "an orthographic camera takes --view-height, not --fov", error));
+                     "an --orthographic camera takes --view-height, not --fov", error));
     WT_TRY(wt_views_check_options(options, error));
 
     if (options->environment) WT_TRY(check_environment(options->environment, error));

@@ -23,7 +23,7 @@ static size_t value_bytes(wt_option_type type) {
     }
 }
 
-static bool is_given(const wt_options *options, const wt_option *option) {
+bool wt_option_is_given(const wt_options *options, const wt_option *option) {
     size_t index = (size_t)(option - wt_option_at(0));
     return options->given[index / 32] >> index % 32 & 1;
 }
@@ -35,7 +35,7 @@ static void apply(wt_options *options, wt_command command) {
     const wt_option *option;
     for (uint32_t i = 0; (option = wt_option_at(i)); i++) {
         size_t at = option->offset, bytes = value_bytes(option->type);
-        if (option->commands & command && !is_given(options, option) &&
+        if (option->commands & command && !wt_option_is_given(options, option) &&
             memcmp((const char *)&usual + at, (const char *)&realtime + at, bytes) != 0)
             memcpy((char *)options + at, chosen + at, bytes);
     }
@@ -47,7 +47,7 @@ void wt_preset_note(wt_options *options, wt_command command, const wt_option *op
     if (option->offset == offsetof(wt_options, preset)) apply(options, command);
     // A scale that is asked for is kept to.
     const wt_option *scale = wt_option_find(command, "render-scale");
-    if (options->preset && scale && is_given(options, scale) &&
-        !is_given(options, wt_option_find(command, "ray-budget")))
+    if (options->preset && scale && wt_option_is_given(options, scale) &&
+        !wt_option_is_given(options, wt_option_find(command, "ray-budget")))
         options->render.ray_budget = 0;
 }

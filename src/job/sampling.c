@@ -31,7 +31,8 @@ static uint32_t samples_done(const sampling *s) {
 static wt_status run_stretch(sampling *s, wt_error *error) {
     const wt_options *options = &s->work.job->options;
     s->first = samples_done(s);
-    s->pause_ms = options->checkpoint ? wt_now_ms() + 1000 * options->checkpoint_seconds : INFINITY;
+    bool saves = wt_checkpoint_holds_sums(options);
+    s->pause_ms = saves ? wt_now_ms() + 1000 * options->checkpoint_seconds : INFINITY;
     s->pause_ms = fmin(s->pause_ms, s->limit_ms);
     if (wt_job_shares_samples(s->work.job))
         return wt_sharing_lead(&s->work, (wt_progress){report, s}, error);
@@ -40,21 +41,25 @@ static wt_status run_stretch(sampling *s, wt_error *error) {
                                            (wt_progress){report, s}, &fault);
     if (status != WT_OK && status != WT_ERROR_CANCELLED)
         return wt_fail(error, status, "%s", fault.message);
-    if (wt_renderer_is_level(s->work.renderer) || (s->work.cancelled && !options->checkpoint))
-        return WT_OK;
+    if (wt_renderer_is_level(s->work.renderer) || (s->work.cancelled && !saves)) return WT_OK;
     return wt_work_add_samples(&s->work, 1, (wt_progress){0}, error);
 }
 
 // A full disk does not end a render that may still finish.
 static wt_status save_checkpoint(sampling *s, wt_error *error) {
-    if (!s->work.job->options.checkpoint || samples_done(s) == s->saved) return WT_OK;
+    const wt_options *options = &s->work.job->options;
+    if (!wt_checkpoint_holds_sums(options) || samples_done(s) == s->saved) return WT_OK;
+    // A sequence's frame is about to be written and recorded.
+    if (wt_checkpoint_is_folder(options) && samples_done(s) == options->samples &&
+        !s->work.cancelled)
+        return WT_OK;
     wt_error fault;
     wt_status status = wt_checkpoint_save(s->work.job, s->work.renderer, &fault);
     if (status == WT_OK)
         s->saved = samples_done(s);
     else if (status == WT_ERROR_IO)
-        wt_log_write(s->work.job->options.load.log, WT_LOG_WARNING, "%s; it stays at %u samples",
-                     fault.message, s->saved);
+        wt_log_write(options->load.log, WT_LOG_WARNING, "%s; it stays at %u samples", fault.message,
+                     s->saved);
     else
         return wt_fail(error, status, "%s", fault.message);
     return WT_OK;
@@ -64,7 +69,7 @@ static wt_status sample(wt_sample_work work, wt_progress progress, wt_error *err
     wt_job *job = work.job;
     wt_renderer *renderer = work.renderer;
     const wt_options *options = &job->options;
-    if (options->checkpoint) WT_TRY(wt_checkpoint_resume(job, renderer, error));
+    if (wt_checkpoint_holds_sums(options)) WT_TRY(wt_checkpoint_resume(job, renderer, error));
     sampling s = {work, progress, .start_ms = wt_now_ms()};
     s.resumed = s.saved = samples_done(&s);
     s.limit_ms = isnan(options->time_limit) ? INFINITY : s.start_ms + 1000 * options->time_limit;

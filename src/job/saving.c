@@ -1,5 +1,6 @@
 #include "job/saving.h"
 
+#include "job/frame_record.h"
 #include "render/renderer.h"
 
 #include <string.h>
@@ -48,6 +49,7 @@ static wt_status finish_frame(wt_saving *s, wt_renderer *renderer, wt_progress p
     wt_status status = s->denoised ? wt_denoise(&s->color, &s->guides, progress, error) : WT_OK;
     if (status == WT_OK && s->denoised) status = replace_picture(s, renderer, error);
     if (status == WT_OK) status = wt_outputs_write(s->outputs, error);
+    if (status == WT_OK && s->recorded) wt_frame_record(s->recorded, s->frame);
     drop_frame(s);
     return status;
 }
@@ -59,13 +61,15 @@ static void *finish_aside(void *context) {
 }
 
 wt_status wt_saving_begin(wt_saving *s, wt_job *job, const char *path, wt_renderer *renderer,
-                          float exposure, bool denoised, bool more, wt_progress progress,
+                          float exposure, bool partial, bool more, wt_progress progress,
                           wt_error *error) {
     s->tonemap = job->options.tonemap;
     s->exposure = exposure;
-    s->denoised = denoised;
+    s->denoised = job->options.denoiser == WT_DENOISER_OIDN && !partial;
+    s->recorded = partial ? NULL : job;
+    s->frame = job->frame;
     WT_TRY(take_frame(s, job, path, renderer, error));
-    if (more && denoised && !s->device) {
+    if (more && s->denoised && !s->device) {
         WT_TRY(wt_device_share(renderer->device, &s->device, error));
         WT_TRY(wt_renderer_create(s->device, &s->renderer, error));
     }

@@ -16,6 +16,8 @@ typedef struct wt_saving {
     wt_error error;
 
     // The frame.
+    const wt_job *recorded; // whose checkpoint hears of it; null if it is unfinished
+    uint32_t frame;
     wt_outputs *outputs;
     bool denoised;         // the rest is only for that
     wt_image color, alpha; // the second only for a transparent picture
@@ -24,11 +26,11 @@ typedef struct wt_saving {
     float exposure;
 } wt_saving;
 
-// Saves the frame's files, with the picture `denoised` or not. With `more` frames to come, it
-// returns before they are written; otherwise `progress` may cancel the denoiser. The frame before
-// must have been awaited.
+// Saves the frame's files, denoised and recorded unless it is `partial`. With `more` frames to
+// come, it returns before they are written; otherwise `progress` may cancel the denoiser. The frame
+// before must have been awaited.
 wt_status wt_saving_begin(wt_saving *saving, wt_job *job, const char *path, wt_renderer *renderer,
-                          float exposure, bool denoised, bool more, wt_progress progress,
+                          float exposure, bool partial, bool more, wt_progress progress,
                           wt_error *error);
 // Waits for the files of the frame in hand, if there is one.
 wt_status wt_saving_await(wt_saving *saving, wt_error *error);

@@ -1,15 +1,17 @@
 #include "job/sequence.h"
 
 #include "base/vector.h"
+#include "job/sampling.h"
+#include "render/read.h"
 
 // Each of these three names the first such option that is given, or is null.
 
 static const char *needs_traced_size(const wt_options *o) {
-    return o->render.shadow_catcher                 ? "--shadow-catcher"
-           : o->render.transparent                  ? "--transparent"
-           : o->denoiser == WT_DENOISER_OIDN        ? "--denoiser oidn"
-           : o->render.aovs & ~(1u << WT_AOV_COLOR) ? "--aov"
-                                                    : NULL;
+    return o->render.shadow_catcher                ? "--shadow-catcher"
+           : o->render.transparent                 ? "--transparent"
+           : o->denoiser == WT_DENOISER_OIDN       ? "--denoiser oidn"
+           : wt_read_needs_samples(o->render.aovs) ? "an --aov that averages the samples"
+                                                   : NULL;
 }
 
 static const char *needs_plain_samples(const wt_options *o) {
@@ -77,7 +79,7 @@ wt_status wt_sequence_warm_up(wt_job *job, wt_renderer *renderer, wt_progress pr
             return wt_fail(error, WT_ERROR_CANCELLED, "interrupted during the warm-up");
         wt_status status = wt_sequence_begin_frame(job, renderer, &camera, &settings, step, error);
         if (status == WT_OK)
-            status = wt_renderer_render(renderer, options->samples, (wt_progress){0}, error);
+            status = wt_job_sample(job, renderer, (wt_shutter){0}, (wt_progress){0}, error);
         WT_TRY(wt_error_context(error, status, "%s", job->path));
     }
     return WT_OK;

@@ -88,7 +88,7 @@ static wt_status track(tracking *t, wt_renderer *r, const wt_scene *scene, wt_ca
                        wt_advance advance, wt_image *image, wt_error *error) {
     WT_TRY(wt_read_first_hits(r, WT_FIRST_ANCHOR, &t->anchors, error));
     WT_TRY(wt_read_first_hits(r, WT_FIRST_POSITION, &t->positions, error));
-    WT_TRY(wt_image_allocate(image, r->settings.width, r->settings.height, 2, WT_PIXEL_F32, error));
+    WT_TRY(wt_image_allocate(image, r->picture.size.x, r->picture.size.y, 2, WT_PIXEL_F32, error));
     size_t pixels = (size_t)image->width * image->height;
     t->motion = image->pixels;
     t->offsets = wt_allocate_zeroed(pixels, sizeof *t->offsets);

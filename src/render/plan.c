@@ -86,10 +86,19 @@ static bool tails_can_overlap(const wt_plan *plan) {
            !plan->caustics && !(plan->scene_features & WT_SCENE_SIGNALS);
 }
 
+// A lever that is asked for would otherwise do nothing.
+static bool pulls_lever(const wt_render_settings *s) {
+    return s->sort > WT_SORT_NONE || s->dgc_execset || s->octant_queues || s->sort_origins ||
+           s->wavefront_depth || s->merge_cheap == WT_SWITCH_ON || s->refill == WT_SWITCH_ON ||
+           s->fuse_primary == WT_SWITCH_ON || s->fuse_bounce == WT_SWITCH_ON ||
+           s->inline_shadows == WT_SWITCH_ON;
+}
+
 static void plan_wavefront(wt_plan *plan, const wt_world *world, const wt_render_settings *s) {
     bool own = plan->traversal == WT_TRAVERSAL_COMPUTE;
-    plan->binned =
-        s->sort == WT_SORT_AUTO ? s->dgc_execset || bins_pay(world) : s->sort != WT_SORT_NONE;
+    bool bins = s->dgc_execset || switched(s->merge_cheap, false) ||
+                (bins_pay(world) && s->fuse_bounce != WT_SWITCH_ON);
+    plan->binned = s->sort == WT_SORT_AUTO ? bins : s->sort != WT_SORT_NONE;
     plan->fused_primary = switched(s->fuse_primary, plan->traversal != WT_TRAVERSAL_PIPELINE);
     // In a small scene a ray is too cheap to repay its trip through a queue.
     bool small = own && !plan->binned && world->triangle_count < SMALL_SCENE &&
@@ -143,7 +152,7 @@ wt_plan wt_plan_make(const wt_device *device, const wt_world *world, const wt_ca
                     .group_size = 128,
                     .scene_features = world->features | option_features(camera, settings)};
     plan.wavefront = settings->schedule == WT_SCHEDULE_AUTO
-                         ? wavefront_pays(device, world)
+                         ? wavefront_pays(device, world) || pulls_lever(settings)
                          : settings->schedule == WT_SCHEDULE_WAVEFRONT;
     if (plan.wavefront)
         plan_wavefront(&plan, world, settings);

@@ -41,23 +41,25 @@ uint32_t wt_aov_channels(wt_aov aov) {
     return !wt_noise_has_output(aov) ? sources[aov].channels : aov == WT_AOV_SAMPLES ? 1 : 3;
 }
 
-uint32_t wt_read_roles(const wt_render_settings *settings) {
-    bool first_hits = settings->aovs >> WT_AOV_MOTION & 1;
+// The bits of the outputs that come from a ray through each pixel's centre.
+static uint32_t central_outputs(void) {
+    uint32_t aovs = 1u << WT_AOV_MOTION;
     for (wt_aov aov = 0; aov < WT_AOV_COUNT; aov++)
-        first_hits |=
-            settings->aovs >> aov & 1 && sources[aov].channels && sources[aov].kind < FILM;
-    return (first_hits ? 1u << WT_ROLE_FIRST_HIT : 0) |
+        if (sources[aov].channels && sources[aov].kind < FILM) aovs |= 1u << aov;
+    return aovs;
+}
+
+bool wt_read_needs_samples(uint32_t aovs) {
+    return aovs & ~(central_outputs() | 1u << WT_AOV_COLOR);
+}
+
+uint32_t wt_read_roles(const wt_render_settings *settings) {
+    return (settings->aovs & central_outputs() ? 1u << WT_ROLE_FIRST_HIT : 0) |
            (settings->guides ? 1u << WT_ROLE_GUIDES : 0);
 }
 
 static size_t pixel_count(const wt_renderer *r) {
     return (size_t)r->settings.width * r->settings.height;
-}
-
-static wt_status make_room(wt_renderer *r, wt_error *error) {
-    if (r->first_hits.handle) return WT_OK;
-    return wt_buffer_create(r->device, pixel_count(r) * sizeof(wt_vec4), WT_MEMORY_DEVICE,
-                            "the further outputs", &r->first_hits, error);
 }
 
 wt_status wt_trace_first_hits(wt_renderer *r, const wt_gpu_root *root, const wt_tiles *tiles,
@@ -78,20 +80,27 @@ wt_status wt_trace_first_hits(wt_renderer *r, const wt_gpu_root *root, const wt_
     return WT_OK;
 }
 
-static wt_status trace_first_hits(wt_renderer *r, uint32_t kind, wt_error *error) {
-    WT_TRY(make_room(r, error));
-    wt_gpu_root root = r->root;
-    root.film = r->first_hits.address;
-    return wt_trace_first_hits(r, &root, &r->tiles, kind, error);
-}
-
+// At the finished size, whatever the render scale.
 static wt_status find_first_hits(wt_renderer *r, uint32_t kind, wt_buffer_span *span,
                                  wt_error *error) {
     WT_TRY(wt_renderer_require_commit(r, error));
-    wt_status traced = trace_first_hits(r, kind, error);
-    r->committed = traced == WT_OK;
-    *span = (wt_buffer_span){&r->first_hits, 0, pixel_count(r), sizeof(wt_vec4)};
-    return traced;
+    wt_gpu_root root = r->root;
+    wt_uvec2 traced = root.size, size = root.size = r->picture.size;
+    *span = (wt_buffer_span){&r->first_hits, 0, (size_t)size.x * size.y, sizeof(wt_vec4)};
+    if (!r->first_hits.handle)
+        WT_TRY(wt_buffer_create(r->device, span->count * span->item_bytes, WT_MEMORY_DEVICE,
+                                "the further outputs", &r->first_hits, error));
+    root.film = r->first_hits.address;
+    wt_tiles tiles = r->tiles;
+    if (traced.x != size.x || traced.y != size.y) {
+        double across = (double)traced.x / size.x, down = (double)traced.y / size.y;
+        root.camera.pixel_size *= (float)down;
+        root.camera.right = wt_vec3_scale(root.camera.right, (float)(across / down));
+        tiles = wt_tiles_make(size.x, size.y, wt_plan_slots(&r->plan), 0);
+    }
+    wt_status status = wt_trace_first_hits(r, &root, &tiles, kind, error);
+    r->committed = status == WT_OK;
+    return status;
 }
 
 wt_status wt_read_first_hits(wt_renderer *r, uint32_t kind, void **records, wt_error *error) {
@@ -118,6 +127,7 @@ static wt_status find_records(wt_renderer *r, uint32_t kind, wt_buffer_span *spa
                               wt_error *error) {
     *size = r->root.size;
     if (kind >= PLANE) return wt_read_find_plane(r, kind - PLANE, span, error);
+    *size = r->picture.size;
     if (kind != FILM) return find_first_hits(r, kind, span, error);
     wt_picture_view view;
     WT_TRY(wt_picture_finish(r, &view, error));

@@ -17,4 +17,7 @@ wt_status wt_read_first_hits(wt_renderer *renderer, uint32_t kind, void **record
 wt_status wt_read_find_plane(wt_renderer *renderer, uint32_t plane, wt_buffer_span *span,
                              wt_error *error);
 
+// Whether any of these wt_aov bits is an output that has only the traced size.
+bool wt_read_needs_samples(uint32_t aovs);
+
 #endif

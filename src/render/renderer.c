@@ -159,7 +159,7 @@ static wt_status prepare(void *context, wt_error *error) {
     if (p->film != FILM_KEPT)
         r->tiles = wt_tiles_make(s->width, s->height, wt_plan_slots(&r->plan), s->macro_tiles);
     WT_TRY(wt_queues_update(&r->queues, r->device, &r->plan, &r->root, error));
-    if (r->first_hits.bytes != (uint64_t)s->width * s->height * sizeof(wt_vec4))
+    if (r->first_hits.bytes != (uint64_t)r->picture.size.x * r->picture.size.y * sizeof(wt_vec4))
         wt_buffer_release(&r->first_hits);
     if (p->film != FILM_KEPT) WT_TRY(clear_film(r, p->film, error));
     double start = wt_now_ms();

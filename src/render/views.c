@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "render/read.h"
 #include "render/renderer.h"
 #include "scene/check.h"
 
@@ -121,9 +122,9 @@ static wt_status check_output(const wt_views_output *output, const wt_render_set
     if (!channels)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "views cannot give output %d",
                        (int)output->aov);
-    if (output->aov != WT_AOV_COLOR && s->render_scale != 1)
+    if (wt_read_needs_samples(1u << output->aov) && s->render_scale != 1)
         return wt_fail(error, WT_ERROR_UNSUPPORTED,
-                       "with a render scale, views give only the colour");
+                       "with a render scale, views give no output that averages the samples");
     double needed = (double)s->width * s->height * channels * views;
     if (needed > 0 && (!output->pixels || (double)output->float_count < needed))
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
