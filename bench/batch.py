@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Pictures an hour from `wavetrace batch`, beside a Mitsuba loop; see docs/batches.md."""
 
 import argparse

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Kills batches and checkpointed renders at random moments, and watches a long batch's memory."""
 
 import argparse

@@ -5,6 +5,7 @@ folder, so it ends at its missing scene, with any status but that of wrong usage
 option and each name from the sources that a page mentions must exist.
 """
 
+import os
 import re
 import shlex
 import subprocess
@@ -42,6 +43,14 @@ def check_commands(program: str, code: str) -> Iterator[str]:
             run = subprocess.run(call, cwd=folder, capture_output=True, text=True, timeout=120)
         if run.returncode == WRONG_USAGE or run.returncode < 0:
             yield f"`wavetrace {shlex.join(arguments)}`: {run.stderr.strip()}"
+
+
+def check_scripts(program: str, code: str) -> Iterator[str]:
+    """Each line that starts with a path in the checkout or in build/bin must be able to run."""
+    for folder, name in re.findall(r"^\s*(bench|tests|build(?=/bin))/(\S+)", code, re.M):
+        base = Path(program).parent.parent if folder == "build" else ROOT / folder
+        if not os.access(base / name, os.X_OK):
+            yield f"{folder}/{name} is no program"
 
 
 def anchors(page: Path) -> set[str]:
@@ -87,6 +96,7 @@ def main() -> int:
         code, prose = "\n".join(CODE_BLOCK.findall(text)), CODE_BLOCK.sub("", text)
         found = [
             *check_commands(program, code),
+            *check_scripts(program, code),
             *check_links(page, prose),
             *check_names(prose, known),
         ]

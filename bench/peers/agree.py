@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Checks that wavetrace and Mitsuba 3 converge to the same pictures; see docs/agreement.md."""
 
 import argparse

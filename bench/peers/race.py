@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Races wavetrace against Mitsuba 3's CUDA path tracer; see docs/agreement.md."""
 
 import argparse
