@@ -52,6 +52,7 @@ find_package(Python REQUIRED COMPONENTS Interpreter)
 add_test(NAME test_manual COMMAND ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/tools/check_manual.py
                                   $<TARGET_FILE:wavetrace_cli>)
 
+add_subdirectory(failures)
 add_subdirectory(layout)
 add_subdirectory(viewer)
 

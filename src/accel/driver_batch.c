@@ -50,9 +50,10 @@ wt_status wt_driver_create(const wt_device *device, VkAccelerationStructureTypeK
         .offset = offset,
         .size = bytes,
         .type = type};
-    return wt_vk_check(
-        device->vkCreateAccelerationStructureKHR(device->handle, &info, NULL, structure),
-        "create an acceleration structure", error);
+    WT_VK_CREATE(structure,
+                 device->vkCreateAccelerationStructureKHR(device->handle, &info, NULL, structure),
+                 "create an acceleration structure");
+    return WT_OK;
 }
 
 uint64_t wt_driver_address(const wt_device *device, VkAccelerationStructureKHR structure) {
@@ -180,8 +181,9 @@ static wt_status build_batches(batch *work, wt_driver_job *jobs, size_t count, w
                                      .queryType =
                                          VK_QUERY_TYPE_ACCELERATION_STRUCTURE_COMPACTED_SIZE_KHR,
                                      .queryCount = BATCH_JOBS};
-    WT_VK_TRY(vkCreateQueryPool(device->handle, &queries, NULL, &work->size_queries),
-              "create a query pool");
+    WT_VK_CREATE(&work->size_queries,
+                 vkCreateQueryPool(device->handle, &queries, NULL, &work->size_queries),
+                 "create a query pool");
     for (size_t done = 0; done < count;) {
         done += gather(work, jobs + done, count - done);
         if (!work->count) break;

@@ -1,5 +1,6 @@
 #include "base/error.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,6 +16,10 @@ void wt_error_set(wt_error *error, wt_status status, const char *format, ...) {
     vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     error->status = status;
+}
+
+wt_status wt_fail_system(wt_error *error, const char *action) {
+    return errno == ENOMEM ? wt_fail_memory(error) : wt_fail(error, WT_ERROR_IO, "%s: %m", action);
 }
 
 wt_status wt_error_context(wt_error *error, wt_status status, const char *format, ...) {

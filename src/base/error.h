@@ -19,6 +19,9 @@ __attribute__((format(printf, 3, 4))) void wt_error_set(wt_error *error, wt_stat
 #define wt_invalid(error, ...) wt_fail(error, WT_ERROR_INVALID_DATA, __VA_ARGS__)
 #define wt_fail_memory(error) wt_fail(error, WT_ERROR_OUT_OF_MEMORY, "out of host memory")
 
+// For a call that has set errno: "ACTION: CAUSE" as WT_ERROR_IO, unless memory has run out.
+wt_status wt_fail_system(wt_error *error, const char *action);
+
 // If `status` is a failure, puts "CONTEXT: " before the message. Returns `status`.
 __attribute__((format(printf, 3, 4))) wt_status wt_error_context(wt_error *error, wt_status status,
                                                                  const char *format, ...);

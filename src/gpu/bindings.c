@@ -33,7 +33,8 @@ static wt_status get_sampler(wt_bindings *bindings, const wt_texture_view *view,
                                     .addressModeU = modes[view->wrap_u],
                                     .addressModeV = modes[view->wrap_v],
                                     .maxLod = VK_LOD_CLAMP_NONE};
-        WT_VK_TRY(vkCreateSampler(bindings->device->handle, &info, NULL, kept), "create a sampler");
+        WT_VK_CREATE(kept, vkCreateSampler(bindings->device->handle, &info, NULL, kept),
+                     "create a sampler");
     }
     *sampler = *kept;
     return WT_OK;
@@ -48,8 +49,9 @@ static wt_status allocate_set(wt_bindings *bindings, uint32_t texture_count, wt_
                                        .maxSets = 1,
                                        .poolSizeCount = WT_COUNT(sizes),
                                        .pPoolSizes = sizes};
-    WT_VK_TRY(vkCreateDescriptorPool(device->handle, &pool, NULL, &bindings->pool),
-              "create a descriptor pool");
+    WT_VK_CREATE(&bindings->pool,
+                 vkCreateDescriptorPool(device->handle, &pool, NULL, &bindings->pool),
+                 "create a descriptor pool");
     VkDescriptorSetVariableDescriptorCountAllocateInfo count = {
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_ALLOCATE_INFO,
         .descriptorSetCount = 1,

@@ -1,6 +1,7 @@
 // Buffers, reached by device address.
 #include "base/vector.h"
 #include "gpu/context.h"
+#include "gpu/spare.h"
 
 enum { ADDRESS_ALIGNMENT = 256, SIZE_GRANULE = 16 };
 
@@ -48,8 +49,9 @@ static wt_status allocate(wt_device *device, const VkBufferCreateInfo *info,
     VkBuffer handle;
     VmaAllocation allocation;
     VmaAllocationInfo placed;
-    VkResult result = vmaCreateBufferWithAlignment(device->allocator, info, where, alignment,
-                                                   &handle, &allocation, &placed);
+    VkResult result = WT_WITH_SPARE(
+        device->allocator, vmaCreateBufferWithAlignment(device->allocator, info, where, alignment,
+                                                        &handle, &allocation, &placed));
     if (result != VK_SUCCESS)
         return wt_allocation_context(device, wt_vk_check(result, "allocate a buffer", error),
                                      purpose, bytes, error);

@@ -6,6 +6,7 @@
 #include "interop/types.h"
 
 #include <assert.h>
+#include <unistd.h>
 
 struct wt_commands {
     wt_device *device;
@@ -27,15 +28,17 @@ static wt_status create_objects(wt_commands *commands, wt_error *error) {
     VkCommandPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                     .flags = VK_COMMAND_POOL_CREATE_TRANSIENT_BIT,
                                     .queueFamilyIndex = commands->family};
-    WT_VK_TRY(vkCreateCommandPool(device, &pool, NULL, &commands->pool), "create a command pool");
+    WT_VK_CREATE(&commands->pool, vkCreateCommandPool(device, &pool, NULL, &commands->pool),
+                 "create a command pool");
     VkCommandBufferAllocateInfo buffer = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                           .commandPool = commands->pool,
                                           .commandBufferCount = 1};
     WT_VK_TRY(vkAllocateCommandBuffers(device, &buffer, &commands->handle),
               "allocate a command buffer");
     VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-    return wt_vk_check(vkCreateFence(device, &fence, NULL, &commands->fence), "create a fence",
-                       error);
+    WT_VK_CREATE(&commands->fence, vkCreateFence(device, &fence, NULL, &commands->fence),
+                 "create a fence");
+    return WT_OK;
 }
 
 static wt_status create(wt_device *device, VkQueue queue, uint32_t family, wt_commands **commands,
@@ -182,7 +185,9 @@ wt_status wt_commands_submit_with_uploads(wt_commands *commands, wt_error *error
     if (commands->fault.status != WT_OK) return wt_commands_submit(commands, error);
     wt_commands *uploads;
     WT_TRY(wt_upload_take(commands->device, &uploads, error));
-    return submit(commands, uploads, NULL, NULL, error);
+    wt_status status = submit(commands, uploads, NULL, NULL, error);
+    if (uploads && status != WT_OK) commands->device->uploader.losses++;
+    return status;
 }
 
 void wt_commands_poll(const wt_commands *commands, double most_ms) {
@@ -197,12 +202,23 @@ wt_status wt_commands_submit(wt_commands *commands, wt_error *error) {
     return wt_commands_submit_between(commands, NULL, NULL, error);
 }
 
+// A wait that runs out of memory tells nothing of the work, which may still be using its buffers.
+static VkResult await_fence(const wt_commands *commands, uint64_t timeout_ns) {
+    for (double end = wt_now_ms() + (double)timeout_ns * 1e-6;; usleep(1000)) {
+        VkResult result =
+            vkWaitForFences(commands->device->handle, 1, &commands->fence, VK_TRUE, timeout_ns);
+        if (result != VK_ERROR_OUT_OF_HOST_MEMORY && result != VK_ERROR_OUT_OF_DEVICE_MEMORY)
+            return result;
+        if (wt_now_ms() >= end) return VK_TIMEOUT;
+    }
+}
+
 wt_status wt_commands_wait(wt_commands *commands, wt_error *error) {
     if (commands->carrier) return wt_commands_wait(commands->carrier, error);
     if (!commands->in_flight) return WT_OK;
     wt_device *device = commands->device;
     uint64_t timeout_ns = device->owner->stalled ? 0 : (uint64_t)(device->timeout_seconds * 1e9);
-    VkResult result = vkWaitForFences(device->handle, 1, &commands->fence, VK_TRUE, timeout_ns);
+    VkResult result = await_fence(commands, timeout_ns);
     if (commands->rider) {
         commands->rider->carrier = NULL;
         commands->rider->in_flight = result == VK_TIMEOUT;
@@ -319,7 +335,9 @@ static wt_status prepare_timestamp(wt_commands *commands, wt_error *error) {
     VkQueryPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                   .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                   .queryCount = WT_MAX_TIMESTAMPS};
-    WT_VK_TRY(vkCreateQueryPool(device, &info, NULL, &commands->timestamps), "create timestamps");
+    WT_VK_CREATE(&commands->timestamps,
+                 vkCreateQueryPool(device, &info, NULL, &commands->timestamps),
+                 "create timestamps");
     vkResetQueryPool(device, commands->timestamps, 0, WT_MAX_TIMESTAMPS);
     return WT_OK;
 }

@@ -6,6 +6,7 @@
 #include "gpu/matrix.h"
 #include "gpu/pipeline.h"
 #include "gpu/select.h"
+#include "gpu/spare.h"
 #include "interop/types.h"
 
 // Small, so that little is allocated and not used. Whatever is over half of it stands alone.
@@ -34,9 +35,8 @@ static wt_status choose_traits(const wt_adapter *adapter, const wt_device_desc *
         .generated = desc->generated_commands && adapter->has_generated,
         .unified_memory = info->type == WT_DEVICE_INTEGRATED || info->type == WT_DEVICE_CPU,
         .resident_threads = adapter->resident_threads,
-        .matrix = desc->cooperative_matrices ? wt_matrix_choose(adapter) : (wt_matrix_shape){0},
         .largest_buffer_bytes = adapter->largest_buffer_bytes};
-    return WT_OK;
+    return desc->cooperative_matrices ? wt_matrix_choose(adapter, &traits->matrix, error) : WT_OK;
 }
 
 static wt_status create_allocator(wt_device *device, wt_error *error) {
@@ -47,8 +47,8 @@ static wt_status create_allocator(wt_device *device, wt_error *error) {
                                    .preferredLargeHeapBlockSize = BLOCK_BYTES,
                                    .instance = device->instance.handle,
                                    .vulkanApiVersion = VK_API_VERSION_1_3};
-    return wt_vk_check(vmaCreateAllocator(&info, &device->allocator), "create the allocator",
-                       error);
+    return wt_vk_check(WT_WITH_SPARE(NULL, vmaCreateAllocator(&info, &device->allocator)),
+                       "create the allocator", error);
 }
 
 static wt_status create_layout(wt_device *device, wt_error *error) {
@@ -76,17 +76,19 @@ static wt_status create_layout(wt_device *device, wt_error *error) {
         .flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_UPDATE_AFTER_BIND_POOL_BIT,
         .bindingCount = WT_COUNT(bindings),
         .pBindings = bindings};
-    WT_VK_TRY(vkCreateDescriptorSetLayout(device->handle, &set, NULL, &device->set_layout),
-              "create the descriptor set layout");
+    WT_VK_CREATE(&device->set_layout,
+                 vkCreateDescriptorSetLayout(device->handle, &set, NULL, &device->set_layout),
+                 "create the descriptor set layout");
     VkPushConstantRange push = {stages, 0, WT_PUSH_BYTES};
     VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                        .setLayoutCount = 1,
                                        .pSetLayouts = &device->set_layout,
                                        .pushConstantRangeCount = 1,
                                        .pPushConstantRanges = &push};
-    return wt_vk_check(
-        vkCreatePipelineLayout(device->handle, &info, NULL, &device->pipeline_layout),
-        "create the pipeline layout", error);
+    WT_VK_CREATE(&device->pipeline_layout,
+                 vkCreatePipelineLayout(device->handle, &info, NULL, &device->pipeline_layout),
+                 "create the pipeline layout");
+    return WT_OK;
 }
 
 static wt_status describe_sharing(wt_adapter *adapter, const wt_device_desc *desc,

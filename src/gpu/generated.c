@@ -27,8 +27,9 @@ static wt_status create_set(wt_generated *g, const wt_kernel *const *kernels, wt
         .sType = VK_STRUCTURE_TYPE_INDIRECT_EXECUTION_SET_CREATE_INFO_EXT,
         .type = VK_INDIRECT_EXECUTION_SET_INFO_TYPE_PIPELINES_EXT,
         .info.pPipelineInfo = &pipelines};
-    WT_VK_TRY(device->vkCreateIndirectExecutionSetEXT(device->handle, &info, NULL, &g->set),
-              "create an execution set");
+    WT_VK_CREATE(&g->set,
+                 device->vkCreateIndirectExecutionSetEXT(device->handle, &info, NULL, &g->set),
+                 "create an execution set");
     for (uint32_t i = 1; i < g->count; i++) {
         VkWriteIndirectExecutionSetPipelineEXT write = {
             .sType = VK_STRUCTURE_TYPE_WRITE_INDIRECT_EXECUTION_SET_PIPELINE_EXT,
@@ -59,9 +60,10 @@ static wt_status create_layout(wt_generated *g, wt_error *error) {
         .pipelineLayout = device->pipeline_layout,
         .tokenCount = WT_COUNT(tokens),
         .pTokens = tokens};
-    return wt_vk_check(
-        device->vkCreateIndirectCommandsLayoutEXT(device->handle, &info, NULL, &g->layout),
-        "create a layout of generated commands", error);
+    WT_VK_CREATE(&g->layout,
+                 device->vkCreateIndirectCommandsLayoutEXT(device->handle, &info, NULL, &g->layout),
+                 "create a layout of generated commands");
+    return WT_OK;
 }
 
 // What the driver needs depends on the set's contents, so this comes last.

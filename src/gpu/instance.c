@@ -43,8 +43,9 @@ static wt_status create_messenger(wt_log *log, wt_instance *instance, wt_error *
     PFN_vkCreateDebugUtilsMessengerEXT create =
         (PFN_vkCreateDebugUtilsMessengerEXT)vkGetInstanceProcAddr(instance->handle,
                                                                   "vkCreateDebugUtilsMessengerEXT");
-    return wt_vk_check(create(instance->handle, &info, NULL, &instance->messenger),
-                       "listen to the validation layer", error);
+    WT_VK_CREATE(&instance->messenger, create(instance->handle, &info, NULL, &instance->messenger),
+                 "listen to the validation layer");
+    return WT_OK;
 }
 
 wt_status wt_instance_create(wt_drivers drivers, wt_log *validation, wt_instance *instance,

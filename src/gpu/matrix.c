@@ -25,19 +25,21 @@ static wt_matrix_shape best_of(const VkCooperativeMatrixPropertiesKHR *list, uin
     return best;
 }
 
-wt_matrix_shape wt_matrix_choose(const wt_adapter *adapter) {
-    wt_matrix_shape best = {0};
-    if (!adapter->has_matrices) return best;
+wt_status wt_matrix_choose(const wt_adapter *adapter, wt_matrix_shape *shape, wt_error *error) {
+    *shape = (wt_matrix_shape){0};
+    if (!adapter->has_matrices) return WT_OK;
     PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR list_shapes =
         (PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR)vkGetInstanceProcAddr(
             adapter->instance, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR");
+    if (!list_shapes) return WT_OK;
     uint32_t count = 0;
-    if (!list_shapes || list_shapes(adapter->handle, &count, NULL) != VK_SUCCESS) return best;
+    WT_VK_TRY(list_shapes(adapter->handle, &count, NULL), "list the shapes of matrices");
     VkCooperativeMatrixPropertiesKHR *list = wt_allocate_zeroed(count, sizeof *list);
-    for (uint32_t i = 0; list && i < count; i++)
+    if (!list) return wt_fail_memory(error);
+    for (uint32_t i = 0; i < count; i++)
         list[i].sType = VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR;
-    if (list && list_shapes(adapter->handle, &count, list) == VK_SUCCESS)
-        best = best_of(list, count);
+    VkResult result = list_shapes(adapter->handle, &count, list);
+    if (result == VK_SUCCESS) *shape = best_of(list, count);
     free(list);
-    return best;
+    return wt_vk_check(result, "list the shapes of matrices", error);
 }

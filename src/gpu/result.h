@@ -18,4 +18,13 @@ static inline wt_status wt_vk_check(VkResult result, const char *action, wt_erro
 // Returns from the calling function, through its `error`, if `call` fails.
 #define WT_VK_TRY(call, action) WT_TRY(wt_vk_check(call, action, error))
 
+// The same for a call that creates the object `*handle`. A driver that fails may leave anything
+// there, so this makes it null.
+#define WT_VK_CREATE(handle, call, action)                                                         \
+    do {                                                                                           \
+        VkResult wt_vk_result = (call);                                                            \
+        if (wt_vk_result != VK_SUCCESS) *(handle) = VK_NULL_HANDLE;                                \
+        WT_VK_TRY(wt_vk_result, action);                                                           \
+    } while (0)
+
 #endif

@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "base/vector.h"
 #include "gpu/context.h"
+#include "gpu/spare.h"
 
 // Vulkan has no 16-bit sRGB format, so such images are decoded on their way to the device.
 static uint16_t linear_of_srgb16[65536];
@@ -97,7 +98,9 @@ static wt_status create_image(wt_device *device, const wt_texture_source *source
                                 .levels = info.mipLevels};
     VmaAllocationCreateInfo where = wt_device_placement(device);
     VkResult result =
-        vmaCreateImage(device->allocator, &info, &where, &image->handle, &image->allocation, NULL);
+        WT_WITH_SPARE(device->allocator, vmaCreateImage(device->allocator, &info, &where,
+                                                        &image->handle, &image->allocation, NULL));
+    if (result != VK_SUCCESS) *image = (wt_sampled_image){0};
     uint64_t bytes = wt_image_bytes(source->image);
     WT_TRY(wt_allocation_context(device, wt_vk_check(result, "allocate an image", error), "texels",
                                  source->mipmaps ? bytes + bytes / 3 : bytes, error));
@@ -106,8 +109,9 @@ static wt_status create_image(wt_device *device, const wt_texture_source *source
                                   .viewType = VK_IMAGE_VIEW_TYPE_2D,
                                   .format = info.format,
                                   .subresourceRange = level_range(0, info.mipLevels)};
-    return wt_vk_check(vkCreateImageView(device->handle, &view, NULL, &image->view),
-                       "create an image view", error);
+    WT_VK_CREATE(&image->view, vkCreateImageView(device->handle, &view, NULL, &image->view),
+                 "create an image view");
+    return WT_OK;
 }
 
 // Kernels run in later submissions, whose opening barrier completes the dependency.

@@ -79,7 +79,13 @@ wt_status wt_upload_take(wt_device *device, wt_commands **commands, wt_error *er
 wt_status wt_upload_flush(wt_device *device, wt_error *error) {
     wt_commands *commands;
     WT_TRY(wt_upload_take(device, &commands, error));
-    return commands ? wt_commands_submit(commands, error) : WT_OK;
+    wt_status status = commands ? wt_commands_submit(commands, error) : WT_OK;
+    if (status != WT_OK) device->uploader.losses++;
+    return status;
+}
+
+uint32_t wt_upload_losses(const wt_device *device) {
+    return device->uploader.losses;
 }
 
 // A wait fails on a lost or stalled device, which the next submission reports.

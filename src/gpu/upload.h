@@ -14,6 +14,7 @@ typedef struct wt_uploader {
     uint32_t current;
     uint64_t used_bytes; // of the current slot
     uint64_t total_bytes;
+    uint32_t losses;
     wt_error loss; // of uploads that wt_upload_settle could not submit; the next flush reports it
 } wt_uploader;
 
@@ -42,6 +43,8 @@ wt_status wt_upload_anticipate(wt_device *device, wt_error *error);
 wt_status wt_upload_take(wt_device *device, wt_commands **commands, wt_error *error);
 // Submits what has been recorded. Every other submission does this first.
 wt_status wt_upload_flush(wt_device *device, wt_error *error);
+// How often uploads could not be submitted. They may have been any user's of this handle.
+uint32_t wt_upload_losses(const wt_device *device);
 // Waits for all uploads, so that their targets can be destroyed.
 void wt_upload_settle(wt_device *device);
 void wt_uploader_release(wt_uploader *uploader);

@@ -53,7 +53,6 @@ static wt_status run_importer(wt_import *import, wt_error *error) {
 
 static wt_status report_ignored(wt_import *import, wt_error *error) {
     const wt_names *lines = &import->state->lists[WT_ASSET_IGNORED];
-    if (import->state->out_of_memory) return wt_fail_memory(error);
     if (import->state->more_ignored)
         WT_TRY(wt_import_list(import, WT_ASSET_IGNORED, "more, which is not listed", error));
     // Under `strict` the error gives the first line.
@@ -67,7 +66,8 @@ static wt_status report_ignored(wt_import *import, wt_error *error) {
 
 static wt_status load(wt_import *import, wt_error *error) {
     WT_TRY(wt_import_open_scene(import, error));
-    WT_TRY(run_importer(import, error));
+    wt_status status = run_importer(import, error);
+    WT_TRY(import->state->out_of_memory ? wt_fail_memory(error) : status);
     // A format without scenes, variants or animations must refuse a choice too.
     size_t unused;
     for (int list = WT_ASSET_SCENES; list <= WT_ASSET_ANIMATIONS; list++)

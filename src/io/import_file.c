@@ -106,6 +106,7 @@ static void count_once(struct wt_import_state *state, const wt_file *file) {
         atomic_fetch_add(&state->read_bytes, file->size);
     else
         free(key);
+    if (!node) state->out_of_memory = true;
     pthread_mutex_unlock(&state->mutex);
 }
 
@@ -207,6 +208,7 @@ static wt_status locate(const char *folder, const char *reference, char resolved
     if (realpath(path, resolved)) return WT_OK;
     if (!errno_is_missing()) return fail_errno(error);
     bool found = respell(path, strlen(folder));
+    if (!found && errno == ENOMEM) return wt_fail_memory(error);
     if (!realpath(path, resolved)) return fail_errno(error);
     return found ? WT_OK : wt_fail(error, WT_ERROR_NOT_FOUND, "no such file");
 }

@@ -18,10 +18,11 @@ struct wt_import_state {
     wt_nodes *nodes;
     pthread_mutex_t mutex; // guards all that is not atomic or fixed at the start
     wt_names *lists;       // WT_ASSET_LIST_COUNT of them; the ignored list is kept sorted
-    bool more_ignored, out_of_memory;
-    char *folder;     // the scene's, links resolved
-    char *root;       // the asset root, links resolved; null if there is none
-    void *files_read; // a tsearch tree of paths, so that a file raises the limit only once
+    bool more_ignored;
+    atomic_bool out_of_memory; // in a call that cannot say so; the load then fails
+    char *folder;              // the scene's, links resolved
+    char *root;                // the asset root, links resolved; null if there is none
+    void *files_read;          // a tsearch tree of paths, so that a file raises the limit only once
     atomic_uint_fast64_t read_bytes, claimed_bytes;
     uint64_t expected_work, done_work;
     double reported;

@@ -13,10 +13,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_LINKS = 40, MAX_NAME_ATTEMPTS = 1000 };
+enum { MAX_LINKS = 40, MAX_NAME_ATTEMPTS = 1000, NAME_BYTES = 64 };
 
 static wt_status fail_system(wt_error *error) {
-    return wt_fail(error, WT_ERROR_IO, "cannot write: %m");
+    return wt_fail_system(error, "cannot write");
 }
 
 // `name` in the folder of `path`, from malloc.
@@ -51,10 +51,16 @@ static descriptor_path path_of(int descriptor) {
     return path;
 }
 
+// Gives the path of `name` in the destination's folder.
+static const char *spell_temporary(wt_output *output, const char *name) {
+    const char *slash = strrchr(output->destination, '/');
+    size_t folder = slash ? (size_t)(slash + 1 - output->destination) : 0;
+    snprintf(mempcpy(output->temporary, output->destination, folder), NAME_BYTES, "%s", name);
+    return output->temporary;
+}
+
 static bool create_nameless(wt_output *output) {
-    char *folder = beside(output->destination, ".");
-    output->descriptor = folder ? open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666) : -1;
-    free(folder);
+    output->descriptor = open(spell_temporary(output, "."), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
     if (output->descriptor < 0) return false;
     output->open = access(path_of(output->descriptor).text, F_OK) == 0;
     if (!output->open) close(output->descriptor);
@@ -74,20 +80,13 @@ static bool take_name(wt_output *output, const char *path) {
 static wt_status name_temporary(wt_output *output, wt_error *error) {
     static atomic_uint serial;
     for (int attempt = 0;; attempt++) {
-        char name[64];
+        char name[NAME_BYTES];
         snprintf(name, sizeof name, ".wavetrace-%d-%u.tmp", getpid(), atomic_fetch_add(&serial, 1));
-        char *path = beside(output->destination, name);
-        if (!path) return wt_fail_memory(error);
-        if (take_name(output, path)) {
-            output->temporary = path;
-            return WT_OK;
-        }
-        int cause = errno;
-        free(path);
-        errno = cause;
-        if (cause == ENOENT)
+        output->named = take_name(output, spell_temporary(output, name));
+        if (output->named) return WT_OK;
+        if (errno == ENOENT)
             return wt_fail(error, WT_ERROR_IO, "cannot write: its folder does not exist");
-        if (cause != EEXIST || attempt == MAX_NAME_ATTEMPTS) return fail_system(error);
+        if (errno != EEXIST || attempt == MAX_NAME_ATTEMPTS) return fail_system(error);
     }
 }
 
@@ -103,7 +102,8 @@ wt_status wt_output_begin(wt_output *output, const char *path, wt_error *error) 
     // A rename would replace a write-protected file without asking.
     if (exists && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0) return fail_system(error);
     output->destination = follow_links(path);
-    if (!output->destination) return wt_fail_memory(error);
+    if (output->destination) output->temporary = malloc(strlen(output->destination) + NAME_BYTES);
+    if (!output->temporary) return wt_fail_memory(error);
     if (!create_nameless(output)) WT_TRY(name_temporary(output, error));
     // Not every file system keeps owners and modes, and not every user may set them.
     if (exists) {
@@ -127,25 +127,24 @@ wt_status wt_output_write(const wt_output *output, uint64_t offset, const void *
 
 wt_status wt_output_close(wt_output *output, wt_error *error) {
     int closed = output->descriptor;
-    output->open = !output->temporary; // a file with no name needs a descriptor to last
+    output->open = !output->named; // a file with no name needs a descriptor to last
     if (output->open && (closed = fcntl(closed, F_DUPFD_CLOEXEC, 0)) < 0) return fail_system(error);
     return close(closed) == 0 ? WT_OK : fail_system(error);
 }
 
 wt_status wt_output_commit(wt_output *output, wt_error *error) {
-    if (!output->temporary) {
+    if (!output->named) {
         if (take_name(output, output->destination)) return WT_OK;
         WT_TRY(name_temporary(output, error));
     }
     if (rename(output->temporary, output->destination) != 0) return fail_system(error);
-    free(output->temporary);
-    output->temporary = NULL;
+    output->named = false;
     return WT_OK;
 }
 
 void wt_output_release(wt_output *output) {
     if (output->open) close(output->descriptor);
-    if (output->temporary) unlink(output->temporary);
+    if (output->named) unlink(output->temporary);
     free(output->temporary);
     free(output->destination);
     *output = (wt_output){0};

@@ -8,8 +8,8 @@
 // No message from these calls names the file.
 typedef struct wt_output {
     char *destination; // with symbolic links followed
-    char *temporary;   // null while the file has no name
-    bool open;
+    char *temporary;   // room for its name, so that a commit needs no memory
+    bool open, named;
     int descriptor;
 } wt_output;
 

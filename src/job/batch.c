@@ -58,15 +58,17 @@ typedef struct survey {
     size_t first;
 } survey;
 
-// A fault ends the list early, and is reported when the job runs.
-static void list_files(const wt_options *options, wt_file_observer observer) {
+// False if memory runs out. Any other fault ends the list early, and is reported when the job runs.
+static bool list_files(const wt_options *options, wt_file_observer observer) {
     wt_job job = {.options = *options};
     wt_error fault;
-    if (wt_views_load(&job, &fault) == WT_OK) (void)wt_outputs_list(&job, observer, &fault);
+    wt_status status = wt_views_load(&job, &fault);
+    if (status == WT_OK) status = wt_outputs_list(&job, observer, &fault);
     free(job.views.items);
     if (options->checkpoint) observer.note(observer.user, options->checkpoint);
     if (options->stats && strncmp(options->stats, "/dev/", 5) != 0)
         observer.note(observer.user, options->stats);
+    return status != WT_ERROR_OUT_OF_MEMORY;
 }
 
 static void note_file(void *user, const char *path) {
@@ -77,7 +79,7 @@ static void note_file(void *user, const char *path) {
 static void examine(const wt_batch *batch, const wt_batch_request *request, finding *found) {
     const wt_options *options = &request->options;
     found->valid = true;
-    list_files(options, (wt_file_observer){note_file, found});
+    if (!list_files(options, (wt_file_observer){note_file, found})) found->files_lost = true;
     found->own_traversal = options->render.traversal != batch->options->render.traversal;
     found->nrc = options->render.nrc;
     found->generated_commands = options->render.dgc_execset;
@@ -89,9 +91,10 @@ static void survey_lines(void *context, size_t begin, size_t end) {
     const survey *s = context;
     for (size_t i = s->first + begin; i < s->first + end; i++) {
         wt_batch_request request;
-        if (wt_batch_request_parse(&s->batch->lines.items[i], s->batch->options, &request, NULL) ==
-            WT_OK)
-            examine(s->batch, &request, &s->findings[i]);
+        wt_status status =
+            wt_batch_request_parse(&s->batch->lines.items[i], s->batch->options, &request, NULL);
+        s->findings[i].files_lost = status == WT_ERROR_OUT_OF_MEMORY;
+        if (status == WT_OK) examine(s->batch, &request, &s->findings[i]);
         wt_batch_request_release(&request);
     }
 }

@@ -1,5 +1,6 @@
 #include "job/batch_list.h"
 
+#include "base/json.h"
 #include "job/fingerprint.h"
 
 #include <stdio.h>
@@ -35,7 +36,7 @@ static wt_status read_lines(FILE *file, wt_batch_lines *lines, wt_error *error) 
             text[length++] = (char)c;
         }
         if (c == '\r' && (c = getc_unlocked(file)) != '\n' && c != EOF) ungetc(c, file);
-        if (ferror(file)) return wt_fail(error, WT_ERROR_IO, "cannot read: %m");
+        if (ferror(file)) return wt_fail_system(error, "cannot read");
         text[length] = '\0';
         if (number == 1 && !strncmp(text, "\xff\xfe", 2))
             return wt_fail(error, WT_ERROR_INVALID_DATA, "it is UTF-16; save it as UTF-8");
@@ -46,7 +47,7 @@ static wt_status read_lines(FILE *file, wt_batch_lines *lines, wt_error *error) 
 
 wt_status wt_batch_lines_read(const char *path, wt_batch_lines *lines, wt_error *error) {
     FILE *file = fopen(path, "re");
-    if (!file) return wt_fail(error, WT_ERROR_IO, "%s: cannot read: %m", path);
+    if (!file) return wt_error_context(error, wt_fail_system(error, "cannot read"), "%s", path);
     wt_status status = read_lines(file, lines, error);
     fclose(file);
     return wt_error_context(error, status, "%s", path);
@@ -71,11 +72,13 @@ static wt_status spell(wt_batch_request *request, const char *key, const json_t 
     size_t length = 0;
     FILE *stream = open_memstream(&text, &length);
     if (!stream) return wt_fail_memory(error);
+    wt_json_watch();
     bool good = json_is_array(value) || print_scalar(value, stream);
     for (size_t i = 0; good && i < json_array_size(value); i++)
         good = (!i || putc(separator, stream) != EOF) &&
                print_scalar(json_array_get(value, i), stream);
-    json_t *kept = fclose(stream) == 0 ? json_string(text) : NULL;
+    bool whole = wt_json_unwatch(WT_OK, NULL) == WT_OK && !ferror(stream);
+    json_t *kept = fclose(stream) == 0 && whole ? json_string(text) : NULL;
     free(text);
     if (json_array_append_new(request->texts, kept) != 0) return wt_fail_memory(error);
     *spelling = json_string_value(kept);
@@ -119,7 +122,8 @@ wt_status wt_batch_request_parse(const wt_batch_line *line, const wt_options *de
     request->options.mpi = false; // a job is one rank's
     request->options.cluster = NULL;
     json_error_t fault;
-    json_t *object = json_loadb(line->text, line->length, JSON_REJECT_DUPLICATES, &fault);
+    json_t *object;
+    WT_TRY(wt_json_parse(line->text, line->length, JSON_REJECT_DUPLICATES, &object, &fault, error));
     if (!object)
         return wt_fail(error, WT_ERROR_INVALID_DATA, "not JSON, at column %d: %s", fault.column,
                        fault.text);

@@ -153,7 +153,7 @@ static wt_status store(const wt_job *job, wt_renderer *renderer, const char *pat
     WT_TRY(wt_output_write(output, 0, &made, sizeof made, error));
     WT_TRY(wt_output_write(output, sizeof made, state, wt_renderer_state_bytes(renderer), error));
     // It must be on the disk before it replaces the last one, in case the power fails.
-    if (fdatasync(output->descriptor) != 0) return wt_fail(error, WT_ERROR_IO, "cannot write: %m");
+    if (fdatasync(output->descriptor) != 0) return wt_fail_system(error, "cannot write");
     WT_TRY(wt_output_close(output, error));
     return wt_output_commit(output, error);
 }

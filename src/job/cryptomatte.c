@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/json.h"
 #include "base/parallel.h"
 #include "job/labels.h"
 
@@ -102,7 +103,7 @@ static void rank_pixels(void *context, size_t begin, size_t end) {
 static wt_status describe(wt_cryptomatte *header, size_t kind, const json_t *manifest,
                           wt_error *error) {
     const char *name = kind ? "CryptoMaterial" : "CryptoObject";
-    header->manifests[kind] = json_dumps(manifest, JSON_COMPACT | JSON_ENSURE_ASCII);
+    header->manifests[kind] = wt_json_print(manifest, JSON_COMPACT | JSON_ENSURE_ASCII);
     if (!header->manifests[kind]) return wt_fail_memory(error);
     const wt_image_attribute entries[KEYS] = {{"name", name},
                                               {"hash", "MurmurHash3_32"},

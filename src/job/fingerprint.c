@@ -28,12 +28,12 @@ uint64_t wt_fingerprint_bytes(const void *bytes, size_t size) {
     return h.sum ? h.sum : 1;
 }
 
-uint64_t wt_fingerprint_file(const char *path) {
+wt_status wt_fingerprint_file(const char *path, uint64_t *hash, wt_error *error) {
     wt_file file;
-    if (wt_file_open(path, &file, NULL) != WT_OK) return 0;
-    uint64_t hash = wt_fingerprint_bytes(file.bytes, file.size);
+    wt_status status = wt_file_open(path, &file, NULL);
+    *hash = status == WT_OK ? wt_fingerprint_bytes(file.bytes, file.size) : 0;
     wt_file_close(&file);
-    return hash;
+    return status == WT_ERROR_OUT_OF_MEMORY ? wt_fail_memory(error) : WT_OK;
 }
 
 uint64_t wt_fingerprint_text(uint64_t hash, const char *text) {
@@ -132,11 +132,13 @@ wt_status wt_fingerprint_inputs(const wt_job *job, uint64_t *hash, wt_error *err
     wt_path_list paths = {0};
     wt_status status = wt_job_inputs(job, &paths, error);
     *hash = 0;
-    for (size_t i = 0; i < paths.count; i++) {
+    for (size_t i = 0; i < paths.count && status == WT_OK; i++) {
         // Names tell apart two textures that have changed places. The scene's own means nothing.
         const char *slash = strrchr(paths.items[i], '/'),
                    *name = slash ? slash + 1 : paths.items[i];
-        *hash += wt_fingerprint_text(wt_fingerprint_file(paths.items[i]), i ? name : "");
+        uint64_t contents;
+        status = wt_fingerprint_file(paths.items[i], &contents, error);
+        *hash += wt_fingerprint_text(contents, i ? name : "");
     }
     free(paths.items);
     return status;

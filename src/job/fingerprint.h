@@ -7,8 +7,8 @@
 
 // Of `bytes`, on all cores; never 0.
 uint64_t wt_fingerprint_bytes(const void *bytes, size_t size);
-// Of a file's contents; 0 if it cannot be read.
-uint64_t wt_fingerprint_file(const char *path);
+// Of a file's contents; 0 if it cannot be read. Fails only if memory runs out.
+wt_status wt_fingerprint_file(const char *path, uint64_t *hash, wt_error *error);
 // Continues `hash` with `text` and its end.
 uint64_t wt_fingerprint_text(uint64_t hash, const char *text);
 // Of where a file is or will be. Two spellings of one folder give the same hash.

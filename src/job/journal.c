@@ -3,12 +3,12 @@
 // A line that a crash or a full disk has cut short is no JSON, and counts for nothing.
 #include "job/journal.h"
 
+#include "base/json.h"
 #include "job/fingerprint.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -42,7 +42,7 @@ wt_status wt_journal_append(const wt_journal *journal, const char *line, wt_erro
     size_t length = strlen(line);
     errno = ENOSPC; // what a short write means
     if (write(fileno(journal->file), line, length) == (ssize_t)length) return WT_OK;
-    return wt_fail(error, WT_ERROR_IO, "cannot write: %m");
+    return wt_fail_system(error, "cannot write");
 }
 
 static wt_status index_records(wt_journal *journal, size_t offset, wt_error *error) {
@@ -57,6 +57,7 @@ static wt_status index_records(wt_journal *journal, size_t offset, wt_error *err
                                           (size_t)length - KEY_DIGITS});
     free(line);
     if (!kept) return wt_fail_memory(error);
+    if (!feof(journal->file)) return wt_fail_system(error, "cannot read");
     record *items = journal->records.items;
     size_t all = journal->records.count, count = 0;
     if (all) qsort(items, all, sizeof *items, compare_records);
@@ -71,7 +72,7 @@ static wt_status open_file(wt_journal *journal, const char *path, wt_error *erro
     if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
         return wt_fail(error, WT_ERROR_INVALID_DATA, "a journal must be a regular file");
     journal->file = fopen(path, "a+e");
-    if (!journal->file) return wt_fail(error, WT_ERROR_IO, "cannot write: %m");
+    if (!journal->file) return wt_fail_system(error, "cannot write");
     if (flock(fileno(journal->file), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "another batch is using this journal");
     char start[sizeof HEADING] = "";
@@ -122,8 +123,10 @@ static bool is_unchanged(json_t *file) {
     json_int_t contents;
     if (json_unpack(file, "[sIII]", &path, &then.bytes, &then.changed, &contents)) return false;
     stamp now = stamp_of(path);
+    uint64_t hash;
     return now.bytes == then.bytes &&
-           (now.changed == then.changed || wt_fingerprint_file(path) == (uint64_t)contents);
+           (now.changed == then.changed ||
+            (wt_fingerprint_file(path, &hash, NULL) == WT_OK && hash == (uint64_t)contents));
 }
 
 bool wt_journal_is_done(const wt_journal *journal, uint64_t key) {
@@ -133,7 +136,8 @@ bool wt_journal_is_done(const wt_journal *journal, uint64_t key) {
     char *text = found ? malloc(found->length) : NULL;
     if (!text) return false;
     ssize_t length = pread(fileno(journal->file), text, found->length, (off_t)found->offset);
-    json_t *files = length > 0 ? json_loadb(text, (size_t)length, 0, NULL) : NULL;
+    json_t *files = NULL;
+    if (length > 0) (void)wt_json_parse(text, (size_t)length, 0, &files, NULL, NULL);
     free(text);
     bool done = json_array_size(files) > 0;
     for (size_t i = 0; done && i < json_array_size(files); i++)
@@ -154,10 +158,12 @@ void wt_journal_entry_release(wt_journal_entry *entry) {
 }
 
 static stamp note_file(wt_journal_entry *entry, const char *path) {
-    json_int_t contents = (json_int_t)wt_fingerprint_file(path);
+    uint64_t contents;
+    bool known = wt_fingerprint_file(path, &contents, NULL) == WT_OK;
     stamp now = stamp_of(path);
-    if (json_array_append_new(entry->files,
-                              json_pack("[sIII]", path, now.bytes, now.changed, contents)) != 0)
+    if (!known ||
+        json_array_append_new(entry->files, json_pack("[sIII]", path, now.bytes, now.changed,
+                                                      (json_int_t)contents)) != 0)
         wt_journal_entry_release(entry);
     return now;
 }
@@ -176,7 +182,7 @@ wt_status wt_journal_format(uint64_t key, const wt_job *job, wt_journal_entry *e
             wt_journal_entry_release(entry);
     free(inputs.items);
     if (status != WT_OK || !entry->files) return status;
-    char *files = json_dumps(entry->files, JSON_COMPACT);
+    char *files = wt_json_print(entry->files, JSON_COMPACT);
     int length = files ? asprintf(line, "\n%016" PRIx64 " %s", key, files) : -1;
     free(files);
     if (length >= 0) return WT_OK;

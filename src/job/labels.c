@@ -1,11 +1,15 @@
 #include "job/labels.h"
 
+#include "base/json.h"
+
 #include <string.h>
 
 json_t *wt_label_text(const char *name) {
     if (!name) name = "";
+    wt_json_watch();
     json_t *text = json_string(name);
-    char *wide = text ? NULL : wt_allocate(strlen(name) + 1, 2);
+    bool settled = wt_json_unwatch(WT_OK, NULL) != WT_OK || text;
+    char *wide = settled ? NULL : wt_allocate(strlen(name) + 1, 2);
     if (!wide) return text;
     size_t length = 0;
     for (const unsigned char *c = (const unsigned char *)name; *c; c++) {
@@ -39,7 +43,7 @@ char *wt_label_table(const wt_scene *scene) {
             !json_array_append_new(instances, row) && (o->mesh || add_material(materials, o->name));
     }
     json_t *root = json_pack("{soso}", "instances", instances, "materials", materials);
-    char *text = good ? json_dumps(root, JSON_INDENT(1)) : NULL;
+    char *text = good ? wt_json_print(root, JSON_INDENT(1)) : NULL;
     json_decref(root);
     free(objects);
     return text;

@@ -1,6 +1,7 @@
 // Reading overrides, and applying them to a scene.
 #include "job/overrides.h"
 
+#include "base/json.h"
 #include "io/import.h"
 #include "io/text.h"
 #include "scene/names.h"
@@ -65,8 +66,8 @@ static wt_status parse(wt_overrides *o, const wt_file *file, wt_error *error) {
                        WT_MAX_OVERRIDES_BYTES);
     wt_text text = wt_text_open(file->bytes, file->size);
     json_error_t fault;
-    o->root =
-        json_loadb(text.at ? text.at : "", wt_text_size(text), JSON_REJECT_DUPLICATES, &fault);
+    WT_TRY(wt_json_parse(text.at, wt_text_size(text), JSON_REJECT_DUPLICATES, &o->root, &fault,
+                         error));
     if (!o->root) return wt_invalid(error, "line %d: %s", fault.line, fault.text);
     WT_TRY(check_sections(o->root, error));
     return read_textures(o, error);

@@ -1,6 +1,7 @@
 // Recording overrides, and writing them with their textures.
 #include "job/overrides.h"
 
+#include "base/json.h"
 #include "base/texel.h"
 #include "wavetrace/image_file.h"
 
@@ -14,14 +15,26 @@ static json_t *child(json_t *parent, const char *key) {
     return json_object_get(parent, key);
 }
 
+// Null if memory runs out. Moving the key within `section` could lose it.
+static json_t *with_last(json_t *section, const char *key) {
+    void *place = json_object_iter_at(section, key);
+    if (!place || !json_object_iter_next(section, place)) return json_incref(section);
+    json_t *copy = json_copy(section);
+    json_object_del(copy, key);
+    if (json_object_set(copy, key, json_object_iter_value(place)) == 0) return copy;
+    json_decref(copy);
+    return NULL;
+}
+
+// Two keys may stand for one object and the later wins, so this one moves to the end. Needs a
+// watch.
 static wt_status put(wt_overrides *o, wt_object_kind kind, const char *key, const char *name,
                      json_t *value, wt_error *error) {
-    // Two keys may stand for one object and the later wins, so this one moves to the end.
-    json_t *section = child(o->root, wt_override_sections[kind]);
-    json_t *entry = json_incref(child(section, key));
-    json_object_del(section, key);
-    if (json_object_set_new(section, key, entry) != 0) entry = NULL;
-    if (json_object_set_new(entry, name, value) == 0) return WT_OK;
+    json_t *section = with_last(child(o->root, wt_override_sections[kind]), key);
+    bool recorded = json_object_set_new(child(section, key), name, value) == 0;
+    if (recorded) json_object_set(o->root, wt_override_sections[kind], section);
+    json_decref(section);
+    if (recorded) return WT_OK;
     return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
                    "cannot record %s of \"%s\": it is not finite, or the name is not UTF-8", name,
                    key);
@@ -60,11 +73,13 @@ wt_status wt_overrides_set(wt_overrides *overrides, const char *key, const wt_pr
     if (count != property->count && !(count == 3 && property->type == WT_PROPERTY_COLOR))
         return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "%s has %u values, not %u", property->name,
                        property->count, count);
+    wt_json_watch();
     json_t *value = property->type == WT_PROPERTY_FLAG ? json_boolean(*values != 0)
                     : property->type == WT_PROPERTY_CHOICE
                         ? word_of(property, *values)
                         : numbers_of(values, count, property->type != WT_PROPERTY_TRANSFORM);
-    return put(overrides, property->kind, key, property->name, value, error);
+    return wt_json_unwatch(put(overrides, property->kind, key, property->name, value, error),
+                           error);
 }
 
 wt_status wt_overrides_set_texture(wt_overrides *overrides, const char *key, const wt_image *image,
@@ -77,15 +92,21 @@ wt_status wt_overrides_set_texture(wt_overrides *overrides, const char *key, con
         free(texture.image.pixels);
         return wt_fail_memory(error);
     }
-    return put(overrides, WT_OBJECT_MATERIAL, key, WT_OVERRIDE_TEXTURE,
-               json_integer((json_int_t)overrides->textures.count - 1), error);
+    wt_json_watch();
+    json_t *index = json_integer((json_int_t)overrides->textures.count - 1);
+    wt_status status = put(overrides, WT_OBJECT_MATERIAL, key, WT_OVERRIDE_TEXTURE, index, error);
+    if (status != WT_OK)
+        wt_image_release(&overrides->textures.items[--overrides->textures.count].image);
+    return wt_json_unwatch(status, error);
 }
 
 wt_status wt_overrides_set_environment(wt_overrides *overrides, const float color[3],
                                        wt_error *error) {
+    wt_json_watch();
     json_t *value = numbers_of((double[]){color[0], color[1], color[2]}, 3, true);
-    if (json_object_set_new(child(overrides->root, "environment"), "color", value) == 0)
-        return WT_OK;
+    bool recorded = json_object_set_new(child(overrides->root, "environment"), "color", value) == 0;
+    WT_TRY(wt_json_unwatch(WT_OK, error));
+    if (recorded) return WT_OK;
     return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the environment's colour is not finite");
 }
 
@@ -147,7 +168,8 @@ static wt_status write_all(json_t *root, const char *path, wt_image_output *outp
         json_t *entry, *section = json_object_get(root, wt_override_sections[kind]);
         json_object_foreach(section, key, entry) doubles |= !!json_object_get(entry, "transform");
     }
-    char *json = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(doubles ? 17 : 15)), *text;
+    char *json = wt_json_print(root, JSON_INDENT(2) | JSON_REAL_PRECISION(doubles ? 17 : 15)),
+         *text;
     bool made = json && asprintf(&text, "%s\n", json) >= 0;
     free(json);
     if (!made) return wt_fail_memory(error);
@@ -161,11 +183,13 @@ wt_status wt_overrides_save(const wt_overrides *overrides, const char *path, wt_
     size_t most = overrides->textures.count;
     texture_file *files = wt_allocate_zeroed(most, sizeof *files);
     wt_image_output *outputs = wt_allocate(most + 1, sizeof *outputs);
+    wt_json_watch();
     json_t *root = json_deep_copy(overrides->root);
     uint32_t count = 0;
     wt_status status = files && outputs && root
                            ? stage_textures(overrides, root, path, files, outputs, &count, error)
                            : wt_fail_memory(error);
+    status = wt_json_unwatch(status, error);
     if (status == WT_OK) status = write_all(root, path, outputs, count, error);
     for (size_t i = 0; files && i < most; i++) wt_image_release(&files[i].codes);
     json_decref(root);

@@ -1,12 +1,13 @@
 #include "job/provenance.h"
 
 #include "base/hash.h"
+#include "base/json.h"
 #include "job/fingerprint.h"
 #include "render/state.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdio.h>
+#include <string.h>
 
 char *wt_provenance_format(const wt_provenance *p) {
     json_t *ranges = json_array();
@@ -23,7 +24,7 @@ char *wt_provenance_format(const wt_provenance *p) {
     json_t *object = json_pack("{ss ss so sb sb sb sb}", "scene", scene, "options", options,
                                "samples", ranges, "photometric", p->photometric, "adaptive",
                                p->adaptive, "denoised", p->denoised, "uneven", p->uneven);
-    char *text = json_dumps(object, 0);
+    char *text = wt_json_print(object, 0);
     json_decref(object);
     return text;
 }
@@ -43,14 +44,14 @@ char *wt_provenance_of_frame(const wt_job *job, const wt_renderer *renderer, boo
         .uneven = !wt_renderer_is_level(renderer)});
 }
 
-static bool parse_object(json_t *object, wt_provenance *p) {
+static wt_status parse_object(json_t *object, wt_provenance *p) {
     const char *scene, *options;
     json_t *ranges;
     int photometric, adaptive, denoised, uneven;
     if (json_unpack(object, "{ss ss so sb sb sb sb}", "scene", &scene, "options", &options,
                     "samples", &ranges, "photometric", &photometric, "adaptive", &adaptive,
                     "denoised", &denoised, "uneven", &uneven) != 0)
-        return false;
+        return WT_ERROR_INVALID_DATA;
     *p = (wt_provenance){strtoull(scene, NULL, 16),
                          strtoull(options, NULL, 16),
                          {0},
@@ -61,18 +62,22 @@ static bool parse_object(json_t *object, wt_provenance *p) {
     for (size_t i = 0; i < json_array_size(ranges); i++) {
         json_int_t first, count;
         if (json_unpack(json_array_get(ranges, i), "[II]", &first, &count) != 0 || first < 0 ||
-            count < 1 || count > UINT32_MAX - first ||
-            !wt_array_push(&p->ranges, (wt_sample_range){(uint64_t)first, (uint64_t)count, 0}))
-            return false;
+            count < 1 || count > UINT32_MAX - first)
+            return WT_ERROR_INVALID_DATA;
+        if (!wt_array_push(&p->ranges, (wt_sample_range){(uint64_t)first, (uint64_t)count, 0}))
+            return WT_ERROR_OUT_OF_MEMORY;
     }
-    return p->ranges.count > 0;
+    return p->ranges.count ? WT_OK : WT_ERROR_INVALID_DATA;
 }
 
 wt_status wt_provenance_parse(const char *text, wt_provenance *provenance, wt_error *error) {
-    json_t *object = text ? json_loads(text, 0, NULL) : NULL;
-    bool good = object && parse_object(object, provenance);
+    json_t *object;
+    WT_TRY(wt_json_parse(text, text ? strlen(text) : 0, 0, &object, NULL, error));
+    wt_json_watch();
+    wt_status status = wt_json_unwatch(parse_object(object, provenance), NULL);
     json_decref(object);
-    if (good) return WT_OK;
+    if (status == WT_OK) return WT_OK;
+    if (status == WT_ERROR_OUT_OF_MEMORY) return wt_fail_memory(error);
     return wt_fail(error, WT_ERROR_INVALID_DATA,
                    "its header has no sample range; only wavetrace's own EXR files can be merged");
 }

@@ -1,4 +1,5 @@
 // Views given from outside the scene: OpenCV's numbers as options, and camera files.
+#include "base/json.h"
 #include "base/transform.h"
 #include "io/gltf/json.h"
 #include "io/import.h"
@@ -199,7 +200,9 @@ static wt_status read_file(wt_job *job, const wt_file *file, wt_error *error) {
         return wt_fail(error, WT_ERROR_LIMIT, "a camera file may have %d bytes", MAX_FILE_BYTES);
     wt_text text = wt_text_open(file->bytes, file->size);
     json_error_t fault;
-    json_t *root = json_loadb(text.at, wt_text_size(text), JSON_REJECT_DUPLICATES, &fault);
+    json_t *root;
+    WT_TRY(
+        wt_json_parse(text.at, wt_text_size(text), JSON_REJECT_DUPLICATES, &root, &fault, error));
     if (!root) return wt_invalid(error, "line %d: %s", fault.line, fault.text);
     wt_status status = read_views(job, root, error);
     json_decref(root);
@@ -219,8 +222,11 @@ wt_status wt_views_load(wt_job *job, wt_error *error) {
 // As OpenCV's FileStorage writes one.
 static json_t *make_matrix(int rows, int columns, const double *values) {
     json_t *data = json_array();
-    for (int i = 0; i < rows * columns; i++)
-        json_array_append_new(data, json_real(values[i] + 0.0));
+    for (int i = 0; i < rows * columns; i++) {
+        if (json_array_append_new(data, json_real(values[i] + 0.0)) == 0) continue;
+        json_decref(data);
+        return NULL;
+    }
     return json_pack("{sssisissso}", "type_id", "opencv-matrix", "rows", rows, "cols", columns,
                      "dt", "d", "data", data);
 }
@@ -234,7 +240,7 @@ char *wt_views_format(const wt_calibration *c) {
                   "projection", projections[c->projection], "camera_matrix", make_matrix(3, 3, k),
                   "distortion_coefficients", make_matrix(5, 1, (double[5]){0}), "rotation_matrix",
                   make_matrix(3, 3, r), "translation_vector", make_matrix(3, 1, t));
-    char *text = json_dumps(root, JSON_INDENT(2));
+    char *text = wt_json_print(root, JSON_INDENT(2));
     json_decref(root);
     return text;
 }

@@ -33,11 +33,26 @@ wt_status wt_renderer_create(wt_device *device, wt_renderer **renderer, wt_error
     wt_renderer *made = *renderer = calloc(1, sizeof *made);
     if (!made) return wt_fail_memory(error);
     made->device = device;
+    made->upload_losses = wt_upload_losses(device);
     wt_status status = create(made, error);
     if (status == WT_OK) return WT_OK;
     wt_renderer_destroy(made);
     *renderer = NULL;
     return status;
+}
+
+// Releases all that one commit leaves on the device for the next.
+static void forget_scene(wt_renderer *renderer) {
+    wt_adaptive_release(&renderer->adaptive);
+    wt_photon_maps_release(&renderer->photons);
+    wt_replay_memory_release(&renderer->replay);
+    wt_history_release(&renderer->history);
+    wt_picture_release(&renderer->picture);
+    wt_nrc_release(&renderer->nrc);
+    wt_restir_release(&renderer->restir);
+    wt_queues_release(&renderer->queues);
+    wt_world_release(&renderer->world);
+    renderer->program = (wt_program){0};
 }
 
 void wt_renderer_destroy(wt_renderer *renderer) {
@@ -56,15 +71,7 @@ void wt_renderer_destroy(wt_renderer *renderer) {
     wt_buffer_release(&renderer->film);
     wt_buffer_release(&renderer->guides);
     wt_buffer_release(&renderer->spreads);
-    wt_adaptive_release(&renderer->adaptive);
-    wt_photon_maps_release(&renderer->photons);
-    wt_replay_memory_release(&renderer->replay);
-    wt_history_release(&renderer->history);
-    wt_picture_release(&renderer->picture);
-    wt_nrc_release(&renderer->nrc);
-    wt_restir_release(&renderer->restir);
-    wt_queues_release(&renderer->queues);
-    wt_world_release(&renderer->world);
+    forget_scene(renderer);
     wt_buffer_release(&renderer->tallies);
     free(renderer);
     wt_device_destroy(heir);
@@ -195,11 +202,18 @@ static void add_tree_times(wt_render_stats *stats, const wt_world *world) {
     stats->refit_ms += times.refit_ms;
 }
 
+static wt_status require_uploads(const wt_renderer *r, wt_error *error) {
+    if (r->upload_losses == wt_upload_losses(r->device)) return WT_OK;
+    return wt_fail(error, WT_ERROR_DEVICE,
+                   "a failure has lost data on its way to the device; commit the scene again");
+}
+
 static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_desc *camera,
                         film_use film, wt_error *error) {
     double start = wt_now_ms(), compile_ms = r->stats.compile_ms;
     const wt_render_settings *settings = &r->settings;
     r->committed = false;
+    WT_TRY(require_uploads(r, error));
     WT_TRY(wt_check_camera(scene, camera, error));
     WT_TRY(wt_commands_wait(r->commands, error)); // an export may still read the film
     // A film's samples share one origin, so that none depends on which came before it.
@@ -238,12 +252,19 @@ static wt_status follow(wt_renderer *r, const wt_scene *scene, const wt_camera_d
     r->stats.built_trees |= r->world.built_trees;
     r->stats.uploaded_bytes += wt_upload_total_bytes(r->device) - uploaded;
     r->stats.build_ms += wt_now_ms() - start - (r->stats.compile_ms - compile_ms);
+    WT_TRY(require_uploads(r, error));
     r->committed = true;
     return WT_OK;
 }
 
 static wt_status begin_frame(wt_renderer *r, const wt_scene *scene, const wt_camera_desc *camera,
                              const wt_render_settings *settings, film_use film, wt_error *error) {
+    if (r->upload_losses != wt_upload_losses(r->device)) {
+        r->committed = false;
+        WT_TRY(wt_commands_wait(r->commands, error));
+        forget_scene(r);
+        r->upload_losses = wt_upload_losses(r->device);
+    }
     wt_history_advance(&r->history, scene, film == FILM_NEXT_FRAME && r->committed,
                        r->stats.samples);
     r->root.history.frame = r->history.frame;
@@ -288,7 +309,7 @@ wt_status wt_renderer_require_indices(const wt_renderer *r, uint32_t samples, wt
 }
 
 wt_status wt_renderer_require_commit(const wt_renderer *renderer, wt_error *error) {
-    if (renderer->committed) return WT_OK;
+    if (renderer->committed) return require_uploads(renderer, error);
     return wt_fail(error, WT_ERROR_INVALID_ARGUMENT, "the renderer has no committed scene");
 }
 

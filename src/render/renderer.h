@@ -35,6 +35,7 @@ struct wt_renderer {
     wt_buffer tallies;
 
     bool committed;
+    uint32_t upload_losses;      // the device's, before all that the renderer has uploaded
     wt_render_settings settings; // with the traced size, and the frame's own sample offset
     wt_history history;
     wt_picture picture;

@@ -1,6 +1,7 @@
 // Unpacking a .glb container and parsing the JSON.
 #include "io/gltf/document.h"
 
+#include "base/json.h"
 #include "io/bytes.h"
 
 #include <string.h>
@@ -59,11 +60,9 @@ static wt_status parse(wt_gltf_bytes text, json_t **root, wt_error *error) {
     while (text.size && !text.bytes[text.size - 1]) text.size--; // some exporters pad with zeros
     if (!text.size) return wt_invalid(error, "the file is empty");
     json_error_t fault;
-    *root = json_loadb((const char *)text.bytes, text.size,
-                       JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &fault);
+    WT_TRY(wt_json_parse((const char *)text.bytes, text.size,
+                         JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, root, &fault, error));
     if (*root) return WT_OK;
-    if (!fault.text[0] || json_error_code(&fault) == json_error_out_of_memory)
-        return wt_fail_memory(error);
     if (json_error_code(&fault) == json_error_stack_overflow)
         return wt_fail(error, WT_ERROR_LIMIT, "the JSON nests deeper than the limit of %d levels",
                        JSON_PARSER_MAX_DEPTH);

@@ -5,6 +5,7 @@
 #include "io/image/codecs.h"
 #include "io/import.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -90,7 +91,10 @@ wt_status wt_image_decode(const void *bytes, size_t size, wt_image *rgba, wt_err
                        : size ? "its format is unknown"
                               : "it is empty",
                        format ? format->name : "");
+    errno = 0;
     wt_status status = format->decode(bytes, size, rgba, error);
+    // The libraries report some failed allocations as they do a damaged file.
+    if (status == WT_ERROR_INVALID_DATA && errno == ENOMEM) status = wt_fail_memory(error);
     if (status != WT_OK) wt_image_release(rgba);
     return wt_error_context(error, status, "%s", format->name);
 }

@@ -8,8 +8,8 @@
 
 #include "base/error.h"
 #include "interop/types.h"
+#include "io/mesh/alike.h"
 
-#include <meshoptimizer.h>
 #include <string.h>
 
 typedef struct face {
@@ -202,8 +202,9 @@ static bool make_tangents(work *w, uint32_t uv_set) {
     for (size_t s = 0; s < WT_COUNT(streams); s++)
         for (size_t i = 0; i < mesh->vertex_count * streams[s].size / sizeof(float); i++)
             ((float *)streams[s].data)[i] += 0.0f;
-    meshopt_generateShadowIndexBufferMulti(w->welded, mesh->indices, w->corner_count,
-                                           mesh->vertex_count, streams, WT_COUNT(streams));
+    if (!wt_mesh_join_alike(w->welded, mesh->indices, w->corner_count, mesh->vertex_count, streams,
+                            WT_COUNT(streams)))
+        return false;
     for (uint32_t f = 0; f < mesh->triangle_count; f++) w->faces[f] = measure_face(w, f * 3);
     if (!group_corners(w)) return false;
     uint32_t *sources = wt_allocate(w->corner_count, sizeof *sources);

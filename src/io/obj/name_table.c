@@ -15,15 +15,16 @@ wt_status wt_name_table_add(wt_name_table *names, wt_text name, uint32_t *number
     *number = wt_name_table_find(names, name);
     if (*number != WT_NO_NAME) return WT_OK;
     *number = (uint32_t)names->list.count;
+    if (!names->table) names->table = json_object();
     char *copy = strndup(name.at, wt_text_size(name));
-    if (!copy || !wt_array_push(&names->list, copy)) {
+    if (!copy || !wt_array_reserve(&names->list, names->list.count + 1) ||
+        json_object_setn_new_nocheck(names->table, name.at, wt_text_size(name),
+                                     json_integer(*number))) {
         free(copy);
         return wt_fail_memory(error);
     }
-    if (!names->table) names->table = json_object();
-    bool failed = json_object_setn_new_nocheck(names->table, name.at, wt_text_size(name),
-                                               json_integer(*number));
-    return failed ? wt_fail_memory(error) : WT_OK;
+    names->list.items[names->list.count++] = copy;
+    return WT_OK;
 }
 
 void wt_name_table_release(wt_name_table *names) {

@@ -76,9 +76,14 @@ bool wt_usd_same_look(const wt_usd_look *a, const wt_usd_look *b) {
     return memcmp((const char *)a, (const char *)b, sizeof *a) == 0;
 }
 
-static wt_status edit(wt_usd *usd, const wt_usd_made_look *made, wt_error *error) {
-    wt_material_desc desc = describe(&usd->materials.items[made->look.material], &made->look);
-    return wt_scene_set_material(usd->scene, made->id, &desc, error);
+// A failure changes nothing, so that the next pose tries again.
+static wt_status put(wt_usd *usd, wt_usd_made_look *made, wt_usd_look look, wt_error *error) {
+    wt_material_desc desc = describe(&usd->materials.items[look.material], &look);
+    if (!made->id.generation) WT_TRY(wt_usd_claim(usd, 1, sizeof desc, error));
+    WT_TRY(made->id.generation ? wt_scene_set_material(usd->scene, made->id, &desc, error)
+                               : wt_scene_add_material(usd->scene, &desc, &made->id, error));
+    made->look = look;
+    return WT_OK;
 }
 
 wt_status wt_usd_find_look(wt_usd *usd, wt_usd_look look, wt_material_id *id, wt_error *error) {
@@ -95,19 +100,16 @@ wt_status wt_usd_find_look(wt_usd *usd, wt_usd_look look, wt_material_id *id, wt
     }
     wt_usd_look key = look;
     if (look.owner) memset(key.tint, 0, sizeof key.tint);
-    uint32_t index = wt_name_table_find(&usd->look_keys, WT_NAME_OF(key));
-    if (index != WT_NO_NAME) {
-        wt_usd_made_look *made = &usd->looks.items[index];
-        *id = made->id;
-        if (wt_usd_same_look(&made->look, &look)) return WT_OK;
-        made->look = look;
-        return edit(usd, made, error);
-    }
-    wt_material_desc desc = describe(material, &look);
-    WT_TRY(wt_usd_claim(usd, 1, sizeof desc, error));
-    WT_TRY(wt_scene_add_material(usd->scene, &desc, id, error));
-    if (!wt_array_push(&usd->looks, (wt_usd_made_look){look, *id})) return wt_fail_memory(error);
-    return wt_name_table_add(&usd->look_keys, WT_NAME_OF(key), &index, error);
+    uint32_t index;
+    if (!wt_array_reserve(&usd->looks, usd->looks.count + 1)) return wt_fail_memory(error);
+    WT_TRY(wt_name_table_add(&usd->look_keys, WT_NAME_OF(key), &index, error));
+    if (index == usd->looks.count)
+        usd->looks.items[usd->looks.count++] = (wt_usd_made_look){.look = look};
+    wt_usd_made_look *made = &usd->looks.items[index];
+    if (!made->id.generation || !wt_usd_same_look(&made->look, &look))
+        WT_TRY(put(usd, made, look, error));
+    *id = made->id;
+    return WT_OK;
 }
 
 wt_status wt_usd_update_looks(wt_usd *usd, wt_error *error) {
@@ -118,12 +120,14 @@ wt_status wt_usd_update_looks(wt_usd *usd, wt_error *error) {
         float before[WT_USD_INPUT_COUNT][3];
         memcpy(before, material->values, sizeof before);
         wt_usd_read_values(usd, material);
-        WT_TRY(wt_usd_finish(&usd->reader, material->prim, WT_OK, error));
-        any |= material->changed =
+        any |= material->changed |=
             memcmp((const char *)before, (const char *)material->values, sizeof before) != 0;
+        WT_TRY(wt_usd_finish(&usd->reader, material->prim, WT_OK, error));
     }
     for (size_t i = 0; any && i < usd->looks.count; i++)
         if (usd->materials.items[usd->looks.items[i].look.material].changed)
-            WT_TRY(edit(usd, &usd->looks.items[i], error));
+            WT_TRY(put(usd, &usd->looks.items[i], usd->looks.items[i].look, error));
+    for (size_t i = 0; any && i < usd->materials.count; i++)
+        usd->materials.items[i].changed = false;
     return WT_OK;
 }

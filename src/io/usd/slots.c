@@ -44,9 +44,10 @@ static bool same_camera(const wt_camera_desc *a, const wt_camera_desc *b) {
             if (same_##kind(wt_scene_get_##kind(usd->scene, id), desc)) return WT_OK;              \
             return wt_scene_set_##kind(usd->scene, id, desc, error);                               \
         }                                                                                          \
-        WT_TRY(wt_scene_add_##kind(usd->scene, desc, &id, error));                                 \
-        if (node->moves && !wt_array_push(&slots->indices, id.index))                              \
+        if (node->moves && !wt_array_reserve(&slots->indices, slots->indices.count + 1))           \
             return wt_fail_memory(error);                                                          \
+        WT_TRY(wt_scene_add_##kind(usd->scene, desc, &id, error));                                 \
+        if (node->moves) slots->indices.items[slots->indices.count++] = id.index;                  \
         slots->used++;                                                                             \
         return WT_OK;                                                                              \
     }

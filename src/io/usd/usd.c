@@ -2,6 +2,7 @@
 #include "io/usd/usd.h"
 
 #include "base/module.h"
+#include "io/import_state.h"
 #include "io/usd/stage.h"
 
 // With no choice by the user, subdivision stops before the stage has more faces than this.
@@ -29,9 +30,8 @@ static wt_status check_line_ends(const wt_file *file, wt_error *error) {
     return WT_OK;
 }
 
-static wt_status open_file(void *user, const char *from, const char *reference, bool layer,
+static wt_status read_file(wt_import *import, const char *from, const char *reference, bool layer,
                            wt_usd_file *out, wt_error *error) {
-    wt_import *import = ((wt_usd *)user)->import;
     wt_file *file = calloc(1, sizeof *file);
     if (!file) return wt_fail_memory(error);
     wt_status status =
@@ -44,6 +44,15 @@ static wt_status open_file(void *user, const char *from, const char *reference, 
     *out =
         (wt_usd_file){mark ? file->bytes + mark : file->bytes, file->size - mark, file->path, file};
     if (status != WT_OK) close_file(file);
+    return status;
+}
+
+// OpenUSD takes any file that fails for a missing one.
+static wt_status open_file(void *user, const char *from, const char *reference, bool layer,
+                           wt_usd_file *out, wt_error *error) {
+    wt_import *import = ((wt_usd *)user)->import;
+    wt_status status = read_file(import, from, reference, layer, out, error);
+    if (status == WT_ERROR_OUT_OF_MEMORY) import->state->out_of_memory = true;
     return status;
 }
 

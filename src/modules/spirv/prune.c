@@ -23,9 +23,9 @@ uint32_t *wt_spirv_prune(const wt_shader *shader, const uint32_t *constants, siz
     if (spvOptimizerRegisterPassesFromFlags(optimizer, passes, sizeof passes / sizeof *passes) &&
         spvOptimizerRun(optimizer, shader->words, shader->bytes / sizeof *words, &result,
                         options) == SPV_SUCCESS) {
-        *bytes = result->wordCount * sizeof *words;
-        words = malloc(*bytes);
-        if (words) memcpy(words, result->code, *bytes);
+        size_t size = result->wordCount * sizeof *words;
+        words = malloc(size);
+        if (words) memcpy(words, result->code, *bytes = size);
     }
     spvBinaryDestroy(result);
     spvOptimizerOptionsDestroy(options);
