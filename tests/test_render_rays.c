@@ -297,6 +297,33 @@ static void a_chopped_sliver_dims_a_ray_once(void **state) {
     }
 }
 
+// A slanting strip 20,000 times as long as it is wide, with its corners in each order, from each
+// side.
+static void a_thin_quad_does_not_shadow_itself(void **state) {
+    (void)state;
+    const wt_vec3 along = XYZ(3.1, 1.9, 0.7), aside = XYZ(-1e-4, 1.6e-4, 0.3e-4);
+    float positions[12];
+    for (int i = 0; i < 12; i++)
+        positions[i] = (i / 3 % 3 ? 1 : -1) * along.at[i % 3] + (i / 6 ? 1 : -1) * aside.at[i % 3];
+    for (uint32_t turn = 0; turn < 8; turn++) {
+        uint32_t indices[] = {1, 2, 0, 3, 0, 2};
+        for (size_t i = 0; i < WT_COUNT(indices); i++) indices[i] = (indices[i] + turn) % 4;
+        test_stage stage = test_stage_begin(16);
+        stage.settings.traversal = WT_TRAVERSAL_COMPUTE;
+        stage.settings.schedule = WT_SCHEDULE_MEGAKERNEL;
+        stage.settings.bounces = 1;
+        wt_mesh_desc desc = {
+            .vertex_count = 4, .triangle_count = 2, .positions = positions, .indices = indices};
+        wt_mesh_id mesh;
+        assert_ok(wt_scene_add_mesh(stage.scene, &desc, &mesh, &test_error));
+        test_add(&stage, mesh, test_lambert(1), wt_transform_identity());
+        test_environment(&stage, 1);
+        test_look(&stage, XYZ(0, 0, turn < 4 ? 1 : -1), XYZ(0, 0, 0), 0.02);
+        assert_near(test_render_mean(&stage, 16), 1, 0.01);
+        test_stage_end(&stage);
+    }
+}
+
 #define variant_test(test, variant)                                                                \
     { #test " (" variant ")", test, NULL, NULL, "ray_probe." variant }
 
@@ -307,6 +334,7 @@ int main(void) {
         variant_test(the_tree_finds_what_brute_force_finds, "compute"),
         variant_test(the_tree_finds_what_brute_force_finds, "compute16"),
         variant_test(a_chopped_sliver_dims_a_ray_once, "compute"),
+        cmocka_unit_test(a_thin_quad_does_not_shadow_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

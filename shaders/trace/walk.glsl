@@ -233,7 +233,10 @@ void wt_walk_leaf(bool shadow) {
     }
     while (first || second) {
         wt_gpu_hit hit = wt_gpu_hit(leaf.instance, first ? leaf.first : leaf.second);
-        vec3 normal = cross(first ? leaf.p1 - leaf.p0 : leaf.p0 - leaf.p3, leaf.p2 - leaf.p0);
+        bool at_p2 = (leaf.flags & (first ? WT_LEAF_FIRST_AT_P2 : WT_LEAF_SECOND_AT_P2)) != 0u;
+        vec3 end = at_p2 ? leaf.p2 : leaf.p0;
+        precise vec3 side = first ? leaf.p1 - end : end - leaf.p3;
+        vec3 normal = cross(side, leaf.p2 - leaf.p0);
         float approach = dot(wt_walk_direction, normal);
         float distance = dot(leaf.p0 - wt_walk_origin, normal) / wt_walk_local(approach);
         bool back = approach > 0.0;

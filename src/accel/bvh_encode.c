@@ -32,6 +32,11 @@ static wt_gpu_node_frame frame_of(wt_box box) {
     return (wt_gpu_node_frame){center, (1 - 0x1p-21f) / WT_MAX(radius, 0x1p-60f)};
 }
 
+static bool is_nearer(wt_vec3 point, wt_vec3 near, wt_vec3 far) {
+    wt_vec3 a = wt_vec3_sub(near, point), b = wt_vec3_sub(far, point);
+    return wt_vec3_dot(a, a) < wt_vec3_dot(b, b);
+}
+
 static wt_gpu_leaf encode_leaf(const encoding *job, const wt_binary_node *node) {
     const wt_accel_input *input = job->tree->input;
     const wt_bvh_item *item = &job->tree->items[node->children[0]];
@@ -51,6 +56,8 @@ static wt_gpu_leaf encode_leaf(const encoding *job, const wt_binary_node *node) 
     } else {
         wt_bvh_item_corners(job->tree, item, p);
         instance = input->triangles[first].instance;
+        if (is_nearer(p[1], p[2], p[0])) flags |= WT_LEAF_FIRST_AT_P2;
+        if (is_nearer(p[3], p[2], p[0])) flags |= WT_LEAF_SECOND_AT_P2;
         first += input->motion.known_triangles;
         if (second != WT_NONE) second += input->motion.known_triangles;
         if (job->tree->deforming)

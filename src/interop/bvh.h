@@ -33,6 +33,10 @@ WT_STRUCT(wt_gpu_node_links) {
 #define WT_LEAF_FILTERED 1u // as WT_INSTANCE_FILTERED; such a leaf is in a tree once, or chopped
 #define WT_LEAF_CULLED 2u   // as WT_INSTANCE_CULLED
 #define WT_LEAF_INSTANCE 4u // not triangles: a placed tree or shape
+// A normal is the product of the diagonal from p0 to p2 and the triangle's shorter side, which
+// keeps a sliver's accurate. That side ends at p0, or with these at p2.
+#define WT_LEAF_FIRST_AT_P2 32u
+#define WT_LEAF_SECOND_AT_P2 64u
 // In a deforming mesh, two bits each: the corner of `first` that is p0, and that of `second` that
 // is p3.
 #define WT_LEAF_CORNER_SHIFT 8u

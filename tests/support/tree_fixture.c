@@ -77,7 +77,7 @@ static void count_use(tree_fixture *f, const wt_gpu_leaf *leaf, uint32_t index, 
         wound |= same(p[i], leaf->p0) && same(p[(i + 1) % 3], b) && same(p[(i + 2) % 3], c);
     assert_true(wound);
     assert_int_equal(leaf->instance, t->instance);
-    uint32_t kept = leaf->flags & WT_LEAF_CHOPPED ? (1u << WT_LEAF_AXIS_SHIFT) - 1 : ~0u;
+    const uint32_t kept = WT_LEAF_FILTERED | WT_LEAF_CULLED | WT_LEAF_INSTANCE;
     assert_int_equal(leaf->flags & kept, t->instance == TREE_OPAQUE     ? WT_LEAF_CULLED
                                          : t->instance == TREE_FILTERED ? WT_LEAF_FILTERED
                                                                         : 0);
