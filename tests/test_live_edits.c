@@ -293,10 +293,33 @@ static void check_strips(uint32_t count) {
     end(&stage, renderer);
 }
 
+// Rays pass dozens of sheets, which are cut into leaves at the small things among them.
+static void check_sheets(void) {
+    enum { SHEETS = 40, CRUMBS = 600 };
+    test_stage stage = begin();
+    wt_mesh_id square = test_square(&stage);
+    test_add(&stage, square, test_lambert(0.8f), scenery_at(0, 0, -1, 3));
+    for (uint32_t i = 0; i < SHEETS + CRUMBS; i++) {
+        wt_transform sheet = scenery_turn(scenery_at(0, 0, 1 + 0.01 * i, 3), 1, 30);
+        wt_transform crumb =
+            scenery_at(sin(i * 1.3) * 2.5, sin(i * 2.9) * 2.5, 1.2 + sin(i) * 1.5, 0.01);
+        test_add(&stage, square, test_lambert(0), i < SHEETS ? scenery_turn(sheet, 0, 20) : crumb);
+    }
+    scenery_add_light(&stage, scenery_light(WT_LIGHT_DIRECTIONAL, 60, XYZ(-1, 1, 2)));
+    test_look(&stage, XYZ(0, 0, -0.5), XYZ(0, 0, -1), 120);
+    wt_renderer *renderer = scenery_commit(&stage);
+    for (uint32_t i = 1; i <= SHEETS; i++)
+        EDIT(stage, material, i, desc.alpha_mode = WT_ALPHA_BLEND; desc.base_color[3] = 0.05f);
+    assert_false(commit(&stage, renderer).built_trees);
+    assert_fresh(&stage, renderer, 2, 0.995);
+    end(&stage, renderer);
+}
+
 static void what_turns_translucent_dims_a_shadow_once(void **state) {
     (void)state;
     check_strips(30);  // which spatial splits cut
     check_strips(200); // which are chopped
+    check_sheets();
 }
 
 static void a_new_lobe_does_not_wait_for_its_kernels(void **state) {

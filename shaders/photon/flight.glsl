@@ -10,7 +10,7 @@
 #include "stage/vertex.glsl"
 
 // Beside those of a path, whose camera sets a photon has no use for.
-const uint WT_SET_PLACE = WT_SET_PIXEL, WT_SET_AIM = WT_SET_LENS, WT_SET_CANDIDATE = 0x10000u;
+const uint WT_SET_PLACE = WT_SET_PIXEL, WT_SET_AIM = WT_SET_LENS, WT_SET_SOURCE = 0x10000u;
 const uint WT_SET_FATE = WT_SET_LIGHT;
 const float WT_RELAY_CHANCE = 0.4, WT_FIRST_SKEW_LIMIT = 8.0;
 const uint WT_LIGHT_CANDIDATES = 4u, WT_MOST_WALLS = 32u, WT_TRIAL_SEGMENTS = 12u;
@@ -25,6 +25,8 @@ struct wt_flight {
     float distance; // from the light
     float inverse_range_squared;
     uint rays;
+    wt_light_sample light; // for path replay, as is the ray to it
+    wt_shadow shadow;
 };
 
 // A few lights are drawn and one is kept, since some are not the photons' or are far weaker.
@@ -33,12 +35,12 @@ wt_light_sample wt_flight_light(wt_aim aim, wt_sampler numbers) {
     const uint varied = WT_LIGHTS_POWER | WT_LIGHTS_TREE | WT_LIGHTS_MANY_SUNS | WT_LIGHTS_NORMAL |
                         WT_LIGHTS_ENVIRONMENT_MAP | WT_LIGHTS_TEXTURED;
     uint count = wt_lights_have(varied) ? WT_LIGHT_CANDIDATES : 1u;
-    float u = wt_sobol_1d(numbers, WT_SET_CANDIDATE + 1u), total = 0.0, own = 0.0;
+    float u = wt_sobol_1d(numbers, WT_SET_SOURCE + 1u), total = 0.0, own = 0.0;
     wt_light_sample kept = wt_light_sample_none();
     [[dont_unroll]] for (uint i = 0u; i < count; i++) {
         wt_sampler candidate = wt_sampler(numbers.pixel_seed, numbers.index * count + i);
         wt_light_sample light =
-            wt_light_draw(aim.position, vec3(0.0), wt_sobol(candidate, WT_SET_CANDIDATE));
+            wt_light_draw(aim.position, vec3(0.0), wt_sobol(candidate, WT_SET_SOURCE));
         if (!(light.pdf > 0.0)) continue;
         wt_shade_emitter(light);
         light.radiance *= wt_carried_share(light);
@@ -107,6 +109,8 @@ bool wt_flight_start(out wt_flight f, wt_aim aim, wt_sampler numbers) {
                                   ? wt_root.lights.records.at[light.source].inverse_range_squared
                                   : 0.0;
     f.unfindable = light.delta;
+    f.light = light;
+    f.shadow = shadow;
     f.skew = abs(dot(light.direction, aim.normal));
     float strongest = wt_max3(arrives) * wt_square(wt_media_medium(media, 0.0).ior);
     f.path =
@@ -214,27 +218,38 @@ bool wt_flight_step(inout wt_flight f, wt_sampler numbers, inout wt_gpu_photon l
     return wt_flight_leave(f, contact, next.direction, through, numbers);
 }
 
-// Flies the photon with place `index` of `count` on the line. The result has no flux if it did not
-// land. A `trial` is cut short, since a launch waits for its last photon.
-wt_gpu_photon wt_fly(uint index, uint count, uint guides, bool trial, wt_sampler numbers,
-                     out uint rays) {
+// Starts the photon with place `index` of `count` on the line. Returns whether light arrives.
+bool wt_flight_begin(out wt_flight f, uint index, uint count, uint guides, bool trial,
+                     wt_sampler numbers) {
     uint fraction = uint(wt_sobol_1d(numbers, WT_SET_PLACE) * 8388608.0) << 8;
     uint noise = wt_random_bits(numbers, WT_SET_PLACE);
     uint place = wt_line_stretch(index, count, fraction | noise >> 24);
     float density = wt_follow_guides(place, guides, !trial, noise);
     wt_aim aim = wt_aim_at(place, density, wt_sobol(numbers, WT_SET_AIM).xy, noise);
     aim.area /= float(count);
-    wt_gpu_photon landed = wt_gpu_photon(vec3(0.0), 0u, 0u, 0.0, 0u, 0u);
-    wt_flight f;
     bool flies = wt_flight_start(f, aim, numbers);
     f.may_relay = !trial;
+    return flies;
+}
+
+// Returns whether the photon hits anything.
+bool wt_flight_trace(inout wt_flight f, wt_sampler numbers) {
+    uint seed = wt_random_bits(numbers, wt_path_set(f.path, WT_SET_COVERAGE));
+    f.hit = wt_trace_closest(wt_ray(f.path.origin, f.path.direction, WT_FAR, false, seed));
+    f.rays++;
+    return f.hit.instance != WT_NONE;
+}
+
+// Flies that photon. The result has no flux if it did not land. A `trial` is cut short, since a
+// launch waits for its last photon.
+wt_gpu_photon wt_fly(uint index, uint count, uint guides, bool trial, wt_sampler numbers,
+                     out uint rays) {
+    wt_gpu_photon landed = wt_gpu_photon(vec3(0.0), 0u, 0u, 0.0, 0u, 0u);
+    wt_flight f;
+    bool flies = wt_flight_begin(f, index, count, guides, trial, numbers);
     uint segments = trial ? WT_TRIAL_SEGMENTS : WT_LAST_SEGMENT;
-    while (flies && wt_flight_step(f, numbers, landed) && wt_path_segment(f.path) < segments) {
-        uint seed = wt_random_bits(numbers, wt_path_set(f.path, WT_SET_COVERAGE));
-        f.hit = wt_trace_closest(wt_ray(f.path.origin, f.path.direction, WT_FAR, false, seed));
-        f.rays++;
-        flies = f.hit.instance != WT_NONE;
-    }
+    while (flies && wt_flight_step(f, numbers, landed) && wt_path_segment(f.path) < segments)
+        flies = wt_flight_trace(f, numbers);
     rays = f.rays;
     return landed;
 }

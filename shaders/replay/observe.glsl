@@ -1,4 +1,4 @@
-// The shade stage, with a note of the choices that it makes at a vertex. Four of its calls are
+// The shade stage, with a note of the choices that it makes at a vertex. Five of its calls are
 // wrapped, so include this before anything else that includes it.
 #ifndef WT_REPLAY_OBSERVE_GLSL
 #define WT_REPLAY_OBSERVE_GLSL
@@ -15,6 +15,9 @@ layout(constant_id = WT_CONSTANT_REPLAY) const uint WT_REPLAY = 0u;
 // that returns little light may still change fast, and a rare sample would then be a large one.
 const float WT_LEAST_SHARE = 0.25;
 
+// Which lobes take the light from `to_light`. Photons that leave a focus take the diffuse ones.
+const uint WT_PART_ALL = 0u, WT_PART_RELAYED = 1u, WT_PART_UNRELAYED = 2u;
+
 struct wt_observation {
     wt_point point;
     uint row, parameters; // of its material
@@ -22,6 +25,8 @@ struct wt_observation {
     wt_bsdf_inputs inputs;
     vec3 wo;
     vec3 to_light;
+    uint part;
+    vec3 gathered, photon_source; // the light of photons, which the stage then leaves out
     uint light_row;
     vec3 drawn; // where the next ray's lobes were evaluated
     uint lobe, lobe_flags;
@@ -35,6 +40,8 @@ void wt_observe_begin() {
     wt_seen.row = wt_seen.light_row = WT_NONE;
     wt_seen.parameters = 0u;
     wt_seen.scattered = false;
+    wt_seen.part = WT_PART_ALL;
+    wt_seen.gathered = vec3(0.0);
 }
 
 wt_contact wt_observed_contact(wt_gpu_hit hit, vec3 origin, vec3 direction, float spread) {
@@ -105,7 +112,17 @@ wt_bsdf_sample wt_observed_draw(wt_bsdf bsdf, vec3 u) {
 #define wt_bsdf_prepare wt_observed_prepare
 #define wt_light_draw wt_observed_light
 #define wt_bsdf_draw wt_observed_draw
+#include "stage/vertex.glsl"
+
+vec3 wt_observed_photons(wt_path path, wt_vertex vertex, wt_sampler numbers, out vec3 source) {
+    wt_seen.gathered = wt_shade_photons(path, vertex, numbers, source);
+    wt_seen.photon_source = source;
+    return vec3(0.0);
+}
+
+#define wt_shade_photons wt_observed_photons
 #include "stage/shade.glsl"
+#undef wt_shade_photons
 #undef wt_contact_at
 #undef wt_bsdf_prepare
 #undef wt_light_draw

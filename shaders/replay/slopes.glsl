@@ -55,8 +55,12 @@ vec3 wt_loss_per(vec3 loss, vec3 factor) {
 
 // The factor of the light sample, or else of the next ray.
 vec3 wt_vertex_factor(wt_bsdf b, bool light) {
-    if (light || (wt_seen.lobe_flags & WT_LOBE_DELTA) == 0u)
-        return wt_bsdf_all_lobes(b, light ? wt_seen.to_light : wt_seen.drawn).rgb;
+    if (light || (wt_seen.lobe_flags & WT_LOBE_DELTA) == 0u) {
+        vec3 all_lobes = wt_bsdf_all_lobes(b, light ? wt_seen.to_light : wt_seen.drawn).rgb;
+        if (WT_CAUSTICS == 0u || wt_seen.part == WT_PART_ALL) return all_lobes;
+        vec3 relayed = wt_relayed_lobe(b, wt_seen.to_light);
+        return wt_seen.part == WT_PART_RELAYED ? relayed : all_lobes - relayed;
+    }
     if ((wt_seen.lobe_flags & WT_LOBE_TRANSMIT) != 0u) return b.layers.through;
     vec3 normal = wt_seen.lobe == WT_CHOSE_COAT ? b.coat.normal : b.base.normal;
     return wt_bsdf_scatter(b, wt_seen.lobe, normal, -1.0).weight;

@@ -84,6 +84,11 @@ wt_find wt_find_photons(uint map, uint grid, wt_path path, wt_contact contact, b
     return find;
 }
 
+// For path replay: the index of the last gather's photon, and whether its diffuse lobe was left
+// out.
+uint wt_gathered_photon;
+bool wt_gathered_relayed;
+
 // The radiance that photons add to the path here. It arrives from `source`.
 vec3 wt_photons_gather(wt_path path, wt_contact contact, wt_bsdf bsdf, wt_sampler numbers,
                        out vec3 source) {
@@ -109,8 +114,10 @@ vec3 wt_photons_gather(wt_path path, wt_contact contact, wt_bsdf bsdf, wt_sample
         color *= wt_photon_tint(path, numbers, find.index, wt_map_grid(map, 0u).bands);
     float pdf;
     vec3 value = wt_bsdf_eval(bsdf, source, pdf);
-    if ((photon.blue_path & WT_PHOTON_RELAYED) != 0u && (path.state & WT_STATE_GATHERED) != 0u)
-        value = max(value - wt_relayed_lobe(bsdf, source), 0.0);
+    wt_gathered_photon = find.index;
+    wt_gathered_relayed =
+        (photon.blue_path & WT_PHOTON_RELAYED) != 0u && (path.state & WT_STATE_GATHERED) != 0u;
+    if (wt_gathered_relayed) value = max(value - wt_relayed_lobe(bsdf, source), 0.0);
     // Irradiance has the cosine in it that the BSDF's value has too.
     vec2 cosines = abs(source * mat2x3(normal, wt_octahedral_decode(photon.normal)));
     return path.throughput * color * value *

@@ -25,8 +25,13 @@ uint wt_walk_depth;
 uint wt_walk_instance, wt_walk_flags, wt_walk_floor;
 
 // A triangle that was opaque when the tree was built may be in several leaves along one ray. A
-// shadow ray remembers the last of those that have dimmed it, so that none does twice.
-uvec4 wt_walk_passed[2];
+// shadow ray remembers those that have dimmed it by their keys, so that none does twice. If it
+// meets more than eight, it takes them in order, eight to a walk.
+const uint WT_WALK_LAST_KEY = 0x7fffffffu;
+uvec4 wt_walk_passed[2]; // ascending, and then WT_NONE
+uvec2 wt_walk_keys;      // the first and last that this walk counts
+vec3 wt_walk_settled;    // the transmittance before this walk
+bool wt_walk_overflowed;
 
 #define wt_group_pending(group) ((group).y > 0xffu)
 #define wt_walk_busy() ((wt_walk_nodes.y | wt_walk_leaves.y) > 0xffu)
@@ -56,6 +61,17 @@ void wt_walk_aim(vec3 origin, vec3 direction, float scale) {
 void wt_walk_stop() {
     wt_walk_nodes.y = wt_walk_leaves.y = wt_walk_depth = 0u;
     wt_walk_instance = WT_NONE;
+    if (wt_scene_has(WT_SCENE_RESTYLED)) wt_walk_keys = uvec2(0u, WT_WALK_LAST_KEY);
+}
+
+void wt_walk_from_root() {
+    wt_walk_nodes = uvec2(0u, 0x101u);
+    if (wt_scene_has(WT_SCENE_RESTYLED)) {
+        wt_walk_passed[0] = wt_walk_passed[1] = uvec4(WT_NONE);
+        wt_walk_overflowed = false;
+    }
+    if (wt_scene_has(WT_SCENE_PLACED) && wt_root.geometry.loose_root != 0u)
+        wt_walk_stack[wt_walk_depth++] = uvec2(wt_root.geometry.loose_root, 0x101u);
 }
 
 void wt_walk_begin(wt_ray ray) {
@@ -64,10 +80,8 @@ void wt_walk_begin(wt_ray ray) {
     wt_walk_ray = ray;
     wt_walk_hit = WT_MISS;
     wt_walk_transmittance = vec3(1.0);
-    wt_walk_nodes = uvec2(0u, 0x101u);
-    if (wt_scene_has(WT_SCENE_RESTYLED)) wt_walk_passed[0] = wt_walk_passed[1] = uvec4(0u);
-    if (wt_scene_has(WT_SCENE_PLACED) && wt_root.geometry.loose_root != 0u)
-        wt_walk_stack[wt_walk_depth++] = uvec2(wt_root.geometry.loose_root, 0x101u);
+    if (wt_scene_has(WT_SCENE_RESTYLED)) wt_walk_settled = vec3(1.0);
+    wt_walk_from_root();
 }
 
 float wt_walk_local(float distance) {
@@ -88,13 +102,33 @@ void wt_walk_node(bool shadow) {
     wt_walk_nodes = uvec2(links.first_node, hits << 8 | links.node_mask);
 }
 
-bool wt_walk_passes_again(wt_gpu_hit hit) {
-    uint key = (wt_hash(hit.instance) ^ hit.triangle) | 0x80000000u;
-    if (any(equal(wt_walk_passed[0], uvec4(key))) || any(equal(wt_walk_passed[1], uvec4(key))))
-        return true;
-    wt_walk_passed[1] = uvec4(wt_walk_passed[0].w, wt_walk_passed[1].xyz);
-    wt_walk_passed[0] = uvec4(key, wt_walk_passed[0].xyz);
-    return false;
+// Whether a surface that `passes` so much is to dim the shadow ray now.
+bool wt_walk_counts(wt_gpu_hit hit, bool may_repeat, vec3 passes) {
+    if (!may_repeat) return wt_walk_keys.x == 0u;
+    uint key = (wt_hash(hit.instance) ^ hit.triangle) & WT_WALK_LAST_KEY;
+    if (passes == vec3(1.0) || key < wt_walk_keys.x || key > wt_walk_keys.y ||
+        any(equal(wt_walk_passed[0], uvec4(key))) || any(equal(wt_walk_passed[1], uvec4(key))))
+        return false;
+    [[unroll]] for (uint i = 0u; i < 8u; i++) {
+        uint held = wt_walk_passed[i / 4u][i % 4u];
+        wt_walk_passed[i / 4u][i % 4u] = min(held, key);
+        key = max(held, key);
+    }
+    if (key == WT_NONE) return true;
+    wt_walk_keys.y = key - 1u;
+    wt_walk_overflowed = true;
+    return true;
+}
+
+// After a walk that has left keys out. One that overflowed is repeated for the eight that it kept.
+void wt_walk_again() {
+    if (wt_walk_overflowed) {
+        wt_walk_transmittance = wt_walk_settled;
+    } else {
+        wt_walk_settled = wt_walk_transmittance;
+        wt_walk_keys = uvec2(wt_walk_keys.y + 1u, WT_WALK_LAST_KEY);
+    }
+    wt_walk_from_root();
 }
 
 // Offers the walk a surface at `distance`. Of two at one distance the lower id wins, so the
@@ -102,12 +136,10 @@ bool wt_walk_passes_again(wt_gpu_hit hit) {
 void wt_walk_offer(bool shadow, wt_gpu_hit hit, float distance, bool back, uint flags,
                    bool elsewhere) {
     if (!(distance > 0.0 && distance <= wt_walk_ray.distance)) return;
+    bool may_repeat = (flags & (WT_LEAF_FILTERED | WT_LEAF_CHOPPED)) == 0u;
     if (wt_scene_has(WT_SCENE_RESTYLED)) {
         uint style = wt_instance_style(hit.instance).flags;
         bool passes = (style & WT_INSTANCE_FILTERED) != 0u;
-        if (shadow && passes && (flags & (WT_LEAF_FILTERED | WT_LEAF_CHOPPED)) == 0u &&
-            wt_walk_passes_again(hit))
-            return;
         flags = (passes ? WT_LEAF_FILTERED : 0u) |
                 ((style & WT_INSTANCE_CULLED) != 0u ? WT_LEAF_CULLED : 0u);
     }
@@ -118,7 +150,9 @@ void wt_walk_offer(bool shadow, wt_gpu_hit hit, float distance, bool back, uint 
     if (shadow) {
         if (filtered) {
             if (elsewhere) return;
-            wt_walk_transmittance *= wt_filter_passes(hit, origin, direction);
+            vec3 passes = wt_filter_passes(hit, origin, direction);
+            if (wt_scene_has(WT_SCENE_RESTYLED) && !wt_walk_counts(hit, may_repeat, passes)) return;
+            wt_walk_transmittance *= passes;
             if (wt_max3(wt_walk_transmittance) > 0.0) return;
         }
         wt_walk_stop();
@@ -275,6 +309,9 @@ void wt_walk_step(bool shadow) {
     if (wt_group_pending(wt_walk_nodes) && !wt_group_pending(wt_walk_leaves)) wt_walk_node(shadow);
     if (wt_group_pending(wt_walk_leaves)) wt_walk_leaf(shadow);
     wt_walk_pop();
+    if (wt_scene_has(WT_SCENE_RESTYLED) && shadow && !wt_walk_busy() &&
+        wt_walk_keys.y != WT_WALK_LAST_KEY)
+        wt_walk_again();
 }
 
 vec3 wt_walk_light() {

@@ -51,8 +51,13 @@ bool wt_checkpoint_is_folder(const wt_options *options) {
            (options->frames.count > 1 || options->turntable > 1 || options->camera_path);
 }
 
+// Without motion blur the guides are traced when they are read, and so are no state.
+static bool sums_guides(const wt_options *options) {
+    return options->shutter_seconds > 0 && wt_options_settings(options).guides;
+}
+
 bool wt_checkpoint_holds_sums(const wt_options *options) {
-    return options->checkpoint && options->render.noise_threshold == 0;
+    return options->checkpoint && options->render.noise_threshold == 0 && !sums_guides(options);
 }
 
 wt_status wt_checkpoint_path(const wt_job *job, uint32_t frame, const char *ending, wt_path *path,
@@ -70,9 +75,7 @@ wt_status wt_checkpoint_check_options(const wt_options *options, wt_error *error
         return wt_fail(
             error, WT_ERROR_INVALID_ARGUMENT,
             "--checkpoint cannot resume --noise-threshold in one picture: it holds even samples");
-    // Without motion blur the guides are traced when they are read, and so are no state.
-    const uint32_t guides = 1u << WT_AOV_GUIDE_ALBEDO | 1u << WT_AOV_GUIDE_NORMAL;
-    if (options->shutter_seconds > 0 && (options->denoiser || options->render.aovs & guides))
+    if (sums_guides(options) && !wt_checkpoint_is_folder(options))
         return wt_fail(
             error, WT_ERROR_INVALID_ARGUMENT,
             "--checkpoint cannot resume the guides of --denoiser or --aov under --shutter");

@@ -11,7 +11,7 @@ bool wt_checkpoint_is_folder(const wt_options *options);
 // The file for a frame's sums, with `ending` after its name.
 wt_status wt_checkpoint_path(const wt_job *job, uint32_t frame, const char *ending, wt_path *path,
                              wt_error *error);
-// An adaptive sequence's holds only finished frames.
+// Otherwise a sequence's holds only finished frames, and one picture is refused.
 bool wt_checkpoint_holds_sums(const wt_options *options);
 // Fills a freshly committed renderer from the job's checkpoint, if that file exists.
 wt_status wt_checkpoint_resume(const wt_job *job, wt_renderer *renderer, wt_error *error);

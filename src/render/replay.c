@@ -34,6 +34,7 @@ typedef struct replay {
     wt_program program;
     const wt_kernel *copy_records, *flush;
     wt_gpu_root root;
+    wt_photon_maps photons; // the renderer's memory, with another seed's photons in it
 } replay;
 
 wt_gradient_desc wt_gradient_defaults(void) {
@@ -88,9 +89,13 @@ static wt_kernel_desc describe(const replay *p, wt_role role) {
     bool first = role == WT_ROLE_PRIMARY || !p->plan.wavefront;
     uint32_t mode = (first ? WT_MODE_GENERATE : 0) |
                     (role != WT_ROLE_SHADE || p->plan.fused_bounce ? WT_MODE_INTERSECT : 0);
-    wt_kernel_desc desc = wt_program_describe("replay", true, mode, p->renderer->device, &p->plan,
-                                              &p->renderer->world);
+    bool photons = role == WT_ROLE_PHOTONS;
+    wt_kernel_desc desc =
+        wt_program_describe(photons ? "photons" : "replay", true, photons ? 0 : mode,
+                            p->renderer->device, &p->plan, &p->renderer->world);
     desc.constants[WT_CONSTANT_MATERIAL_FEATURES] |= p->table.features;
+    desc.constants[WT_CONSTANT_CAUSTICS] = p->plan.caustics;
+    if (photons) return desc;
     desc.constants[WT_CONSTANT_REPLAY] =
         p->table.parameters | (role == WT_ROLE_MEGAKERNEL ? WT_REPLAY_WHOLE_PATHS : 0);
     return desc;
@@ -110,14 +115,17 @@ static wt_status compile(replay *p, wt_error *error) {
                   .tail = own->tail,
                   .depth = own->depth,
                   .rounds = 1,
+                  .caustics = own->caustics,
                   .pool_size = own->pool_size,
                   .group_size = own->group_size,
                   .persistent_groups = own->persistent_groups,
                   .scene_features = r->world.features | (own->scene_features & PLAIN_FEATURES)};
     uint32_t roles = wt_program_roles(&p->plan), count = 0;
-    WT_TRY(wt_program_compile(&p->program, roles & 1u << WT_ROLE_INTERSECT, r->device, &p->plan,
-                              &r->world, error));
-    const wt_role replaced[] = {WT_ROLE_PRIMARY, WT_ROLE_SHADE, WT_ROLE_MEGAKERNEL};
+    WT_TRY(wt_program_compile(&p->program,
+                              roles & (1u << WT_ROLE_INTERSECT | 1u << WT_ROLE_PHOTON_PLAN),
+                              r->device, &p->plan, &r->world, error));
+    const wt_role replaced[] = {WT_ROLE_PRIMARY, WT_ROLE_SHADE, WT_ROLE_MEGAKERNEL,
+                                WT_ROLE_PHOTONS};
     wt_kernel_desc descs[WT_COUNT(replaced) + 2];
     wt_program_kernel kernels[WT_COUNT(descs)];
     for (size_t i = 0; i < WT_COUNT(replaced); i++)
@@ -176,6 +184,9 @@ static wt_status lay_out(replay *p, const wt_gradient_parts *parts, wt_error *er
     texels.lows = rows.lows + rows.cells * sizeof(uint32_t);
     texels.highs = rows.highs + rows.cells * sizeof(uint32_t);
     p->root = r->root;
+    p->root.caustics.epoch = 0;
+    p->photons = r->photons;
+    p->photons.samples = r->photons.samples = 0;
     p->root.materials.records = base + at->records;
     p->root.seed = wt_hash_finish32(wt_hash_finish32(p->desc->seed + 0x6a09e667u) ^ r->root.seed);
     p->root.replay = (wt_gpu_replay){.rows = base + at->rows,
@@ -235,6 +246,7 @@ static void record_batch(replay *p, wt_gpu_batch batch) {
     wt_commands_fill(r->commands, &r->replay.work, p->at.peak, sizeof(uint32_t), 0);
     for (gpu->replaying = 0; gpu->replaying < 2; gpu->replaying++) {
         wt_commands_bind(r->commands, r->world.materials.bindings, &p->root, sizeof p->root);
+        wt_photon_maps_fill(&p->photons, &recorder, &batch);
         wt_schedule_paths(&recorder, batch);
     }
     wt_gpu_replay_flush push = {gpu->row_sums, r->replay.work.address + p->at.totals, gpu->peak};
@@ -261,8 +273,8 @@ static wt_status submit(replay *p, wt_gpu_batch batch, bool first, bool last, wt
 static wt_status trace(replay *p, wt_error *error) {
     const wt_render_settings *s = &p->renderer->settings;
     uint32_t slots = p->plan.pool_size, goal = p->desc->samples;
-    uint32_t passes =
-        (uint32_t)wt_divide_up(goal, WT_MIN(slots / WT_BLOCK_SLOTS, MAX_BATCH_SAMPLES));
+    uint32_t most = p->plan.caustics ? p->photons.most : MAX_BATCH_SAMPLES;
+    uint32_t passes = (uint32_t)wt_divide_up(goal, WT_MIN(slots / WT_BLOCK_SLOTS, most));
     wt_progress progress = p->desc->progress;
     for (uint32_t done = 0, samples; done < goal; done += samples, passes--) {
         samples = (uint32_t)wt_divide_up(goal - done, passes);
@@ -351,8 +363,5 @@ wt_status wt_replay_run(wt_renderer *renderer, const wt_scene *scene, const wt_g
 
 wt_status wt_renderer_gradient(wt_renderer *renderer, const wt_scene *scene,
                                const wt_gradient_desc *desc, wt_error *error) {
-    if (renderer->committed && renderer->stats.photons)
-        return wt_fail(error, WT_ERROR_UNSUPPORTED,
-                       "a picture with photon caustics has no gradient: set `caustics` to off");
     return wt_replay_run(renderer, scene, desc, NULL, error);
 }

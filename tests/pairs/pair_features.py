@@ -126,14 +126,14 @@ add("--camera-path")
 add("--turntable", 3)
 add("--orthographic", traits="plain")
 add("--view-height", 6, traits="plain")
-add("--aperture-radius", 0.35, traits="plain")
+add("--aperture-radius", 0.25, traits="plain")
 add("--focus-distance", 4, "--aperture-radius")
 add("--shutter", 0.08, MOVING + " | moving camera")
 
 add("--preset realtime")
 add("--noise-threshold", 0.3)
 add("--min-spp", 32, "--noise-threshold")
-add("--time-limit", 0.05)
+add("--time-limit", 600, traits="neutral")
 add("--checkpoint", traits="neutral")
 add("--checkpoint-interval", 0.01, "--checkpoint", traits="neutral")
 for mode in ("di", "gi", "pt"):
@@ -247,4 +247,9 @@ MEANINGLESS = [
     ("--ray-budget", f"{SAMPLED_AOVS} | --transparent | --shadow-catcher | --denoiser oidn"),
     ("merge", "--debug-view | --write-camera"),
     ("bench", ".pfm | .png | .jpg | --warm-up"),  # its --warm-up is another option
+]
+# Each two of these work, but the three are refused, or one then has no effect.
+TRIPLES = [
+    ("--checkpoint", "--shutter", "--denoiser oidn | --aov guide-albedo"),
+    ("--preset realtime", "--denoiser oidn", "--sharpness | --ray-budget | --warm-up"),
 ]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from pair_features import FEATURES, MEANINGLESS, REQUIRED, WARNED, Row
+from pair_features import FEATURES, MEANINGLESS, REQUIRED, TRIPLES, WARNED, Row
 
 Pair = frozenset[str]
 COMMANDS = [name for name, feature in FEATURES.items() if feature.group == "command"]
@@ -59,6 +59,7 @@ class Matrix:
             if one.group == other.group:
                 self.apart[one.name].add(other.name)
         self.needs = {name: [choices(n) for n in f.needs] for name, f in FEATURES.items()}
+        self.triples = [[set(choices(text)) for text in triple] for triple in TRIPLES]
         self.dice = random.Random(0)
 
     def drop(self, names: Iterable[str]) -> None:
@@ -73,7 +74,10 @@ class Matrix:
             return row
         first, *rest = sorted(needs, key=len)
         for name in self.dice.sample(first, len(first)):
-            if found := self.meet(row | {name}, rest + self.needs[name]):
+            grown = row | {name}
+            if any(all(grown & choice for choice in triple) for triple in self.triples):
+                continue
+            if found := self.meet(grown, rest + self.needs[name]):
                 return found
         return None
 

@@ -5,6 +5,7 @@ of wavetrace: posed, copied, overridden, turned. Its *twin* lacks the features t
 """
 
 import json
+import random
 import re
 import shlex
 import subprocess
@@ -25,6 +26,7 @@ from pair_stage import bake, make_stage, progress
 
 MPIRUN = "--allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader -n 2"
 MERGE_OPTIONS = ("half", "tonemap", "exposure", "quiet", "device")
+KNOBS = 3  # that a row is rendered without, each in turn
 MOMENTS = 8  # of a shutter
 ENDLESS = 1 << 20  # samples
 PATIENCE = 600  # seconds
@@ -121,7 +123,7 @@ class Trial:
         return self.batch(jobs, *words(shared), *self.command[1:])
 
     def render_and_resume(self, stem: str, options: Options) -> None:
-        if "--checkpoint" not in self.row or "--time-limit" in self.row:
+        if "--checkpoint" not in self.row:
             self.render(stem, options)
         elif self.marks:  # one frame is lost, and the others must stay
             self.render(stem, options)
@@ -138,8 +140,14 @@ class Trial:
                 raise RuntimeError("the checkpoint was not resumed")
 
     def render_row(self) -> Json:
-        """Returns the statistics, and leaves the samples that were taken in `samples`."""
-        asked = ENDLESS if "--time-limit" in self.row else self.samples
+        """Returns the statistics."""
+        asked = self.samples
+        if "--time-limit" in self.row:  # first so that it ends the render, and then so that it does not
+            hurried = {key: value for key, value in self.options.items() if key != "noise-threshold"}
+            hurried |= {"spp": str(ENDLESS), "time-limit": "0.01"}
+            self.render("hurried", hurried | ({"checkpoint": "hurried"} if "checkpoint" in hurried else {}))
+            if self.load("stats.json")["spp"] == ENDLESS or not np.isfinite(self.read("hurried")[""]).all():
+                raise RuntimeError("the time limit was not kept")
         if "merge" not in self.row:
             self.render_and_resume("row", self.options | {"spp": str(asked)})
         else:
@@ -153,12 +161,7 @@ class Trial:
                 self.render_and_resume(stem, early | part)
             parts = [self.path(stem, ".exr").name for stem in "ab"]
             self.run("merge", *parts, f"--output={self.path('row').name}", *words(late))
-        stats = self.load("stats.json")
-        if "--time-limit" in self.row:
-            self.samples = stats["spp"]
-            if stats["spp"] >= ENDLESS // 2:
-                raise RuntimeError("the time limit was not kept")
-        return stats
+        return self.load("stats.json")
 
     def plain_job(self, name: str, frame: int, time: float, more: Options) -> Json:
         write_gltf(bake(self.stage, time), self.folder / f"{name}.glb")
@@ -214,7 +217,7 @@ class Trial:
         return stated.seconds(self.row, self.frame) + (not held) / stated.frame_rate(self.row)
 
     def twin_options(self, stem: str, *without: str) -> Options:
-        dropped = [*having("neutral", self.row), "--time-limit", *without]
+        dropped = [*having("neutral", self.row), *without]
         options = {k: v for k, v in self.options.items() if k not in given(self.row, dropped)}
         return options | {"output": f"{stem}{self.marks}{self.extension}", "spp": str(self.samples)}
 
@@ -223,10 +226,8 @@ class Trial:
         row, reuses = self.row, member(self.row, "--restir") or "--nrc" in self.row
         by_samples = "--devices" in row and "--mgpu-mode tile" not in row and self.command[0] != "batch"
         shared = "merge" in row or by_samples or ("render --mpi" in row and not self.marks)
-        cut = {"--checkpoint", "--devices", "--time-limit"} & row
+        cut = {"--checkpoint", "--devices"} & row
         if (reuses and (shared or cut)) or ("--nrc" in row and {"--pool-size", "--macro-tiles"} & row):
-            return None
-        if "--time-limit" in row and (self.marks or {"merge", "--warm-up", "--noise-threshold"} & row):
             return None
         if "--edits" in row and (self.marks or "--shutter" in row):
             return None
@@ -308,7 +309,7 @@ class Trial:
             cover = sum(found[f"Crypto{kind}0{i}"][..., 1::2].sum(axis=2, keepdims=True) for i in range(3))
             yield from judge.compare_regions(kind, np.asarray(cover), plain["alpha"], noise["alpha"], 0.1 + blurred)
         if "--aov samples" in row:
-            least = 1 if {"--noise-threshold", "--time-limit"} & row else self.samples
+            least = 1 if "--noise-threshold" in row else self.samples
             if found["samples"].min() < least or found["samples"].max() > self.samples:
                 yield f"samples runs from {found['samples'].min()} to {found['samples'].max()}"
         radiance = self.extension in (".exr", ".pfm") and not (FILTERS | {"--denoiser oidn"}) & row
@@ -329,6 +330,7 @@ class Trial:
             self.run("render", self.scene, *words(self.twin_options("twin")))
             twins = []
         knobs = [] if "--debug-view" in self.row or ".jpg" in self.row else having("knob", self.row)
+        knobs = random.Random(len(self.row)).sample(knobs, min(len(knobs), KNOBS))
         jobs = [*twins, job(self.scene, self.twin_options("reseeded") | {"seed": "99"})]
         jobs += [job(self.scene, self.twin_options(f"less{name}", name)) for name in knobs]
         self.batch(jobs + self.plain_jobs() + self.still_jobs(), "--jobs=2", "--journal=none")

@@ -20,7 +20,7 @@ wt_ray wt_sounding_ray(uint index) {
     }
     uint count = wt_root.caustics.beacon_count;
     wt_gpu_beacon beacon = wt_root.caustics.beacons.at[index % count];
-    vec2 u = wt_sobol(wt_photon_sampler(~(index % count), index / count), WT_SET_CANDIDATE).xy;
+    vec2 u = wt_sobol(wt_photon_sampler(~(index % count), index / count), WT_SET_SOURCE).xy;
     ray.origin = beacon.position;
     ray.direction = wt_frame_about(beacon.axis) * wt_sample_cone(u, beacon.versine);
     return ray;
@@ -69,10 +69,10 @@ void main() {
     if (trial) return;
     wt_count_rays(rays);
     if (!(photon.flux > 0.0)) return;
-    bool sparse = wt_lands_sparsely(photon, wt_sobol(numbers, WT_SET_CANDIDATE + 4u));
+    bool sparse = wt_lands_sparsely(photon, wt_sobol(numbers, WT_SET_SOURCE + 4u));
     for (uint i = 0u; i < 2u; i++) {
         uint grid = i == 0u ? WT_GRID_COARSE : sparse ? WT_GRID_SPARSE : WT_GRID_FINE;
         wt_map_add(map, wt_cell_at(map, grid, photon.position).key, index, photon.flux,
-                   wt_random_bits(numbers, WT_SET_CANDIDATE + 2u + i));
+                   wt_random_bits(numbers, WT_SET_SOURCE + 2u + i));
     }
 }
