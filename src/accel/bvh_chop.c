@@ -115,13 +115,13 @@ static bool list_crowded(wt_bvh_tree *tree, const sighting *sightings) {
                 &tree->slivers,
                 (wt_bvh_sliver){.item = i, .crowd = sightings[i].crowd, .wanted = wanted}))
             return false;
-        tree->wanted_pieces += wanted;
+        if (!tree->deforming) tree->wanted_pieces += wanted;
     }
     return true;
 }
 
 bool wt_bvh_find_slivers(wt_bvh_tree *tree) {
-    if (tree->deforming || (float)tree->item_count < SMALL_CROWD) return true;
+    if ((float)tree->item_count < SMALL_CROWD) return true;
     survey job = {tree, wt_allocate_zeroed(tree->item_count, sizeof *job.sightings), 0};
     if (!job.sightings) return false;
     wt_parallel_for(tree->item_count, GRAIN, sight_range, &job);
@@ -214,7 +214,7 @@ bool wt_bvh_chop(wt_bvh_tree *tree, uint32_t budget) {
     tree->piece_count = tree->item_count;
     if (!tree->slivers.count) return true;
     chopping job = {.tree = tree};
-    size_t count = (size_t)tree->item_count + fit_grain(&job, WT_MAX(budget, 1));
+    size_t count = (size_t)tree->item_count + (budget ? fit_grain(&job, budget) : 0);
     wt_bvh_piece *pieces = realloc(tree->pieces, count * sizeof *pieces);
     if (!pieces) return false;
     tree->pieces = pieces;
@@ -226,6 +226,6 @@ bool wt_bvh_chop(wt_bvh_tree *tree, uint32_t budget) {
         crowds += s->crowd / (1.0 + s->added);
     }
     tree->crowd = (float)(crowds / (double)tree->slivers.count);
-    wt_parallel_for(tree->slivers.count, 64, cut_range, &job);
+    if (budget) wt_parallel_for(tree->slivers.count, 64, cut_range, &job);
     return true;
 }

@@ -54,7 +54,7 @@ typedef struct wt_bvh_tree {
     wt_bvh_piece *pieces; // first one for each item; until the binary tree is built
     uint32_t item_count, piece_count;
     WT_ARRAY(wt_bvh_sliver) slivers;
-    double wanted_pieces;   // by them all
+    double wanted_pieces;   // by them all; 0 if they deform, and so must stay whole
     float crowd;            // the mean that is left after chopping
     wt_binary_node *binary; // those with a leaf_count of 0 are not in use
     uint32_t binary_count, root, leaf_count;
