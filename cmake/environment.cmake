@@ -55,6 +55,8 @@ if(IS_DIRECTORY ${WT_ENVIRONMENT}/conda-meta)
     list(APPEND CMAKE_PREFIX_PATH ${WT_ENVIRONMENT}) # it may have been found only as CMake's own
     # Only with this does pkgconf cope with a space in the path.
     set(PKG_CONFIG_ARGN --define-prefix)
+    # That pkgconf takes this for the system's folder, and leaves it out unless CMake is recent.
+    include_directories(SYSTEM ${WT_ENVIRONMENT}/include)
 else()
     set(WT_ENVIRONMENT "")
 endif()

@@ -2,7 +2,10 @@
 source "$CHECKS/common.sh"
 cp -r "$CHECKS/consumer/." "$SOURCE/examples/sphere.c" .
 mkdir tools
-ln -s "$(command -v cmake)" "$(command -v ninja)" tools
+ln -s "$(command -v ninja)" tools
+# The system's CMake is the older one, so it is tried if it will do.
+head -n 1 "$SOURCE/CMakeLists.txt" >recent.cmake
+/usr/bin/cmake -P recent.cmake || ln -s "$(command -v cmake)" tools
 conda=$(sh "$SOURCE/cmake/environment.sh")
 export PATH=$PWD/tools:/usr/bin:/bin
 

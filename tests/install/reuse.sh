@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Stands in for the compilers in a nested build, and copies what the main build ($BUILD) made of the
-# same sources. src/base is compiled all the same, to try the nested build's own flags.
+# same sources. A few are compiled all the same, to try the nested build's own flags.
 set -eu
 for word; do
     [[ ${previous-} == -o ]] && output=$word
@@ -8,6 +8,6 @@ for word; do
 done
 case $output in
 *.spv) cp "$BUILD/wt_builtin_shaders/${output##*/}" "$output" ;;
-*/src/base/*) exec "$@" ;;
+*/src/base/* | */src/modules/mpi/*) exec "$@" ;;
 *) cp "$BUILD/CMakeFiles/${output#*CMakeFiles/}" "$output" 2>/dev/null || exec "$@" ;;
 esac
