@@ -135,13 +135,15 @@ static void edit_a_scene(void *context) {
     const wt_property *roughness = wt_property_find(WT_OBJECT_MATERIAL, "roughness");
     const wt_environment_desc black = wt_environment_defaults();
     EDIT(wt_scene_set_property(scene, roughness, 0, &(double){0.25}, error));
-    wt_instance_id instance;
-    ATTEMPT(wt_scene_find_instance(scene, "new", &instance, error));
-    EDIT(wt_scene_remove_instance(scene, instance, error));
-    EDIT(wt_scene_remove_mesh(scene, wt_scene_mesh_at(scene, 0), error));
-    EDIT(wt_scene_remove_material(scene, wt_scene_material_at(scene, 0), error));
-    EDIT(wt_scene_remove_light(scene, wt_scene_light_at(scene, 0), error));
-    EDIT(wt_scene_remove_camera(scene, wt_scene_camera_at(scene, 0), error));
+#define REMOVE(kind)                                                                               \
+    wt_##kind##_id kind;                                                                           \
+    ATTEMPT(wt_scene_find_##kind(scene, "new", &kind, error));                                     \
+    EDIT(wt_scene_remove_##kind(scene, kind, error))
+    REMOVE(instance);
+    REMOVE(mesh);
+    REMOVE(material);
+    REMOVE(light);
+    REMOVE(camera);
     EDIT(wt_scene_set_environment(scene, &black, error));
     EDIT(wt_scene_remove_image(scene, wt_scene_image_at(scene, 0), error));
     wt_scene_destroy(scene);
@@ -165,7 +167,12 @@ static void first_uses(void **state) {
     fault_rearm();
     wt_options options = wt_options_defaults(WT_COMMAND_RENDER);
     ATTEMPT(wt_options_set(&options, WT_COMMAND_RENDER, "fov", "12.5", error));
+    fault_rearm();
+    wt_cluster *cluster;
+    fault_enter();
+    wt_status joined = wt_cluster_join(&cluster, &test_error);
     fault_end_trial();
+    assert_fails(joined, WT_ERROR_OUT_OF_MEMORY, "out of host memory");
     assert_int_equal(sum, 100);
     assert_near(options.fov_degrees, 12.5, 0);
 }

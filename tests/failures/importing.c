@@ -63,6 +63,7 @@ static void write_accessors(void) {
     gltf_view(packed, size, NULL);
     gltf_view("", 0, members);
     gltf_accessor("'bufferView':9,'componentType':5126,'type':'VEC3','count':3"); // 9
+    FLOATS(3, 0, 0, 0, 1, 0, 0, 0, 1, 0, 9, 9, 9); // 10: with a vertex to drop
 }
 
 static void gltf(void **state) {
@@ -90,7 +91,7 @@ static void gltf(void **state) {
         "{'attributes':{'POSITION':9,'TEXCOORD_0':1},'mode':5,'material':0,'extensions':"
         "{'KHR_materials_variants':{'mappings':[{'material':1,'variants':[0]}]}}},"
         "{'attributes':{'POSITION':0,'TEXCOORD_0':1},'material':2},"
-        "{'attributes':{'POSITION':0}},{'attributes':{'POSITION':0},'mode':1}]}],"
+        "{'attributes':{'POSITION':10},'indices':4},{'attributes':{'POSITION':0},'mode':1}]}],"
         "'skins':[{'joints':[1],'inverseBindMatrices':6}],"
         "'nodes':[{'name':'root','children':[1,2]},{'name':'joint','mesh':1},{'mesh':0,'skin':0},"
         "{'camera':0},{'extensions':{'KHR_lights_punctual':{'light':0}}},"
@@ -102,7 +103,7 @@ static void gltf(void **state) {
         "{'sampler':0,'target':{'node':4,'path':'translation'}},"
         "{'sampler':0,'target':{'node':5,'path':'translation'}},"
         "{'sampler':1,'target':{'node':2,'path':'weights'}}]}]");
-    sweep(load_and_pose, "a.gltf");
+    sweep_briefly(load_and_pose, "a.gltf");
 }
 
 static void draco(void **state) {
@@ -188,6 +189,8 @@ static const char *const stages[] = {
     "def Mesh 'Smooth' {" SQUARE "color3f[] primvars:displayColor = [(1,0,0), (0,1,0), (0,0,1), "
     "(1,1,1)] (interpolation = 'vertex')\n}",
 
+    "def Mesh 'Cage' {" SQUARE "}",
+
     "def 'V' (references = @b.usda@</T>\n instanceable = true\n variantSets = 'v') {\n"
     "variantSet 'v' = { 'x' {}\n}\n}\n def BasisCurves 'H' {}",
 
@@ -223,13 +226,13 @@ static void usd(void **state) {
     gltf_write_pixel("t.png", 128);
     gltf_write_pixel("u.1001.png", 64);
     gltf_write_json("b.usda", "#usda 1.0\ndef Xform 'T' { def Sphere 'S' {}\n}");
-    gltf_options.subdivision = 1;
     for (size_t i = WT_COUNT(stages); i-- > 0;) {
         char text[2048];
         snprintf(text, sizeof text, "#usda 1.0\n(\ntimeCodesPerSecond = 1\n)\n%s\n", stages[i]);
         gltf_write_json("a.usda", text);
+        gltf_options.subdivision = strstr(text, "Smooth") != NULL;
         gltf_options.variant = strstr(text, "variantSet") ? "/V:v=x" : NULL;
-        sweep(load_and_pose, "a.usda");
+        sweep_briefly(load_and_pose, "a.usda");
     }
 }
 #else

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 #include "failures/rig.h"
 #include "failures/scenarios.h"
+#include "job/job.h"
 #include "support/gltf.h"
 #include "wavetrace/wavetrace.h"
 
@@ -42,6 +43,8 @@ static int enter(void **state) {
     gltf_write_json("path.json", "[{'look_from':[0,0,3],'look_at':[0,0,0]},"
                                  "{'look_from':[1,0,3],'look_at':[0,0,0]}]");
     gltf_write_json("values.json", "{'materials':{'M':{'base_color':[0.1,0.2,0.3]}}}");
+    gltf_write_json("textured.json", "{'materials':{'M':{'base_color_texture':'t.png'}}}");
+    gltf_write_pixel("t.png", 200);
     rig_device();
     rig_lends_device = true;
     return status;
@@ -68,6 +71,14 @@ static void run_job(void *options) {
     rig_close(&r);
 }
 
+static void open_job(void *options) {
+    wt_job *job;
+    ATTEMPT(wt_job_open("a.glb", options, &job, error));
+    expect_scene(wt_asset_scene(wt_job_asset(job)));
+    sweep_expect(&job->scene_hash, sizeof job->scene_hash);
+    wt_job_destroy(job);
+}
+
 static void pictures_and_sequences(void **state) {
     (void)state;
     wt_options options =
@@ -77,6 +88,8 @@ static void pictures_and_sequences(void **state) {
     options = OPTIONS(RENDER, "output", "out/a.exr", "aov", "diffuse,cryptomatte,motion,variance",
                       "transparent", "true");
     sweep(run_job, &options);
+    options = OPTIONS(RENDER, "output", "out/a.exr", "overrides", "textured.json", "env", "t.png");
+    sweep(open_job, &options);
 }
 
 static void denoiser(void **state) {
@@ -84,7 +97,7 @@ static void denoiser(void **state) {
     if (wt_denoise_check(NULL) != WT_OK) skip();
     wt_options options =
         OPTIONS(RENDER, "output", "out/a_##.png", "camera-path", "path.json", "denoiser", "oidn");
-    sweep(run_job, &options);
+    sweep_briefly(run_job, &options);
 }
 
 static wt_status show_live(rig *r, wt_job *job, wt_error *error) {
@@ -94,6 +107,9 @@ static wt_status show_live(rig *r, wt_job *job, wt_error *error) {
                             &r->stage.settings, error));
     STEP(wt_job_add_samples(job, r->renderer, &r->stage.camera, 1, UNHEARD, error));
     STEP(wt_job_exposure(job, r->renderer, &exposure, error));
+    wt_image motion;
+    STEP(wt_job_read_motion(job, r->renderer, &motion, error));
+    wt_image_release(&motion);
     STEP(wt_job_save(job, r->renderer, "out/a.jpg", exposure, error));
     return WT_OK;
 }
@@ -102,8 +118,8 @@ static void change_a_job(void *context) {
     (void)context;
     rig r = rig_open(no_stage, NULL);
     const wt_options plain = OPTIONS(RENDER, "output", "out/a.jpg");
-    const wt_options changes[] = {OPTIONS(RENDER, "env", "sky.png"),
-                                  OPTIONS(RENDER, "env", "studio"), plain};
+    const wt_options changes[] = {OPTIONS(RENDER, "env", "t.png"), OPTIONS(RENDER, "env", "studio"),
+                                  plain};
     wt_job *job;
     ATTEMPT(wt_job_open("a.glb", &plain, &job, error));
     for (size_t i = 0; i < WT_COUNT(changes); i++) {
@@ -118,7 +134,6 @@ static void change_a_job(void *context) {
 
 static void live_jobs(void **state) {
     (void)state;
-    gltf_write_pixel("sky.png", 200);
     sweep(change_a_job, NULL);
 }
 
@@ -149,8 +164,18 @@ static void interrupt_and_resume(void *context) {
     rig_close(&r);
 }
 
+static void resume_a_sequence(void *context) {
+    (void)context;
+    rig r = rig_open(no_stage, NULL);
+    const wt_options options = OPTIONS(RENDER, "output", "out/a_##.pfm", "checkpoint", "states",
+                                       "camera-path", "path.json");
+    for (int i = 0; i < 2; i++) ATTEMPT(render_file(&r, &options, UNHEARD, error));
+    rig_close(&r);
+}
+
 static void checkpoints(void **state) {
     (void)state;
+    sweep(resume_a_sequence, NULL);
     sweep(interrupt_and_resume, NULL);
 }
 
@@ -178,8 +203,9 @@ static void keep_error(void *user, wt_log_level level, const char *message) {
 }
 
 // A job that fails is told to the log, and the call succeeds.
-static wt_status run_batch(wt_batch_counts *counts, wt_error *error) {
+static wt_status run_batch(const char *devices, wt_batch_counts *counts, wt_error *error) {
     wt_options options = OPTIONS(BATCH, "jobs", "1");
+    options.group.devices = devices;
     wt_error told = {0};
     options.load.log = (wt_log){keep_error, &told};
     STEP(wt_batch_run("jobs.jsonl", &options, (wt_batch_observer){0}, counts, error));
@@ -190,12 +216,11 @@ static wt_status run_batch(wt_batch_counts *counts, wt_error *error) {
     return WT_ERROR_OUT_OF_MEMORY;
 }
 
-static void run_batch_twice(void *context) {
-    (void)context;
+static void run_batch_twice(void *devices) {
     remove("jobs.jsonl.done");
     for (int i = 0; i < 2; i++) {
         wt_batch_counts counts = {0};
-        ATTEMPT(run_batch(&counts, error));
+        ATTEMPT(run_batch(devices, &counts, error));
         size_t done = counts.rendered + counts.skipped;
         sweep_expect(&done, sizeof done);
     }
@@ -206,6 +231,7 @@ static void batches(void **state) {
     gltf_write_json("jobs.jsonl", "{'scene':'a.glb','output':'out/a_##.pfm','size':[8,8],"
                                   "'camera_path':'path.json','overrides':'values.json'}\n");
     sweep(run_batch_twice, NULL);
+    sweep(run_batch_twice, "0,0");
 }
 
 // It leaves the scene fitted, so each attempt opens the job again.
@@ -231,6 +257,29 @@ static void fit_a_file(void *options) {
     rig_close(&r);
 }
 
+static wt_status differentiate(rig *r, const wt_gradient_desc *desc, wt_error *error) {
+    WT_TRY(rig_recover(r, error));
+    STEP(wt_renderer_gradient(r->renderer, r->stage.scene, desc, error));
+    return WT_OK;
+}
+
+static void take_a_gradient(void *context) {
+    (void)context;
+    rig r = rig_open(rig_plain_stage, NULL);
+    float ones[3 * RIG_SIDE * RIG_SIDE];
+    for (size_t i = 0; i < WT_COUNT(ones); i++) ones[i] = 1;
+    wt_material_gradient material = {.material = wt_scene_material_at(r.stage.scene, 0),
+                                     .parameters = WT_PARAMETER_BASE_COLOR};
+    const wt_gradient_desc desc = {.adjoint =
+                                       &(wt_image){RIG_SIDE, RIG_SIDE, 3, WT_PIXEL_F32, ones},
+                                   .samples = 1,
+                                   .materials = &material,
+                                   .material_count = 1};
+    ATTEMPT(differentiate(&r, &desc, error));
+    sweep_expect(material.base_color, sizeof material.base_color);
+    rig_close(&r);
+}
+
 static void fits(void **state) {
     (void)state;
     uint8_t codes[3 * RIG_SIDE * RIG_SIDE];
@@ -239,9 +288,11 @@ static void fits(void **state) {
     assert_ok(wt_image_save("target.png", &image, &test_error));
     memset(codes, 255, sizeof codes);
     assert_ok(wt_image_save("mask.png", &image, &test_error));
-    wt_options options = OPTIONS(FIT, "output", "out/fit.json", "camera-path", "path.json", "steps",
-                                 "1", "spp", "2", "texture-size", "2", "parameters", "roughness");
-    sweep(fit_a_file, &options);
+    wt_options options =
+        OPTIONS(FIT, "output", "out/fit.json", "camera-path", "path.json", "steps", "1", "spp", "2",
+                "texture-size", "2", "parameters", "roughness", "reduce", "2");
+    sweep_briefly(fit_a_file, &options);
+    sweep(take_a_gradient, NULL);
 }
 
 int run_jobs(void) {

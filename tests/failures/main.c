@@ -10,8 +10,8 @@ int main(void) {
     fault_install();
     int failed = run_editing();
     failed += run_importing();
-    failed += run_opening();
     failed += run_rendering();
+    failed += run_opening();
     failed += run_jobs();
     rig_close_device();
     fault_close_accounts();

@@ -3,6 +3,8 @@
 #include "failures/scenarios.h"
 #include "gpu/background.h"
 #include "gpu/group.h"
+#include "render/state.h"
+#include "render/team_state.h"
 #include "wavetrace/vulkan.h"
 
 #include <stdio.h>
@@ -65,8 +67,10 @@ static void devices(void **state) {
     sweep(list_and_open, NULL);
 }
 
-static wt_status open_pair(wt_device **device, wt_error *error) {
+static wt_status open_pair(bool validation, wt_device **device, wt_error *error) {
     wt_device_desc desc = rig_device_desc();
+    desc.validation &= validation;
+    desc.all_traversals = false;
     char list[64];
     const char *select = desc.select ? desc.select : "cpu";
     if (wt_device_get_info(rig_device())->type != WT_DEVICE_CPU && !desc.select) select = "0";
@@ -82,7 +86,7 @@ static wt_status open_pair(wt_device **device, wt_error *error) {
 static void open_a_group(void *context) {
     (void)context;
     wt_device *device = NULL;
-    ATTEMPT(open_pair(&device, error));
+    ATTEMPT(open_pair(false, &device, error)); // the layer is slow to start
     expect_name(wt_device_get_info(device));
     wt_device_destroy(device);
 }
@@ -95,6 +99,17 @@ static test_stage wide_stage(void) {
     return stage;
 }
 
+static wt_status render_with_backup(rig *r, wt_error *error) {
+    char state[1 << 16];
+    WT_TRY(rig_commit(r, error));
+    assert_true(wt_renderer_state_bytes(r->renderer) <= sizeof state);
+    STEP(wt_renderer_state_read(r->renderer, state, error));
+    STEP(wt_renderer_state_write(r->renderer, state, 0, error));
+    if (r->renderer->team) r->renderer->team->backup.due_ms = 0;
+    STEP(wt_renderer_render(r->renderer, RIG_SAMPLES, (wt_progress){0}, error));
+    return WT_OK;
+}
+
 static void render_on_a_group(void *device) {
     wt_group_member *member = wt_device_group(device)->members;
     member->lost = false;
@@ -103,7 +118,7 @@ static void render_on_a_group(void *device) {
     fault_spare(true);
     test_add(&r.stage, test_square(&r.stage), test_lambert(0.2f), scenery_at(0, 0, 1, 0.3));
     fault_spare(false);
-    ATTEMPT(rig_render(&r, error));
+    ATTEMPT(render_with_backup(&r, error));
     rig_expect(&r, WT_AOV_COLOR, 1e-5f);
     rig_close(&r);
 }
@@ -111,9 +126,9 @@ static void render_on_a_group(void *device) {
 static void groups(void **state) {
     (void)state;
     rig_device();
-    sweep(open_a_group, NULL);
+    sweep_briefly(open_a_group, NULL);
     wt_device *device = NULL;
-    assert_ok(open_pair(&device, &test_error));
+    assert_ok(open_pair(true, &device, &test_error));
     wt_group_desc *desc = &wt_device_group(device)->desc.group;
     for (desc->transfer = WT_TRANSFER_P2P; desc->transfer <= WT_TRANSFER_STAGED; desc->transfer++) {
         desc->split = desc->transfer == WT_TRANSFER_HOST ? WT_SPLIT_SAMPLE : WT_SPLIT_TILE;

@@ -26,6 +26,7 @@ static wt_status bend(test_stage *s, float depth, wt_error *error) {
     memcpy(positions, desc.positions, sizeof positions);
     positions[2] = depth;
     desc.positions = positions;
+    desc.deforms = s->settings.temporal_denoiser;
     return wt_scene_set_mesh(s->scene, id, &desc, error);
 }
 
@@ -36,6 +37,12 @@ static test_stage lively_stage(void) {
     wt_mesh_id cube = test_cube(s);
     test_add(s, cube, test_lambert(0.5f), scenery_at(-1, 1, 0, 0.4));
     test_add(s, cube, test_lambert(0.6f), scenery_at(-1, -1, 0, 0.4));
+    return stage;
+}
+
+static test_stage shapely_stage(void) {
+    test_stage stage = lively_stage(), *s = &stage;
+    test_add(s, test_shape(s, WT_SHAPE_SPHERE), test_lambert(0.5f), scenery_at(1, 1, 0, 0.4));
     return stage;
 }
 
@@ -59,6 +66,25 @@ static test_stage rich_stage(void) {
     return stage;
 }
 
+// So many lights are patched rather than listed again.
+static test_stage glowing_stage(void) {
+    test_stage stage = rich_stage(), *s = &stage;
+    for (int i = 0; i < 9; i++)
+        test_add(s, wt_scene_mesh_at(s->scene, 3), scenery_emitter(1), scenery_at(-2, i, 1, 0.2));
+    return stage;
+}
+
+// The last image changes, and so does the area light.
+static void repaint(test_stage *s, bool retyped) {
+    wt_image image;
+    assert_ok(
+        wt_image_allocate(&image, 2, 2, 4, retyped ? WT_PIXEL_U8 : WT_PIXEL_F32, &test_error));
+    memset(image.pixels, 0x3f, wt_image_bytes(&image));
+    assert_ok(wt_scene_set_image(s->scene, wt_scene_image_at(s->scene, 1), &image, &test_error));
+    wt_light_desc light = scenery_light(WT_LIGHT_RECTANGLE, 5, XYZ(2, retyped, 3));
+    assert_ok(wt_scene_set_light(s->scene, wt_scene_light_at(s->scene, 2), &light, &test_error));
+}
+
 // Returns false past the last edit.
 static bool edit(test_stage *s, int turn) {
     wt_material_id id = wt_scene_material_at(s->scene, 1);
@@ -79,7 +105,10 @@ static bool edit(test_stage *s, int turn) {
         test_add(s, test_ball(s, 8, true), test_lambert(0.4f), scenery_at(0, 1, 1, 0.5));
         assert_ok(wt_scene_remove_instance(s->scene, instance_at(s, 3), &test_error));
     }
-    return turn <= 2;
+    if (turn < 3) return true;
+    if (turn > 4 || !wt_scene_count(s->scene).images) return false;
+    repaint(s, turn == 4);
+    return true;
 }
 
 typedef struct variation {
@@ -112,15 +141,16 @@ static void edits(void **state) {
 
 static void live_edits(void **state) {
     (void)state;
-    sweep(follow_edits, (&(variation){rich_stage, WT_TRAVERSAL_COMPUTE, WT_EDITS_LIVE}));
+    sweep(follow_edits, (&(variation){glowing_stage, WT_TRAVERSAL_COMPUTE, WT_EDITS_LIVE}));
 }
 
 static void driver_traversals(void **state) {
     (void)state;
     const wt_device_info *info = wt_device_get_info(rig_device());
     if (!info->has_query || !info->has_pipeline) skip();
-    sweep(follow_edits, (&(variation){lively_stage, WT_TRAVERSAL_QUERY, WT_EDITS_EXACT}));
-    sweep(follow_edits, (&(variation){lively_stage, WT_TRAVERSAL_PIPELINE, WT_EDITS_EXACT}));
+    sweep_briefly(follow_edits, (&(variation){shapely_stage, WT_TRAVERSAL_QUERY, WT_EDITS_EXACT}));
+    sweep_briefly(follow_edits,
+                  (&(variation){lively_stage, WT_TRAVERSAL_PIPELINE, WT_EDITS_EXACT}));
 }
 
 // Renders again first, if the failure before has left the renderer in need of that.
@@ -137,6 +167,44 @@ static void share_a_handle(void *context) {
     ASK(wt_renderer_pick(r.renderer, 0.5, 0.5, &pick, error));
     sweep_expect_floats(&pick.depth, 1, 0);
     rig_close(&r);
+}
+
+// What the builder of trees has special cases for: a crowd of slivers, triangles of every size,
+// and a vast floor.
+static test_stage awkward_stage(void) {
+    enum { SLIVERS = 300, SHRINKING = 120, TRIANGLES = SLIVERS + SHRINKING };
+    static wt_vec3 points[TRIANGLES][3];
+    static uint32_t indices[3 * TRIANGLES];
+    uint64_t seed = 1;
+    for (uint32_t i = 0; i < 3 * TRIANGLES; i++) indices[i] = i;
+    for (int i = 0; i < TRIANGLES; i++) {
+        double x = i < SLIVERS ? test_random(&seed) : 0, size = i < SLIVERS ? 1 : exp2(SLIVERS - i);
+        points[i][0] = XYZ(x - size, -size, 0);
+        points[i][1] = XYZ(x + size, size, size);
+        points[i][2] = XYZ(x + 1.001 * size, size, size);
+    }
+    test_stage stage = rig_plain_stage(), *s = &stage;
+    const wt_mesh_desc desc = {.vertex_count = 3 * TRIANGLES,
+                               .triangle_count = TRIANGLES,
+                               .positions = points[0]->at,
+                               .indices = indices};
+    wt_mesh_id mesh;
+    assert_ok(wt_scene_add_mesh(s->scene, &desc, &mesh, &test_error));
+    test_add(s, mesh, test_lambert(0.5f), wt_transform_identity());
+    test_add(s, test_square(s), test_lambert(0.5f), scenery_at(0, 0, -2, 1e4));
+    return stage;
+}
+
+static void build_awkward_trees(void *context) {
+    (void)context;
+    rig r = rig_open(awkward_stage, NULL);
+    rig_expect(&r, WT_AOV_DEPTH, 0);
+    rig_close(&r);
+}
+
+static void trees(void **state) {
+    (void)state;
+    sweep(build_awkward_trees, NULL);
 }
 
 static wt_status advance(void *user, wt_camera_desc *camera, wt_error *error) {
@@ -235,7 +303,7 @@ static wt_status render_sequence(rig *r, wt_image *image, wt_error *error) {
     test_stage *s = &r->stage;
     bool deforms = s->settings.temporal_denoiser;
     if (deforms) STEP(bend(s, 0, error));
-    WT_TRY(rig_render(r, error));
+    WT_TRY(s->settings.nrc || s->settings.photons ? rig_commit(r, error) : rig_render(r, error));
     if (deforms) STEP(bend(s, 0.1f, error));
     STEP(wt_renderer_next_frame(r->renderer, s->scene, &s->camera, &s->settings, error));
     STEP(wt_renderer_render(r->renderer, 1, UNHEARD, error));
@@ -264,16 +332,18 @@ static void render_with(void *context) {
     static void name(void **state) {                                                               \
         (void)state;                                                                               \
         test_stage (*build)(void) = name##_stage;                                                  \
-        sweep_named(#name, render_with, &build);                                                   \
+        sweep_named(#name, render_with, &build, FAULT_ONCE);                                       \
     }
 
 FEATURE(wavefront, s->settings.schedule = WT_SCHEDULE_WAVEFRONT, s->settings.sort = WT_SORT_MORTON,
         s->settings.dgc_execset = s->settings.time_stages = true)
 FEATURE(photons, scenery_add_light(s, scenery_light(WT_LIGHT_POINT, 20, XYZ(-1, 3, 3))),
         test_add(s, test_cube(s), scenery_mirror(), scenery_at(-1, 0, 0, 0.5)),
-        s->settings.photons = 256)
+        s->settings.photons = 64, s->settings.light_tree = WT_SWITCH_OFF,
+        scenery_add_light(s, scenery_light(WT_LIGHT_POINT, 9, XYZ(1, 3, 3))))
 FEATURE(restir, s->settings.restir = WT_RESTIR_DI, s->settings.debug_view = WT_DEBUG_DIRECT_M)
-FEATURE(cache, s->settings.nrc = true, s->settings.nrc_paths = 64, s->settings.nrc_warm_up = 1)
+FEATURE(cache, s->settings.nrc = s->settings.nrc_plain = true, s->settings.nrc_paths = 64,
+        s->settings.nrc_warm_up = 1)
 FEATURE(realtime, s->settings.temporal_denoiser = true, s->settings.render_scale = 0.5f)
 FEATURE(spatial_scaler, s->settings.render_scale = 0.5f)
 
@@ -304,11 +374,19 @@ static void views(void **state) {
     sweep(render_views, NULL);
 }
 
+// The quickest come first, and fail the sites that all have in common.
 int run_rendering(void) {
-    const struct CMUnitTest tests[] = {
-        scratch_test(edits),          scratch_test(live_edits), scratch_test(driver_traversals),
-        scratch_test(outputs),        scratch_test(wavefront),  scratch_test(photons),
-        scratch_test(restir),         scratch_test(cache),      scratch_test(realtime),
-        scratch_test(spatial_scaler), scratch_test(views)};
+    const struct CMUnitTest tests[] = {scratch_test(outputs),
+                                       scratch_test(edits),
+                                       scratch_test(live_edits),
+                                       scratch_test(trees),
+                                       scratch_test(driver_traversals),
+                                       scratch_test(wavefront),
+                                       scratch_test(photons),
+                                       scratch_test(restir),
+                                       scratch_test(cache),
+                                       scratch_test(realtime),
+                                       scratch_test(spatial_scaler),
+                                       scratch_test(views)};
     return cmocka_run_group_tests_name("rendering", tests, NULL, NULL);
 }

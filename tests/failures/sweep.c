@@ -141,7 +141,9 @@ static double cpu_ms(void) {
     return (double)clock() * 1e3 / CLOCKS_PER_SEC;
 }
 
-void sweep_named(const char *name, void (*scenario)(void *context), void *context) {
+void sweep_named(const char *name, void (*scenario)(void *context), void *context,
+                 fault_mode last) {
+    if (getenv("WT_FAULT_DEPTH")) last = FAULT_LASTING;
     uint32_t problems = fault_problems(), trials = 0;
     double start = cpu_ms();
     forget();
@@ -149,7 +151,7 @@ void sweep_named(const char *name, void (*scenario)(void *context), void *contex
     run(name, scenario, context, FAULT_NONE, 0);
     double middle = cpu_ms();
     size_t open_files = count_open_files();
-    for (fault_mode mode = FAULT_ONCE; mode <= FAULT_LASTING; mode++)
+    for (fault_mode mode = FAULT_ONCE; mode <= last; mode++)
         for (uint32_t trial = 0; run(name, scenario, context, mode, trial); trial++) trials++;
     forget();
     // A driver may still be writing to its cache.

@@ -12,8 +12,10 @@
 
 // Fails the test if there was any problem. It runs in a scratch folder. Whatever the scenario
 // writes to "out/" must be whole after each failure, and complete at the end; it is then removed.
-#define sweep(scenario, context) sweep_named(#scenario, scenario, context)
-void sweep_named(const char *name, void (*scenario)(void *context), void *context);
+#define sweep(scenario, context) sweep_named(#scenario, scenario, context, FAULT_LASTING)
+// For a slow scenario: its failures last only if $WT_FAULT_DEPTH is set.
+#define sweep_briefly(scenario, context) sweep_named(#scenario, scenario, context, FAULT_ONCE)
+void sweep_named(const char *name, void (*scenario)(void *context), void *context, fault_mode last);
 
 // Repeats `call`, which gets `error`, until it succeeds. It may fail only after a call beneath it
 // has, and must then say so.
