@@ -54,6 +54,7 @@ add_test(NAME test_manual COMMAND ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR}/too
 
 add_subdirectory(failures)
 add_subdirectory(layout)
+add_subdirectory(pairs)
 add_subdirectory(viewer)
 
 # A benchmark, here because it shares the tests' walk of the tree.

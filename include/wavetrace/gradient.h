@@ -46,10 +46,10 @@ typedef struct wt_gradient_desc {
 // 16 samples, and nothing else.
 WT_API wt_gradient_desc wt_gradient_defaults(void);
 
-// Estimates the derivative of the sum of `adjoint` times the path-traced picture by each parameter.
-// `scene` must be as it was committed. The film is left as it is, and a call repeats bit for bit.
-// At the end of a range the derivative is taken just inside: at a roughness of 0.034, and 1/4096
-// from a colour's 0 and from either end of metallic.
+// Estimates the derivative of the sum of `adjoint` times the picture, photons included, by each
+// parameter. `scene` must be as it was committed. The film is left as it is, and a call repeats bit
+// for bit. At the end of a range the derivative is taken just inside: at a roughness of 0.034, and
+// 1/4096 from a colour's 0 and from either end of metallic.
 WT_API wt_status wt_renderer_gradient(wt_renderer *renderer, const wt_scene *scene,
                                       const wt_gradient_desc *desc, wt_error *error);
 

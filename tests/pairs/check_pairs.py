@@ -13,6 +13,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -89,13 +90,15 @@ def write_sheet(path: Path, pictures: list[list[Array]], across: int = 8) -> Non
 
 def try_rows(rows: list[Row], machine: Machine, folder: Path, options: argparse.Namespace) -> int:
     """Returns how many failed or were not reached."""
-    end = time.monotonic() + options.seconds
+    end, drawing = time.monotonic() + options.seconds, threading.Lock()
+    numbers = options.rows or list(range(len(rows)))
+    pictures: list[list[Array]] = [[] for _ in numbers]
 
-    def attempt(number: int) -> tuple[bool, list[Array]]:
+    def attempt(number: int) -> bool:
         start, own = time.monotonic(), folder / f"row{number}"
         if start > end:
             print(f"row {number}: not reached", flush=True)
-            return False, []
+            return False
         shutil.rmtree(own, ignore_errors=True)
         own.mkdir()
         trial = Trial(machine, rows[number], own)
@@ -103,14 +106,16 @@ def try_rows(rows: list[Row], machine: Machine, folder: Path, options: argparse.
         lines = [f"row {number}: {'WRONG' if faults else 'right'}, {time.monotonic() - start:.0f} s"]
         lines += faults + [f"--only '{'; '.join(sorted(rows[number]))}'"] * bool(faults)
         print("\n    ".join(lines), flush=True)
-        return not faults, trial.shown
+        with drawing:  # after each row, since a long run may be stopped
+            pictures[numbers.index(number)] = trial.shown
+            if options.sheet:
+                write_sheet(options.sheet, pictures)
+        return not faults
 
     with ThreadPoolExecutor(options.jobs) as pool:
-        results = list(pool.map(attempt, options.rows or range(len(rows))))
-    if options.sheet:
-        write_sheet(options.sheet, [shown for _, shown in results])
-    print(f"{sum(right for right, _ in results)} of {len(results)} rows are right")
-    return sum(not right for right, _ in results)
+        right = sum(pool.map(attempt, numbers))
+    print(f"{right} of {len(numbers)} rows are right")
+    return len(numbers) - right
 
 
 def check(folder: Path, options: argparse.Namespace) -> int:

@@ -376,7 +376,7 @@ class Trial:
         target = self.plain_job("target", self.frame, stated.seconds(self.row, 0), aim | shown)
         self.batch([target, *self.plain_jobs()], "--journal=none")
         mask = np.ones((HEIGHT, WIDTH, 3))
-        mask[HEIGHT // 2 :, : WIDTH // 3] = 0
+        mask[HEIGHT // 2 :, WIDTH // 2 : 3 * WIDTH // 4] = 0
         write_pfm(self.folder / "mask.pfm", mask)
         if {"--mask", ".pfm"} <= self.row:  # what it hides is spoilt
             write_pfm(self.folder / "target.pfm", read_pfm(self.folder / "target.pfm") * mask + 1 - mask)
