@@ -19,7 +19,7 @@ if(NOT CMAKE_C_COMPILER_ID STREQUAL wt_sanitizer_compiler)
 endif()
 
 # The programs that the build itself runs stay fast.
-set(wanted $<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,albedo_tables$<SEMICOLON>embed_shader>>)
+set(wanted $<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,albedo_tables$<SEMICOLON>embed_shader$<SEMICOLON>mark_shader>>)
 add_compile_options("$<${wanted}:-O1;-g1;-fno-omit-frame-pointer;${wt_sanitizers}>")
 add_link_options("$<${wanted}:${wt_sanitizers}>")
 # The runtime wraps dlopen and hides its caller's search path. An old-style one serves all callers.

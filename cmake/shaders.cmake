@@ -3,10 +3,21 @@ find_program(WT_GLSLANG NAMES glslang glslangValidator REQUIRED)
 find_program(WT_SPIRV_OPT spirv-opt REQUIRED)
 # Drivers optimise for themselves, after specialisation. Dropping unused constants lets scenes that
 # differ only in those share a kernel.
-set(WT_SPIRV_PASSES --strip-debug --eliminate-dead-const CACHE STRING "Passes for spirv-opt")
+set(WT_PLAIN_PASSES --strip-debug --eliminate-dead-const)
+# For the kernels that take most of a cold start, the build does the part of a driver's work that is
+# the same for every scene: it inlines the small functions and turns variables into values. The
+# marks against inlining are removed again, and must never reach a driver.
+set(WT_COSTLY_SHADERS "^(shade|(advance|megakernel)[.](compute16|query))$")
+set(WT_FULL_PASSES --strip-debug --merge-return --inline-entry-points-exhaustive
+    --eliminate-dead-functions --private-to-local --scalar-replacement=100
+    --convert-local-access-chains --eliminate-local-single-store --ssa-rewrite
+    --simplify-instructions --eliminate-dead-code-aggressive --merge-blocks --remove-dont-inline
+    --eliminate-dead-const --compact-ids)
 
-add_executable(embed_shader tools/embed_shader.c)
-set_target_properties(embed_shader PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)
+foreach(tool embed_shader mark_shader)
+    add_executable(${tool} tools/${tool}.c)
+    set_target_properties(${tool} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)
+endforeach()
 
 # Embeds `source` as shader `name`; further arguments go to glslang. Called only by wt_add_shaders,
 # whose `target`, `table` and `output` it reads, and to whose `symbols` it adds.
@@ -17,6 +28,12 @@ function(wt_add_shader source name)
     endif()
     set(symbols ${symbols} ${symbol} PARENT_SCOPE)
     set(stem ${output}/${name})
+    set(passes ${WT_PLAIN_PASSES} ${stem}.spv)
+    set(marking "")
+    if(name MATCHES "${WT_COSTLY_SHADERS}")
+        set(marking COMMAND mark_shader ${stem}.spv ${stem}.marked.spv)
+        set(passes ${WT_FULL_PASSES} ${stem}.marked.spv)
+    endif()
     add_custom_command(
         OUTPUT ${stem}.spv
         COMMAND ${WT_GLSLANG} --quiet --target-env vulkan1.3 ${ARGN}
@@ -29,10 +46,11 @@ function(wt_add_shader source name)
     add_custom_command(
         OUTPUT ${stem}.c
         BYPRODUCTS ${stem}.shipped.spv
-        COMMAND ${WT_SPIRV_OPT} --target-env=vulkan1.3 --scalar-block-layout ${WT_SPIRV_PASSES}
-                ${stem}.spv -o ${stem}.shipped.spv
+        ${marking}
+        COMMAND ${WT_SPIRV_OPT} --target-env=vulkan1.3 --scalar-block-layout ${passes}
+                -o ${stem}.shipped.spv
         COMMAND embed_shader ${stem}.spv ${stem}.shipped.spv ${name} ${symbol} ${stem}.c
-        DEPENDS ${stem}.spv embed_shader
+        DEPENDS ${stem}.spv embed_shader mark_shader
         COMMENT "Embedding shader ${name}"
         VERBATIM)
     target_sources(${target} PRIVATE ${stem}.c)

@@ -5,38 +5,12 @@
 //
 // NAMED.spv still has its debug names; SHIPPED.spv is what is embedded. OUTPUT.c includes
 // "interop_headers.h", which has to declare the structs.
+#include "spirv_file.h"
+
 #include <stdbool.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-// Numbers from the SPIR-V specification, section 3.
-enum { MAGIC = 0x07230203, HEADER_WORDS = 5, BOUND_WORD = 3 };
-enum {
-    OP_NAME = 5,
-    OP_MEMBER_NAME = 6,
-    OP_TYPE_INT = 21,
-    OP_TYPE_FLOAT = 22,
-    OP_TYPE_VECTOR = 23,
-    OP_TYPE_MATRIX = 24,
-    OP_TYPE_ARRAY = 28,
-    OP_TYPE_RUNTIME_ARRAY = 29,
-    OP_TYPE_STRUCT = 30,
-    OP_TYPE_POINTER = 32,
-    OP_CONSTANT = 43,
-    OP_DECORATE = 71,
-    OP_MEMBER_DECORATE = 72,
-};
-enum { SPEC_ID = 1, ARRAY_STRIDE = 6, OFFSET = 35 };
 enum { MAX_CONSTANTS = 32 };
-
-typedef const uint32_t *instruction;
-
-typedef struct module {
-    uint32_t *words;
-    size_t count;
-} module;
 
 // What is known of one id.
 typedef struct fact {
@@ -44,38 +18,6 @@ typedef struct fact {
     const char *name;
     uint32_t array_stride;
 } fact;
-
-static _Noreturn void die(const char *subject, const char *problem) {
-    fprintf(stderr, "embed_shader: %s: %s\n", subject, problem);
-    exit(EXIT_FAILURE);
-}
-
-static uint32_t opcode(instruction at) {
-    return *at & 0xffff;
-}
-
-static uint32_t length(instruction at) {
-    return *at >> 16;
-}
-
-#define FOR_INSTRUCTIONS(at, code)                                                                 \
-    for (instruction at = (code)->words + HEADER_WORDS; at < (code)->words + (code)->count;        \
-         at += length(at))
-
-static module read_module(const char *path) {
-    FILE *file = fopen(path, "rb");
-    long bytes = file && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
-    if (bytes < 0 || fseek(file, 0, SEEK_SET) != 0) die(path, "cannot read it");
-    module code = {malloc((size_t)bytes + 1), (size_t)bytes / 4};
-    if (!code.words || fread(code.words, 4, code.count, file) != code.count)
-        die(path, "cannot read it");
-    fclose(file);
-    if (code.count < HEADER_WORDS || code.words[0] != MAGIC) die(path, "not SPIR-V");
-    FOR_INSTRUCTIONS(at, &code) {
-        if (!length(at) || at + length(at) > code.words + code.count) die(path, "cut short");
-    }
-    return code;
-}
 
 static fact *gather_facts(const module *code) {
     fact *facts = calloc(code->words[BOUND_WORD], sizeof *facts);
@@ -172,8 +114,14 @@ static void write_shader(FILE *out, const module *code, const char *name, const 
         constant_mask |= 1u << at[3];
     }
     fputs("static const uint32_t words[] = {", out);
+    size_t skipped = 0; // mark_shader's capability, which was meant only for spirv-opt
+    FOR_INSTRUCTIONS(at, code) {
+        if (opcode(at) == OP_CAPABILITY && at[1] == SIGNED_ZERO_INF_NAN_PRESERVE)
+            skipped = (size_t)(at - code->words);
+    }
     for (size_t i = 0; i < code->count; i++)
-        fprintf(out, "%s%uu,", i % 16 ? "" : "\n", code->words[i]);
+        if (!skipped || i < skipped || i > skipped + 1)
+            fprintf(out, "%s%uu,", i % 16 ? "" : "\n", code->words[i]);
     fprintf(out, "};\nconst wt_shader %s = {\"%s\", words, sizeof words, %uu};\n", symbol, name,
             constant_mask);
 }
