@@ -186,6 +186,22 @@ static void shared_slivers_are_chopped_too(void **state) {
     check_random_rays(f, 1000);
 }
 
+static void deforming_slivers_stay_whole_as_a_crowd(void **state) {
+    enum { COUNT = 1000 };
+    tree_fixture *f = *state;
+    uint32_t indices[3 * COUNT];
+    for (uint32_t i = 0; i < 3 * COUNT; i++) indices[i] = i;
+    wt_transform identity = wt_transform_identity();
+    tree_start_prototype(f, true);
+    f->prototypes[0].deforming_indices = indices;
+    add_slivers(f, WT_NONE, COUNT, 1e-3f);
+    tree_place(f, 0, WT_INSTANCE_FILTERED, &identity);
+    tree_build(f);
+    assert_int_equal(f->bvh.leaf_count, COUNT + 1);
+    double tests = count_tests(f);
+    assert_true(f->bvh.crowd > tests / 4 && f->bvh.crowd < tests * 4);
+}
+
 static void add_cube(tree_fixture *f, wt_vec3 center, float radius) {
     for (int face = 0; face < 6; face++) {
         wt_vec3 p[4] = {center, center, center, center};
@@ -335,14 +351,23 @@ static void a_vertex_out_of_range_is_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(one_core_and_all_give_the_same_bytes), TEST(an_empty_world_is_a_childless_root),
-        TEST(only_collapsed_triangles_are_dropped), TEST(the_halves_of_squares_pair_up),
-        TEST(rays_agree_with_brute_force),          TEST(the_pieces_of_a_triangle_cover_it),
-        TEST(the_pieces_of_a_sliver_cover_it),      TEST(a_ray_tests_few_of_the_slivers_that_cross),
-        TEST(shared_slivers_are_chopped_too),       TEST(a_room_keeps_its_walls_in_the_root),
-        TEST(instances_agree_with_brute_force),     TEST(shapes_get_tight_boxes),
-        TEST(chains_keep_to_the_depth_limit),       TEST(every_scale_is_found),
-        TEST(copies_and_specks_are_bounded),        TEST(a_vertex_out_of_range_is_refused),
+        TEST(one_core_and_all_give_the_same_bytes),
+        TEST(an_empty_world_is_a_childless_root),
+        TEST(only_collapsed_triangles_are_dropped),
+        TEST(the_halves_of_squares_pair_up),
+        TEST(rays_agree_with_brute_force),
+        TEST(the_pieces_of_a_triangle_cover_it),
+        TEST(the_pieces_of_a_sliver_cover_it),
+        TEST(a_ray_tests_few_of_the_slivers_that_cross),
+        TEST(shared_slivers_are_chopped_too),
+        TEST(deforming_slivers_stay_whole_as_a_crowd),
+        TEST(a_room_keeps_its_walls_in_the_root),
+        TEST(instances_agree_with_brute_force),
+        TEST(shapes_get_tight_boxes),
+        TEST(chains_keep_to_the_depth_limit),
+        TEST(every_scale_is_found),
+        TEST(copies_and_specks_are_bounded),
+        TEST(a_vertex_out_of_range_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -14,8 +14,9 @@ bool wt_share_alone = false;
 // it have been given away, so the walk ends where it finds the first gap.
 uint wt_share_oldest() {
     bool inside = wt_scene_has(WT_SCENE_PLACED) && wt_walk_instance != WT_NONE;
-    for (uint i = 0u, end = inside ? wt_walk_floor - 1u : wt_walk_depth; i < end; i++)
-        if (wt_group_pending(wt_walk_stack[i])) return i;
+    for (uint i = 0u, end = inside ? wt_walk_floor : wt_walk_depth; i < end; i++)
+        if (wt_group_pending(wt_walk_stack[i]) && !(inside && wt_group_is_leaves(wt_walk_stack[i])))
+            return i;
     return WT_NONE;
 }
 

@@ -6,10 +6,15 @@
 #include "trace/boxes.glsl"
 #include "trace/filter.glsl"
 
-// The ray in the space of the tree being walked. `across` spans the plane at right angles to it.
-vec3 wt_walk_origin, wt_walk_direction, wt_walk_across_x, wt_walk_across_y;
-wt_box_ray wt_walk_boxes;
+// The ray in the space of the tree being walked.
+vec3 wt_walk_origin, wt_walk_direction;
 float wt_walk_scale; // that space's units for each of the world's
+
+// `across` spans the plane at right angles to it. Among instances the ray turns every few steps, so
+// there each node and each leaf finds what it needs of these, which frees a dozen registers.
+vec2 wt_walk_across_x; // x and z
+vec3 wt_walk_across_y;
+wt_box_ray wt_walk_boxes;
 
 wt_ray wt_walk_ray; // in the world; its distance shrinks to the closest hit so far
 wt_gpu_hit wt_walk_hit;
@@ -21,7 +26,7 @@ uvec2 wt_walk_nodes, wt_walk_leaves;
 uvec2 wt_walk_stack[WT_BVH_MAX_DEPTH + 2];
 uint wt_walk_depth;
 
-// Inside an instance: its index, its WT_LEAF_* flags and the stack's depth at its root.
+// Inside an instance: its index, its WT_LEAF_* flags and the stack's depth at its root, else 0.
 uint wt_walk_instance, wt_walk_flags, wt_walk_floor;
 
 // A triangle that was opaque when the tree was built may be in several leaves along one ray. A
@@ -34,6 +39,8 @@ vec3 wt_walk_settled;    // the transmittance before this walk
 bool wt_walk_overflowed;
 
 #define wt_group_pending(group) ((group).y > 0xffu)
+// On the stack, a group of leaves has its index inverted.
+#define wt_group_is_leaves(group) (int((group).x) < 0)
 #define wt_walk_busy() ((wt_walk_nodes.y | wt_walk_leaves.y) > 0xffu)
 
 // Takes the slot whose bit is `bit` out of the group, and returns that child's index.
@@ -42,24 +49,26 @@ uint wt_group_take(inout uvec2 group, uint bit) {
     return group.x + bitCount(group.y & (bit >> 8) - 1u);
 }
 
+// The first of the two is level, which saves a product for each corner.
 void wt_walk_find_across() {
-    mat3 frame = wt_frame_about(wt_walk_direction);
-    wt_walk_across_x = frame[0];
-    wt_walk_across_y = frame[1];
+    vec3 d = wt_walk_direction;
+    float z = abs(d.z) < 1e-15 ? 1e-15 : d.z;
+    vec2 level = vec2(z, -d.x) * inversesqrt(z * z + d.x * d.x);
+    wt_walk_across_x = level;
+    wt_walk_across_y = vec3(d.y * level.y, d.z * level.x - d.x * level.y, -d.y * level.x);
 }
 
-// Among instances the ray turns about as often as it meets triangles, so there each leaf finds
-// `across` for itself, which frees six registers.
 void wt_walk_aim(vec3 origin, vec3 direction, float scale) {
     wt_walk_origin = origin;
     wt_walk_direction = direction;
-    wt_walk_boxes = wt_box_ray_make(direction);
     wt_walk_scale = scale;
-    if (!wt_scene_has(WT_SCENE_PLACED)) wt_walk_find_across();
+    if (wt_scene_has(WT_SCENE_PLACED)) return;
+    wt_walk_boxes = wt_box_ray_make(direction);
+    wt_walk_find_across();
 }
 
 void wt_walk_stop() {
-    wt_walk_nodes.y = wt_walk_leaves.y = wt_walk_depth = 0u;
+    wt_walk_nodes.y = wt_walk_leaves.y = wt_walk_depth = wt_walk_floor = 0u;
     wt_walk_instance = WT_NONE;
     if (wt_scene_has(WT_SCENE_RESTYLED)) wt_walk_keys = uvec2(0u, WT_WALK_LAST_KEY);
 }
@@ -90,6 +99,7 @@ float wt_walk_local(float distance) {
 
 // A shadow ray looks near its light first, where window frames and lamp shades stop most.
 void wt_walk_node(bool shadow) {
+    if (wt_scene_has(WT_SCENE_PLACED)) wt_walk_boxes = wt_box_ray_make(wt_walk_direction);
     uint node = wt_group_take(wt_walk_nodes, wt_boxes_next(wt_walk_nodes.y, wt_walk_boxes, shadow));
     wt_gpu_node_links links;
     wt_note_lanes(WT_LANES_NODE);
@@ -176,7 +186,7 @@ void wt_walk_offer(bool shadow, wt_gpu_hit hit, float distance, bool back, uint 
 vec2 wt_walk_project(vec3 corner) {
     precise vec3 v = corner - wt_walk_origin;
     precise vec2 seen =
-        vec2(fma(v.x, wt_walk_across_x.x, fma(v.y, wt_walk_across_x.y, v.z * wt_walk_across_x.z)),
+        vec2(fma(v.x, wt_walk_across_x.x, v.z * wt_walk_across_x.y),
              fma(v.x, wt_walk_across_y.x, fma(v.y, wt_walk_across_y.y, v.z * wt_walk_across_y.z)));
     return seen;
 }
@@ -215,21 +225,27 @@ bool wt_walk_owns(wt_gpu_leaf leaf, bool first) {
 }
 
 void wt_walk_enter(wt_gpu_leaf leaf, vec3 origin, vec3 direction) {
-    wt_walk_stack[wt_walk_depth++] = wt_walk_nodes;
-    wt_walk_stack[wt_walk_depth++] = wt_walk_leaves;
+    if (wt_group_pending(wt_walk_nodes)) wt_walk_stack[wt_walk_depth++] = wt_walk_nodes;
+    if (wt_group_pending(wt_walk_leaves))
+        wt_walk_stack[wt_walk_depth++] = uvec2(~wt_walk_leaves.x, wt_walk_leaves.y);
     wt_walk_floor = wt_walk_depth;
     wt_walk_instance = leaf.instance;
     wt_walk_flags = leaf.flags;
-    float scale = length(direction);
-    wt_walk_aim(origin, direction / scale, scale);
+    float square = dot(direction, direction), shrink = inversesqrt(square);
+    wt_walk_aim(origin, direction * shrink, square * shrink);
     wt_walk_nodes = uvec2(leaf.first, 0x101u);
     wt_walk_leaves.y = 0u;
 }
 
+layout(buffer_reference, scalar, buffer_reference_align = 16) readonly
+    restrict buffer wt_leaf_chunks {
+    uvec4 at[][4];
+};
+
 wt_gpu_leaf wt_leaf_load(uint index) {
     uvec4 c[4];
     [[unroll]] for (uint i = 0u; i < 4u; i++) c[i] =
-        wt_chunk_read(wt_root.geometry.leaves, 4u * index + i);
+        wt_leaf_chunks(wt_root.geometry.leaves).at[index][i];
     return wt_gpu_leaf(wt_chunk_vector(c[0]), c[0].w, wt_chunk_vector(c[1]), c[1].w,
                        wt_chunk_vector(c[2]), c[2].w, wt_chunk_vector(c[3]), c[3].w);
 }
@@ -267,20 +283,22 @@ void wt_walk_leaf(bool shadow) {
     }
     while (first || second) {
         wt_gpu_hit hit = wt_gpu_hit(leaf.instance, first ? leaf.first : leaf.second);
-        bool at_p2 = (leaf.flags & (first ? WT_LEAF_FIRST_AT_P2 : WT_LEAF_SECOND_AT_P2)) != 0u;
-        vec3 end = at_p2 ? leaf.p2 : leaf.p0;
-        precise vec3 side = first ? leaf.p1 - end : end - leaf.p3;
-        vec3 normal = cross(side, leaf.p2 - leaf.p0);
+        vec3 diagonal = leaf.p2 - leaf.p0;
+        precise vec3 side = first ? leaf.p1 - leaf.p0 : leaf.p3 - leaf.p0;
+        if ((leaf.flags & (first ? WT_LEAF_FIRST_AT_P2 : WT_LEAF_SECOND_AT_P2)) != 0u)
+            side -= diagonal;
+        vec3 normal = cross(side, diagonal); // the second triangle's points backwards
         float approach = dot(wt_walk_direction, normal);
         float distance = dot(leaf.p0 - wt_walk_origin, normal) / wt_walk_local(approach);
-        bool back = approach > 0.0;
+        bool back = approach > 0.0 == first;
         if (shape) {
             hit.triangle = first ? 0u : 1u;
             distance = first ? crossings.x : crossings.y;
             back = !first;
         }
         bool elsewhere = false;
-        if (shadow && wt_scene_has(WT_SCENE_FILTERED) && (leaf.flags & WT_LEAF_CHOPPED) != 0u &&
+        if (shadow && wt_scene_has(WT_SCENE_CROWDED) && wt_scene_has(WT_SCENE_FILTERED) &&
+            (leaf.flags & WT_LEAF_CHOPPED) != 0u &&
             (wt_scene_has(WT_SCENE_RESTYLED) || (leaf.flags & WT_LEAF_FILTERED) != 0u))
             elsewhere = !wt_walk_owns(leaf, first);
         second = second && first;
@@ -289,19 +307,24 @@ void wt_walk_leaf(bool shadow) {
     }
 }
 
-// Finds the next group of nodes once the present one is done.
+// Finds the next group once the present one is done.
 void wt_walk_pop() {
-    if (wt_group_pending(wt_walk_nodes)) return;
-    if (wt_scene_has(WT_SCENE_PLACED) && wt_walk_instance != WT_NONE &&
-        wt_walk_depth == wt_walk_floor) {
-        if (wt_group_pending(wt_walk_leaves)) return;
-        wt_walk_leaves = wt_walk_stack[--wt_walk_depth];
-        wt_walk_nodes = wt_walk_stack[--wt_walk_depth];
+    if (!wt_scene_has(WT_SCENE_PLACED)) {
+        if (!wt_group_pending(wt_walk_nodes) && wt_walk_depth != 0u)
+            wt_walk_nodes = wt_walk_stack[--wt_walk_depth];
+        return;
+    }
+    if (wt_walk_busy() || wt_walk_depth == 0u) return;
+    if (wt_walk_depth == wt_walk_floor) {
+        wt_walk_floor = 0u;
         wt_walk_instance = WT_NONE;
         wt_walk_aim(wt_walk_ray.origin, wt_walk_ray.direction, 1.0);
-        if (wt_group_pending(wt_walk_nodes)) return;
     }
-    if (wt_walk_depth != 0u) wt_walk_nodes = wt_walk_stack[--wt_walk_depth];
+    uvec2 group = wt_walk_stack[--wt_walk_depth];
+    if (wt_group_is_leaves(group))
+        wt_walk_leaves = uvec2(~group.x, group.y);
+    else
+        wt_walk_nodes = group;
 }
 
 // At most one node and one leaf. Does nothing in a lane that is not busy.

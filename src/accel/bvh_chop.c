@@ -16,10 +16,9 @@
 // A crowd is the number of slivers' boxes that a ray meets on its way through a cell.
 #define SMALL_CROWD 8.0f
 #define LARGE_CROWD 512.0f
-#define LEAST_MEAN_CROWD                                                                           \
-    16.0f                   // within the bounds of all the small crowds, if they are to be chopped
-#define PIECES_A_CROWD 2.0f // in a cell's length, for each of the crowd's square root
-#define LEAST_END 0.25      // of a step; a shorter end stays on its neighbour
+#define LEAST_MEAN_CROWD 16.0f // over the bounds of all the small crowds, or they stay whole
+#define PIECES_A_CROWD 2.0f    // times the crowd's square root, in a cell's length
+#define LEAST_END 0.25         // of a step; a shorter end stays on its neighbour
 enum { MOST_PIECES = 256, GRAIN = 4096 };
 
 typedef struct sighting {

@@ -1,5 +1,7 @@
 #include "accel/forest_top.h"
 
+#include "base/error.h"
+
 enum { NODE_BYTES = 8 * sizeof(wt_uvec4) };
 
 // Makes room for the loose instances' tree too, whose earlier one is lost.
@@ -9,6 +11,10 @@ static wt_status append(wt_forest *forest, wt_device *device, const wt_accel_inp
     uint64_t loose = input->motion.loose_count;
     uint64_t nodes = (uint64_t)start.node + bvh->node_count + wt_top_node_capacity((uint32_t)loose);
     uint64_t leaves = (uint64_t)start.leaf + bvh->leaf_count + loose;
+    if (nodes > WT_BVH_MAX_NODES)
+        return wt_fail(error, WT_ERROR_LIMIT,
+                       "the scene needs %llu tree nodes, but the compute traversal reaches only %u",
+                       (unsigned long long)nodes, WT_BVH_MAX_NODES);
     uint64_t node_offset = (uint64_t)start.node * NODE_BYTES;
     uint64_t leaf_offset = start.leaf * sizeof(wt_gpu_leaf);
     WT_TRY(wt_buffer_reserve(device, nodes * NODE_BYTES, node_offset, "tree nodes", &forest->nodes,

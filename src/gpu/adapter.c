@@ -177,6 +177,7 @@ static uint32_t texture_limit(const VkPhysicalDeviceVulkan12Properties *v12, wt_
 static void read_promises(wt_adapter *adapter, const VkPhysicalDeviceVulkan12Properties *v12) {
     if (v12->shaderSignedZeroInfNanPreserveFloat32) adapter->promises |= WT_PROMISE_SPECIAL_FLOATS;
     if (v12->shaderSignedZeroInfNanPreserveFloat16) adapter->promises |= WT_PROMISE_SPECIAL_HALVES;
+    adapter->nearest_halves = v12->driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
     adapter->keeps_promises = v12->driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY ||
                               v12->driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
     // Only the CPU device enables the extension without need, so that tests can use it.

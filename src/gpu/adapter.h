@@ -21,6 +21,7 @@ typedef struct wt_adapter {
     bool has_float16, has_int16, has_storage16, has_statistics, has_generated, has_matrices;
     uint32_t promises;   // the WT_PROMISE_* that the device can give
     bool keeps_promises; // unasked, as the tests have shown
+    bool nearest_halves; // as its machine code shows; Vulkan does not promise it
     wt_sharing sharing;
 } wt_adapter;
 

@@ -74,6 +74,7 @@ typedef struct wt_matrix_shape {
 // What a schedule needs to know of the device.
 typedef struct wt_device_traits {
     bool float16;         // shaderFloat16 is enabled
+    bool nearest_halves;  // it rounds halves to nearest, fuses their fma and keeps subnormal ones
     bool query, pipeline; // these traversals are enabled
     bool generated;       // so are device-generated commands, with execution sets
     bool unified_memory;

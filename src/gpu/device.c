@@ -30,6 +30,7 @@ static wt_status choose_traits(const wt_adapter *adapter, const wt_device_desc *
                              : VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME);
     *traits = (wt_device_traits){
         .float16 = adapter->has_float16,
+        .nearest_halves = adapter->nearest_halves,
         .query = query || (desc->all_traversals && info->has_query),
         .pipeline = pipeline || (desc->all_traversals && info->has_pipeline),
         .generated = desc->generated_commands && adapter->has_generated,

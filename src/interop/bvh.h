@@ -7,6 +7,13 @@
 
 #define WT_BVH_MAX_DEPTH 30 // nodes on any way down, the world's and an instance's together
 
+#define WT_BVH_MAX_NODES (1u << 25) // a walk reaches them by 32-bit offsets
+
+// How far a walk widens a node's boxes for the rounding of halves, in the node's radius. The bounds
+// are derived in shaders/trace/boxes.glsl.
+#define WT_BOX_SLACK_ANY (1.0f / 256)
+#define WT_BOX_SLACK_NEAREST (1.0f / 768) // where halves round to nearest, and fma is fused
+
 // A node is one 128-byte cache line of eight 16-byte chunks. To spread neighbouring lanes over the
 // cache's banks, chunk k of node n is stored at position k ^ (n & 7).
 #define WT_NODE_FRAME 0u  // a wt_gpu_node_frame

@@ -17,7 +17,7 @@
 // They take no clamp, and no feature that gives a slot further records.
 #define WT_NRC_SCENE_FEATURES                                                                      \
     (((2u * WT_SCENE_VARYING_FILTER - 1u) & ~WT_SCENE_CLAMP) | WT_SCENE_RESTYLED |                 \
-     WT_SCENE_RESAMPLED)
+     WT_SCENE_CROWDED | WT_SCENE_RESAMPLED)
 
 // Bounce limits up to this are learnt. A higher one counts as none.
 #define WT_NRC_MAX_BOUNCES 16u

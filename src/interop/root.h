@@ -43,6 +43,7 @@
 #define WT_SCENE_VARYING_FILTER 65536u // some filtered instance has no plain coverage
 #define WT_SCENE_RESTYLED 0x20000u     // the styles of the trees and instances may be out of date
 #define WT_SCENE_STACKED 0x40000u      // the picture is several views, one below another
+#define WT_SCENE_CROWDED 0x80000u      // with slivers, so our trees may have chopped leaves
 #define WT_SCENE_RESAMPLED 0x400000u   // a light sample is chosen among several
 #define WT_SCENE_SHORT_SAMPLERS 0x4000000u // a path's numbers can be stored in one word
 #define WT_SCENE_SIGNALS 0x20000000u       // paths record their first surfaces
@@ -78,7 +79,7 @@ WT_STRUCT(wt_gpu_geometry) {
     wt_u32 opaque_count;   // merged triangles before the filtered ones
     wt_u32 loose_root;     // the root node of the loose instances' tree; 0 if there is none
     wt_u32 newly_filtered; // materials that rays pass through, though the trees do not know it
-    wt_u32 pad0;
+    wt_f32 box_slack;      // WT_BOX_SLACK_* of interop/bvh.h
 };
 
 // The picture's plane is one unit ahead, or through the camera if it is orthographic.

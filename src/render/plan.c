@@ -76,7 +76,8 @@ static bool bins_pay(const wt_world *world) {
 static bool wavefront_pays(const wt_device *device, const wt_world *world) {
     if (wt_device_get_info(device)->type == WT_DEVICE_CPU) return false;
     return world->triangle_count > MEDIUM_SCENE ||
-           world->features & (WT_SCENE_PLACED | WT_SCENE_MEDIA | WT_SCENE_VARYING_FILTER) ||
+           world->features &
+               (WT_SCENE_PLACED | WT_SCENE_MEDIA | WT_SCENE_VARYING_FILTER | WT_SCENE_CROWDED) ||
            has_lamp_geometry(world) || bins_pay(world);
 }
 
@@ -102,7 +103,7 @@ static void plan_wavefront(wt_plan *plan, const wt_world *world, const wt_render
     plan->fused_primary = switched(s->fuse_primary, plan->traversal != WT_TRAVERSAL_PIPELINE);
     // In a small scene a ray is too cheap to repay its trip through a queue.
     bool small = own && !plan->binned && world->triangle_count < SMALL_SCENE &&
-                 !(world->features & WT_SCENE_PLACED);
+                 !(world->features & (WT_SCENE_PLACED | WT_SCENE_CROWDED));
     bool model = small && !has_lamp_geometry(world);
     plan->fused_bounce =
         !plan->binned && switched(s->fuse_bounce, model && !s->octant_queues && !s->sort_origins);

@@ -64,6 +64,7 @@ static uint32_t scene_features(const update *u) {
     const wt_world *world = u->world;
     uint32_t features = world->instances.features;
     if (u->options.driver_accel) features |= WT_SCENE_DRIVER_TRAVERSAL;
+    if (world->crowded) features |= WT_SCENE_CROWDED;
     if (world->styles.restyled)
         features |=
             WT_SCENE_RESTYLED | WT_SCENE_CULLED | WT_SCENE_FILTERED | WT_SCENE_VARYING_FILTER;
@@ -88,6 +89,16 @@ static wt_status build_appearance(update *u, wt_error *error) {
     world->features = scene_features(u);
     world->needs =
         (wt_world_needs){world->materials.needs, world->lights.features, world->features};
+    return u->hook.run(u->hook.context, error);
+}
+
+// The hook ran beside the builder, on the guess that crowds are as they were.
+static wt_status follow_crowds(update *u, wt_error *error) {
+    wt_world *world = u->world;
+    if (world->crowded == (world->forest.crowd > 0)) return WT_OK;
+    world->crowded = !world->crowded;
+    world->needs.scene ^= WT_SCENE_CROWDED;
+    wt_world_assume(world, &world->needs);
     return u->hook.run(u->hook.context, error);
 }
 
@@ -223,6 +234,7 @@ static wt_status run(update *u, wt_error *error) {
     WT_TRY(wt_light_set_tint(&world->lights, u->device, world->materials.gpu.records,
                              world->instances.buffer.address, error));
     if (layout->moved) WT_TRY(upload_trees(u, error));
+    WT_TRY(follow_crowds(u, error));
     memcpy(world->stamps, u->scene->stamps, sizeof world->stamps);
     world->generation = u->scene->generation;
     return WT_OK;
@@ -235,6 +247,8 @@ wt_status wt_world_update(wt_world *world, wt_device *device, const wt_scene *sc
     world->is_new = is_new;
     world->edited = memcmp(world->stamps, scene->stamps, sizeof world->stamps) != 0;
     world->baked_triangles = 0;
+    world->box_slack =
+        wt_device_get_traits(device).nearest_halves ? WT_BOX_SLACK_NEAREST : WT_BOX_SLACK_ANY;
     world->built_trees = world->timed = false;
     update u = {.world = world, .device = device, .scene = scene, .options = options, .hook = hook};
     wt_status status = run(&u, error);
@@ -282,7 +296,8 @@ void wt_world_fill_root(const wt_world *world, wt_gpu_root *root) {
                                        .styles = world->styles.present.buffer.address,
                                        .opaque_count = world->layout.opaque_count,
                                        .loose_root = world->forest.loose_root,
-                                       .newly_filtered = world->styles.newly_filtered};
+                                       .newly_filtered = world->styles.newly_filtered,
+                                       .box_slack = world->box_slack};
     root->glow_count = world->emitters.box_count;
     for (uint32_t i = 0; i < root->glow_count; i++) {
         root->glow_lower[i] = world->emitters.boxes[i].lower;

@@ -54,6 +54,8 @@ typedef struct wt_world {
     bool sparse; // it visited only the edited placements
     uint32_t baked_triangles;
     bool built_trees;
+    bool crowded; // some tree has a crowd of slivers
+    float box_slack;
     bool timed; // `commands` hold their times
 
     wt_commands *commands;    // for the trees; an update does not wait for them
