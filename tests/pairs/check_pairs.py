@@ -20,8 +20,8 @@ from pathlib import Path
 
 import numpy as np
 
-ROOT = Path(__file__).resolve().parents[2]
-sys.path[:0] = [str(ROOT / "bench"), str(ROOT / "bench" / "peers")]
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "bench"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "bench" / "peers"))
 
 from glb import Array
 from pair_features import FEATURES, REQUIRED, Row, having
@@ -29,8 +29,10 @@ from pair_options import HEIGHT, WIDTH, given, words, write_inputs
 from pair_pictures import write_png
 from pair_plan import Matrix, choices, witnesses
 from pair_refusals import try_refusals, try_warnings
-from pair_trial import Machine, Trial
+from pair_runs import Machine
+from pair_trial import Trial
 
+MANUAL = Path(__file__).resolve().parents[2] / "docs" / "cli.md"
 # Features that a machine or a build may lack.
 OPTIONAL = [".usda", "--denoiser oidn", "--validation", "--traversal query", "--traversal pipeline"]
 QUICK = [
@@ -103,8 +105,9 @@ def try_rows(rows: list[Row], machine: Machine, folder: Path, options: argparse.
         own.mkdir()
         trial = Trial(machine, rows[number], own)
         faults = trial.faults()
-        lines = [f"row {number}: {'WRONG' if faults else 'right'}, {time.monotonic() - start:.0f} s"]
-        lines += faults + [f"--only '{'; '.join(sorted(rows[number]))}'"] * bool(faults)
+        verdict = "WRONG" if faults else "right"
+        lines = [f"row {number}: {verdict}, {time.monotonic() - start:.0f} s", *faults]
+        lines += [f"--only '{'; '.join(sorted(rows[number]))}'"] * bool(faults)
         print("\n    ".join(lines), flush=True)
         with drawing:  # after each row, since a long run may be stopped
             pictures[numbers.index(number)] = trial.shown
@@ -119,10 +122,11 @@ def try_rows(rows: list[Row], machine: Machine, folder: Path, options: argparse.
 
 
 def check(folder: Path, options: argparse.Namespace) -> int:
-    machine = Machine(str(Path(shutil.which(options.wavetrace) or options.wavetrace).resolve()), options.mpirun, options.spp)
+    program = Path(shutil.which(options.wavetrace) or options.wavetrace).resolve()
+    machine = Machine(str(program), options.mpirun, options.spp)
     if options.only:
         return try_rows([*map(stated_row, options.only)], machine, folder, options)
-    matrix = Matrix(ROOT / "docs" / "cli.md", lambda c: machine.run(folder, [c, "--help"]).stdout)
+    matrix = Matrix(MANUAL, lambda c: machine.run(folder, [c, "--help"]).stdout)
     faults = [f"--{name} is no feature in pair_features.py" for name in matrix.unknown_options]
     lacking = find_lacking(machine, folder)
     print(f"{len(FEATURES)} features; this machine lacks {', '.join(lacking) or 'none'}")
@@ -130,17 +134,21 @@ def check(folder: Path, options: argparse.Namespace) -> int:
     warned = [frozenset(pair) for pair in matrix.warned]
     if not options.rows:
         (folder / "warned").mkdir()
-        faults += [*try_refusals(refused, machine, folder), *try_warnings(warned, machine, folder / "warned")]
-        print(f"{len(refused)} pairs are refused and {len(warned)} warned of", *faults, sep="\n    ")
+        faults += try_refusals(refused, machine, folder)
+        faults += try_warnings(warned, machine, folder / "warned")
+        counts = f"{len(refused)} pairs are refused and {len(warned)} warned of"
+        print(counts, *faults, sep="\n    ")
     matrix.drop(lacking)
     if options.quick:
         rows = [row for row in map(stated_row, QUICK) if row.isdisjoint(lacking)]
         rows.append(seeded_row(matrix, options.seed))
     else:
-        pairs = {pair for pair in matrix.workable() if not options.beside or pair & {*options.beside}}
+        wanted = set(options.beside or FEATURES)
+        pairs = {pair for pair in matrix.workable() if pair & wanted}
         rows = list(matrix.cover(pairs, options.seed))
         held = {frozenset(p) for row in rows for p in itertools.product(witnesses(row), row)}
-        print(f"{len(pairs & held)} of the {math.comb(len(FEATURES), 2)} pairs should work, in {len(rows)} rows")
+        every = math.comb(len(FEATURES), 2)
+        print(f"{len(pairs & held)} of the {every} pairs should work, in {len(rows)} rows")
     return len(faults) + try_rows(rows, machine, folder, options)
 
 

@@ -200,26 +200,22 @@ for sharing in ("mode tile", "mode sample", "transfer host", "transfer staged", 
     add(f"--mgpu-{sharing}", None, "--devices", traits="neutral")
 add("--validation", traits="neutral")
 
-for name, value in {"runs": 3, "registers": None, "lanes": None, "sweep": "seed=3"}.items():
-    add(f"--{name}", value, "bench", traits="hides")
-add("--json", None, "bench", traits="hides")
-for name, value in {"jobs": 1, "journal": "journal", "redo": None}.items():
-    add(f"--{name}", value, BATCH, traits="neutral")
-for name, value, *needs in [
-    ("view", None),
-    ("mask", None),
-    ("material", None),
-    ("emission", "Lamp", "lamp"),
-    ("texture", "Picture", "texture"),
-    ("light", None, "point light | --env FILE | --env 0.9,0.7,0.5"),
-    ("parameters", "base-color", "--material"),
-    ("texture-size", 4, "--texture"),
-    ("steps", None),
-    ("tolerance", 0.01),
-    ("reduce", 2),
-    ("any-size", None),
-]:
-    add(f"--{name}", value, "fit", *map(str, needs), traits="hides")
+add("--runs", 3, "bench", traits="hides")
+add("--sweep", "seed=3", "bench", traits="hides")
+for flag in ("--registers", "--lanes", "--json"):
+    add(flag, None, "bench", traits="hides")
+add("--jobs", 1, BATCH, traits="neutral")
+add("--journal", "journal", BATCH, traits="neutral")
+add("--redo", None, BATCH, traits="neutral")
+for option in ("--view", "--mask", "--material", "--steps", "--any-size"):
+    add(option, None, "fit", traits="hides")
+add("--emission", "Lamp", "fit", "lamp", traits="hides")
+add("--texture", "Picture", "fit", "texture", traits="hides")
+add("--light", None, "fit", "point light | --env FILE | --env 0.9,0.7,0.5", traits="hides")
+add("--parameters", "base-color", "fit", "--material", traits="hides")
+add("--texture-size", 4, "fit", "--texture", traits="hides")
+add("--tolerance", 0.01, "fit", traits="hides")
+add("--reduce", 2, "fit", traits="hides")
 
 SAMPLED_AOVS = either("--aov ").replace("--aov depth | ", "").replace("--aov motion | ", "")
 WAVEFRONT_LEVERS = (

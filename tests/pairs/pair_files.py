@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from glb import Array, Glb, Json
 from many_materials import Builder, material, png
+from numpy.typing import ArrayLike
 from pair_stage import (
     CAMERA_SHIFT,
     CAMERAS,
@@ -105,7 +106,8 @@ def add_animation(builder: Builder, name: str, channels: list[Channel]) -> None:
     times = raw_accessor(builder, np.array([0, DURATION], "<f4"), 5126, "SCALAR")
     made: Json = {"name": name, "samplers": [], "channels": []}
     for i, (node, path, keys) in enumerate(channels):
-        output = raw_accessor(builder, keys.astype("<f4"), 5126, "SCALAR" if path == "weights" else "VEC3")
+        kind = "SCALAR" if path == "weights" else "VEC3"
+        output = raw_accessor(builder, keys.astype("<f4"), 5126, kind)
         made["samplers"].append({"input": times, "output": output})
         made["channels"].append({"sampler": i, "target": {"node": node, "path": path}})
     builder.add("animations", made)
@@ -119,7 +121,8 @@ def write_gltf(stage: Stage, path: Path) -> None:
         cone = {"spot": {"outerConeAngle": 0.6}} if light.kind == "spot" else {}
         lights.append({"type": light.kind, "name": light.kind, "intensity": light.intensity} | cone)
         matrix = frame_at(light.eye, (0, 0, 0)).T.ravel().tolist()
-        builder.add("nodes", {"matrix": matrix, "extensions": {"KHR_lights_punctual": {"light": i}}})
+        shines = {"KHR_lights_punctual": {"light": i}}
+        builder.add("nodes", {"matrix": matrix, "extensions": shines})
     for name, (eye, target, fov) in {} if "no camera" in stage.row else CAMERAS.items():
         lens = {"yfov": np.radians(fov), "znear": 0.01}
         camera = builder.add("cameras", {"name": name, "type": "perspective", "perspective": lens})
@@ -145,9 +148,9 @@ def write_gltf(stage: Stage, path: Path) -> None:
     written.write(path)
 
 
-def usd(values: object) -> str:
+def usd(values: ArrayLike) -> str:
     """A number, or nested lists as tuples."""
-    return json.dumps(np.round(values, 7).tolist()).replace("[", "(").replace("]", ")")  # type: ignore[call-overload]
+    return json.dumps(np.round(np.asarray(values), 7).tolist()).replace("[", "(").replace("]", ")")
 
 
 def usd_array(values: Array) -> str:
@@ -183,12 +186,14 @@ def usd_material(name: str, look: Look) -> str:
 def usd_pose(matrix: Array, shift: Array | None = None) -> str:
     order = '"xformOp:translate", ' * (shift is not None) + '"xformOp:transform"'
     moves = "" if shift is None else "double3 xformOp:translate" + keys("(0, 0, 0)", usd(shift))
-    return f"{moves}matrix4d xformOp:transform = {usd(matrix.T)}\ntoken[] xformOpOrder = [{order}]\n"
+    placed = f"matrix4d xformOp:transform = {usd(matrix.T)}\n"
+    return f"{moves}{placed}token[] xformOpOrder = [{order}]\n"
 
 
 def usd_skin(part: Part, mesh: str) -> str:
     rest, weights = usd_array(np.array([np.eye(4)] * 2)), part.weights(part.positions) / 2
     shifts = [usd_array(np.array([0 * part.shift, t * part.shift])) for t in (0, 2)]
+    shares = usd_array((weights * [-1, 1] + [1, 0]).ravel())
     varying = '(interpolation = "vertex"\n elementSize = 2)'
     return f"""def SkelRoot "Rig" {{ def Skeleton "S" (apiSchemas = ["SkelBindingAPI"]) {{
         token[] joints = ["a", "b"]\n rel skel:animationSource = </Rig/Play>
@@ -199,7 +204,7 @@ def usd_skin(part: Part, mesh: str) -> str:
         def Mesh "Skin" (apiSchemas = ["SkelBindingAPI", "MaterialBindingAPI"]) {{ {mesh}
         rel skel:skeleton = </Rig/S>
         int[] primvars:skel:jointIndices = {[0, 1] * len(weights)} {varying}
-        float[] primvars:skel:jointWeights = {usd_array((weights * [-1, 1] + [1, 0]).ravel())} {varying}
+        float[] primvars:skel:jointWeights = {shares} {varying}
         }}\n}}\n"""
 
 
@@ -225,7 +230,8 @@ def usd_part(part: Part, stage: Stage) -> str:
     text += "" if part.kind == "cage" else 'uniform token subdivisionScheme = "none"\n'
     moved = usd_array(part.positions + part.weights(part.positions) * part.shift)
     still = usd_array(part.positions)
-    text += "point3f[] points" + (keys(still, moved) if part.kind == "deforming mesh" else f" = {still}\n")
+    points = keys(still, moved) if part.kind == "deforming mesh" else f" = {still}\n"
+    text += f"point3f[] points{points}"
     if part.normals is not None:
         text += f'normal3f[] normals = {usd_array(part.normals)} (interpolation = "vertex")\n'
     if part.uvs is not None:
@@ -309,7 +315,8 @@ def write_soup(stage: Stage, path: Path) -> None:
     names = ["x", "y", "z"] + ["red", "green", "blue"] * bool(tints)
     text = f"ply\nformat ascii 1.0\nelement vertex {len(corners)}\n"
     text += "".join(f"property float {name}\n" for name in names)
-    text += f"element face {len(corners) // 3}\nproperty list uchar int vertex_indices\nend_header\n"
+    text += f"element face {len(corners) // 3}\n"
+    text += "property list uchar int vertex_indices\nend_header\n"
     text += lines("", np.hstack([corners, np.concatenate(tints)]) if tints else corners)
     path.write_text(text + lines("3 ", np.arange(len(corners)).reshape(-1, 3)))
 

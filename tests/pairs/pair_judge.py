@@ -26,12 +26,15 @@ BIASES = {
 } | dict.fromkeys(FILTERS - {"--render-scale"}, 0.3)
 FIRST_HIT = ["depth", "normal", "distance", "position", "geometric-normal", "albedo"]
 FIRST_HIT += ["roughness", "metallic", "uv"]
+PUNCTUAL = {"point light", "spot light", "sun"}
+CASTERS = {"mirror", "solid glass", "thin glass"}
+QUEUE_LEVERS = ("octant-queues", "sort-origins", "refill", "wavefront-depth", "fuse-bounce")
 Faults = Iterator[str]
 
 
 def bias_of(row: Row) -> float:
     bias = max(BIASES.get(name, BIASES[""]) for name in row)
-    photons = {"point light", "spot light", "sun"} & row and {"mirror", "solid glass", "thin glass"} & row
+    photons = PUNCTUAL & row and CASTERS & row
     return bias + 0.04 * bool(photons) + 0.02 * bool(member(row, "--restir"))
 
 
@@ -53,15 +56,15 @@ def compare_regions(name: str, found: Array, truth: Array, noise: Array, bias: f
         if excess.max() > 1:
             at = np.unravel_index(excess.argmax(), excess.shape)
             yield (
-                f"{name}: {np.count_nonzero(excess > 1)} means of {size[1]}x{size[0]} pixels are off; "
-                f"{[int(i) for i in at]} is {expected[at] + error[at]:.4g}, not {expected[at]:.4g}, "
-                f"which is {excess.max():.1f} times the limit"
+                f"{name}: {np.count_nonzero(excess > 1)} means of {size[1]}x{size[0]} pixels are "
+                f"off; {[int(i) for i in at]} is {expected[at] + error[at]:.4g}, not "
+                f"{expected[at]:.4g}, which is {excess.max():.1f} times the limit"
             )
             return
 
 
 def compare_pixels(name: str, found: Array, truth: Array, slack: float) -> Faults:
-    """A few pixels' centres lie on an edge, or on a sphere that the plain scene has polygons for."""
+    """A few pixels' centres lie on an edge, or on a sphere that has become polygons."""
     if found.shape[:2] != truth.shape[:2]:
         yield f"{name} is {found.shape}, not {truth.shape}"
         return
@@ -78,7 +81,8 @@ def judge_first_hits(found: Layers, plain: Layers) -> Faults:
         if ids.shape != own.shape:
             yield f"{name} is {own.shape}, not {ids.shape}"
             continue
-        usual = np.array([np.bincount(own[ids == i], minlength=1).argmax() for i in range(ids.max() + 1)])
+        votes = [np.bincount(own[ids == i], minlength=1) for i in range(ids.max() + 1)]
+        usual = np.array([counts.argmax() for counts in votes])
         yield from compare_pixels(name, own, np.where(ids, np.maximum(usual[ids], 1), 0), 0)
 
 
@@ -97,9 +101,10 @@ def true_motion(plain: Layers, stage: Stage, cameras: list[Json], advance: float
     """From the plain render's points, which the scene's own formulas move on."""
     points = plain["position"].astype(float)
     later, ids = points.copy(), plain["instance"][..., 0]
-    for i, part in enumerate((part for part in stage.parts for _ in part.copies), 1):
+    for i, part in enumerate((each for each in stage.parts for _ in each.copies), 1):
         later[ids == i] += advance * part.shift * part.weights(points[ids == i])
-    return np.asarray((project(cameras[1], later) - project(cameras[0], points)) * (ids > 0)[..., None])
+    shift = project(cameras[1], later) - project(cameras[0], points)
+    return np.asarray(shift * (ids > 0)[..., None])
 
 
 def compare_bits(found: Layers, twin: Layers, slack: float) -> Faults:
@@ -110,8 +115,8 @@ def compare_bits(found: Layers, twin: Layers, slack: float) -> Faults:
         wrong = ~(np.abs(pixels - twin[name]) <= limit)
         if wrong.any():
             yield (
-                f"{name or 'the colour'} differs from that of the row without its neutral features, "
-                f"in {wrong.mean():.1%} of its values and by up to {np.abs(pixels - twin[name]).max():.3g}"
+                f"{name or 'the colour'} differs from the twin's in {wrong.mean():.1%} of its "
+                f"values, by up to {np.abs(pixels - twin[name]).max():.3g}"
             )
 
 
@@ -144,8 +149,10 @@ def judge_stats(row: Row, stats: Json, stage: Stage) -> Faults:
             shown[name] = stages["classify"] > 0
         elif option == "mgpu-transfer" and devices[-1].get("route"):
             shown[name] = devices[-1]["route"] in (value, "staged")
-        elif option in ("octant-queues", "sort-origins", "refill", "wavefront-depth", "fuse-bounce"):
+        elif option in QUEUE_LEVERS:
             shown[name] = stats["schedule"] == "wavefront"
-    yield from (f"the statistics show no {name}" for name in sorted(row) if not shown.get(name, True))
+    for name in sorted(row):
+        if not shown.get(name, True):
+            yield f"the statistics show no {name}"
     if "--subdivision" not in row and stats.get("triangles", triangles) != triangles:
         yield f"{stats['triangles']} triangles, not {triangles}"

@@ -137,10 +137,12 @@ def plain_camera(row: Row, frame: int, time: float) -> Options:
         eye, target = np.array([eye, target]) @ [[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]]
     options: Options = {"look-from": listed(eye), "look-at": listed(target)}
     if not {"--intrinsics", "--orthographic", "--view-height"} & row:
-        options["fov"] = FEATURES["--fov"].value if "--fov" in row else str(fov if from_file else NEW_FOV)
+        own_fov = str(fov if from_file else NEW_FOV)
+        options["fov"] = FEATURES["--fov"].value if "--fov" in row else own_fov
     if "--aperture-radius" in row:
         depth = np.dot(eye - focus, frame_at(eye, target)[:3, 2])
-        options["focus-distance"] = listed(numbers("--focus-distance") if "--focus-distance" in row else depth)
+        distance = numbers("--focus-distance") if "--focus-distance" in row else depth
+        options["focus-distance"] = listed(distance)
     return options
 
 
@@ -157,7 +159,8 @@ def plain_light(row: Row, stage: Stage, folder: Path) -> Options:
     if chosen and chosen != "--env studio":
         return {"env": listed(gain * numbers(chosen))}
     lamps = {"lamp", "many lights"} & row and not {".obj", "no camera"} & row
-    return {"env": "studio" if chosen or not (stage.lights or lamps or "area light" in row) else "none"}
+    lit = stage.lights or lamps or "area light" in row
+    return {"env": "studio" if chosen or not lit else "none"}
 
 
 def plain_options(row: Row, stage: Stage, folder: Path) -> Options:

@@ -6,17 +6,25 @@ from pathlib import Path
 from pair_features import FEATURES, Row
 from pair_judge import Faults
 from pair_options import SEQUENCES, Options, given, job, member, words, write_inputs
-from pair_trial import Machine, Trial
+from pair_runs import Machine, Runs
 
 FORMATS = [name for name, feature in FEATURES.items() if feature.group == "format"]
 # How a message may name a feature, beside by its option.
 CALLED = {name: name[2:] for name in ("--animation", "--camera", "--scene", "--variant")}
-CALLED |= {"batch --mpi": "batch", ".jpg": "JPEG", ".pfm": "PFM", ".exr": "EXR", "point light": "point", "spot light": "spot"}
+CALLED |= {
+    "batch --mpi": "batch",
+    ".jpg": "JPEG",
+    ".pfm": "PFM",
+    ".exr": "EXR",
+    "point light": "point",
+    "spot light": "spot",
+}
 
 
 def unnamed(pair: Row, message: str) -> list[str]:
     def called(name: str) -> list[str]:
-        return [name.split()[-1] if name.endswith("--mpi") else name.split()[0], CALLED.get(name, name)]
+        option = "--mpi" if name.endswith("--mpi") else name.split()[0]
+        return [option, CALLED.get(name, name)]
 
     return [name for name in pair if not any(word in message for word in called(name))]
 
@@ -29,12 +37,14 @@ def command_line(pair: Row, machine: Machine, folder: Path) -> list[str]:
     options: Options = given(pair, sorted(pair)) | {name[2:]: "1" for name in pair & {"--stats"}}
     options |= {"size": "8x8", "spp": "1"}
     if command == "fit":
-        return ["fit", scene, *words({"output": "out.json", "view": "0=a.exr", "light": "0"} | options)]
+        needed: Options = {"output": "out.json", "view": "0=a.exr", "light": "0"}
+        return ["fit", scene, *words(needed | options)]
     if command == "bench":
-        return ["bench", scene, *words(options | ({"output": "out.exr"} if "--output" in pair else {}))]
+        return ["bench", scene, *words(options)] + ["--output=out.exr"] * ("--output" in pair)
     output = f"--output=out{'#' * bool(SEQUENCES & pair)}{picture}"
     if command == "merge":
-        made = machine.run(folder, ["render", scene, "--output=a.exr", "--bounces=0", *words(options)])
+        part = ["render", scene, "--output=a.exr", "--bounces=0", *words(options)]
+        made = machine.run(folder, part)
         return ["merge", "a.exr", output] + words(given(pair, sorted(pair))) * bool(made.returncode)
     return [command, scene, *words(options), *flags] + [output] * (command == "render")
 
@@ -57,15 +67,17 @@ def try_refusals(pairs: list[Row], machine: Machine, folder: Path) -> Faults:
 
 def try_warnings(pairs: list[Row], machine: Machine, folder: Path) -> Faults:
     """The warnings come as a job is opened. Its camera is unknown, so it then ends unrendered."""
-    trial, jobs = Trial(machine, frozenset({"batch", ".glb", ".exr"}), folder), []
+    trial, jobs = Runs(machine, frozenset({"batch", ".glb", ".exr"}), folder), []
     merged = [pair for pair in pairs if "merge" in pair]
     pairs = [pair for pair in pairs if pair not in merged]
     for i, pair in enumerate(pairs):
         scene, contents = "scene.glb", frozenset(n for n in pair if not n.startswith("--"))
         if contents:
             (folder / str(i)).mkdir()
-            scene = f"{i}/{write_inputs(contents if member(pair, 'format') else contents | {'.glb'}, folder / str(i))}"
-        jobs.append(job(scene, given(pair, sorted(pair)) | {"output": f"{i}.png", "camera": "none"}))
+            contents |= {member(pair, "format") or ".glb"}
+            scene = f"{i}/{write_inputs(contents, folder / str(i))}"
+        options = given(pair, sorted(pair)) | {"output": f"{i}.png", "camera": "none"}
+        jobs.append(job(scene, options))
     said = trial.batch(jobs, "--journal=none", fails=True).splitlines()
     for i, pair in enumerate(pairs, 1):
         own = "\n".join(line for line in said if "warning" in line and f"jobs.jsonl:{i}:" in line)

@@ -118,12 +118,14 @@ def place(cell: int, height: float = 0.51) -> Color:
 def contents(row: Row) -> dict[str, Part]:
     cube, tall, white = (0.45, 0.5, 0.45), 0.58, (1.0, 1.0, 1.0)
 
-    def marked(kind: str, color: Color = white, **values: float) -> Look:
-        return replace(Look(color, kinds=(kind,)), **values)  # type: ignore[arg-type]
+    def marked(kind: str, color: Color = white, roughness: float = 0.5) -> Look:
+        return Look(color, roughness, kinds=(kind,))
 
     glass = Look(white, 0, kinds=("solid glass", *{"dispersion"} & row))
     black = Look((0, 0, 0), kinds=("matte",))
-    pole = box("Poles", (-3 + 0.2, 0.41, 2.05), (0.18, 0.4, 0.18), Look((0.9, 0.8, 0.1)), "instances")
+    yellow, veil = Look((0.9, 0.8, 0.1)), Look((0.9, 0.1, 0.8), roughness=1, opacity=0.6)
+    pole = box("Poles", (-2.8, 0.41, 2.05), (0.18, 0.4, 0.18), yellow, "instances")
+    panel = sheet((-2.6, 2.2, -2), 0.2, -1)
     specks = [sheet((1.0 * (i % 6) - 2.5, 2.1, 1.2 * (i // 6) - 1.8), 0.08, -1) for i in range(24)]
     painted = box("Painted", place(11, 0.21), (0.5, 0.2, 0.5), Look(white))
     return {
@@ -136,7 +138,7 @@ def contents(row: Row) -> dict[str, Part]:
         "thin glass": quads("Pane", [sheet(place(6, 1.3), 0.7)], marked("thin glass", roughness=0)),
         "texture": quads("Picture", [sheet(place(8, 0.05), 0.7)], marked("texture")),
         "alpha mask": quads("Mask", [sheet(place(9, 0.7), 0.6)], marked("alpha mask")),
-        "blended alpha": quads("Veil", [sheet(place(10, 0.8), 0.6)], Look((0.9, 0.1, 0.8), 1, 0, 0.6)),
+        "blended alpha": quads("Veil", [sheet(place(10, 0.8), 0.6)], veil),
         "normal map": quads("Bumps", [sheet(place(9, 0.03), 0.7)], marked("normal map")),
         "layered material": ball("Layers", place(7, tall), marked("layered", (0.5, 0.1, 0.1))),
         "vertex colours": replace(painted, colors=np.tile([0.9, 0.3, 0.05], (24, 1))),
@@ -144,7 +146,7 @@ def contents(row: Row) -> dict[str, Part]:
         "--subdivision": quads("Cage", [sheet(place(11, 0.3), 0.5)], Look((0.1, 0.1, 0.1)), "cage"),
         "lamp": quads("Lamp", [sheet((0.8, 2.2, -1.9), 0.3, -1)], replace(black, emission=45)),
         "many lights": quads("Specks", specks, replace(black, emission=25)),
-        "area light": quads("Area", [sheet((-2.6, 2.2, -2), 0.2, -1)], replace(black, emission=90), "area light"),
+        "area light": quads("Area", [panel], replace(black, emission=90), "area light"),
     }
 
 
