@@ -143,8 +143,8 @@ static void an_interrupted_render_is_not_denoised_and_can_be_merged(void **state
 // Modules are sought beside the library, so a copy of it elsewhere has none.
 static void a_missing_module_is_named_before_anything_renders(void **state) {
     (void)state;
-    char path[PATH_MAX], library[PATH_MAX + 32], here[PATH_MAX];
-    assert_true(realpath("/proc/self/exe", path) && getcwd(here, sizeof here));
+    char path[PATH_MAX], library[PATH_MAX + 32];
+    assert_non_null(realpath("/proc/self/exe", path));
     snprintf(library, sizeof library, "%.*s/../lib/libwavetrace.so",
              (int)(strrchr(path, '/') - path), path);
     size_t size;
@@ -155,12 +155,14 @@ static void a_missing_module_is_named_before_anything_renders(void **state) {
     // The copy finds its dependencies where this program found them.
     Dl_info dependency;
     assert_true(dladdr(dlsym(RTLD_DEFAULT, "json_loads"), &dependency));
-    char folders[2 * PATH_MAX];
-    snprintf(folders, sizeof folders, "%s:%.*s", here,
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s",
              (int)(strrchr(dependency.dli_fname, '/') - dependency.dli_fname),
              dependency.dli_fname);
-    setenv("LD_LIBRARY_PATH", folders, 1);
+    setenv("LD_LIBRARY_PATH", folder, 1);
+    setenv("LD_PRELOAD", "./libwavetrace.so.0", 1);
     program_run(1, RENDER "-o a.png --spp 4000000000 --denoiser oidn");
+    unsetenv("LD_PRELOAD");
     unsetenv("LD_LIBRARY_PATH");
     program_said("denoising is unavailable");
 }

@@ -137,7 +137,13 @@ static void test_hdr_output(void **state) {
 typedef struct player {
     int step;
     SDL_Joystick *pad;
+    pthread_t prompter; // it may call SDL only while that runs
+    atomic_bool done;
 } player;
+
+static void stop_prompting(player *p) {
+    if (!atomic_exchange(&p->done, true)) pthread_join(p->prompter, NULL);
+}
 
 static void drop(const char *path) {
     SDL_PushEvent(&(SDL_Event){.drop = {.type = SDL_EVENT_DROP_FILE, .data = path}});
@@ -154,6 +160,7 @@ static SDL_Joystick *plug_gamepad(void) {
 
 static void play(void *user) {
     player *p = user;
+    if (!SDL_WasInit(SDL_INIT_GAMEPAD)) return;
     SDL_Window **windows = SDL_GetWindows(NULL);
     const char *title = windows && *windows ? SDL_GetWindowTitle(*windows) : "";
     SDL_free((void *)windows);
@@ -169,6 +176,7 @@ static void play(void *user) {
     } else if (p->step == 3 && settled) {
         SDL_SetJoystickVirtualButton(p->pad, SDL_GAMEPAD_BUTTON_WEST, true);
     } else if (p->step == 4 && focusings && settled) {
+        stop_prompting(p);
         SDL_PushEvent(&(SDL_Event){.type = SDL_EVENT_QUIT});
     } else {
         return;
@@ -176,14 +184,8 @@ static void play(void *user) {
     p->step++;
 }
 
-static atomic_bool closed;
-
-// Not one of SDL's threads, which cannot be joined once the viewer has ended SDL.
 static void *prompt(void *user) {
-    while (!closed) {
-        if (SDL_WasInit(SDL_INIT_GAMEPAD)) SDL_RunOnMainThread(play, user, false);
-        SDL_Delay(50);
-    }
+    for (player *p = user; !p->done; SDL_Delay(50)) SDL_RunOnMainThread(play, p, false);
     return NULL;
 }
 
@@ -200,12 +202,11 @@ static void test_drop_and_gamepad(void **state) {
     options.view.screenshot = "last.pfm";
     setenv("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1", 1);
     player p = {0};
-    pthread_t thread;
-    assert_int_equal(pthread_create(&thread, NULL, prompt, &p), 0);
+    assert_true(SDL_Init(SDL_INIT_EVENTS));
+    assert_int_equal(pthread_create(&p.prompter, NULL, prompt, &p), 0);
     alarm(600);
     wt_status status = wavetrace_view(NULL, &options, (wt_log){hear, NULL}, &test_error);
-    closed = true;
-    pthread_join(thread, NULL);
+    stop_prompting(&p);
     assert_ok(status);
     assert_int_equal(errors, 0);
     assert_near(program_pixel(program_picture("last.pfm"), 0, 0, 1), 2, 1e-3);
