@@ -12,6 +12,8 @@
 #define SORTED "sort material,sort morton,sort id"
 #define TEMPORAL "denoiser temporal,scaler temporal"
 
+enum { NAMES_BYTES = 128 };
+
 typedef enum relation { BESIDE, WITHOUT } relation;
 
 // Each of the first terms has no effect beside any of the last, or without all of them.
@@ -21,12 +23,15 @@ static const struct {
     const char *others;
 } rules[] = {
     {SORTED ",merge-cheap on,dgc-execset,octant-queues,sort-origins,fuse-primary on,fuse-bounce on,"
-            "inline-shadows on,refill on,wavefront-depth",
+            "inline-shadows on,refill on,overlap-tails on,wavefront-depth",
      BESIDE, "schedule megakernel"},
     {"fuse-bounce on", BESIDE, SORTED ",dgc-execset"},
     {"octant-queues,sort-origins", BESIDE, "fuse-bounce on"},
     {"dgc-execset,merge-cheap on", BESIDE, "sort none"},
     {"persistent on", BESIDE, "traversal pipeline"},
+    {"overlap-tails on", BESIDE,
+     "persistent off,traversal query,traversal pipeline,refill on,restir,nrc,caustics "
+     "on," TEMPORAL},
     {"light-candidates", BESIDE, "estimator bsdf"},
     {"photons", BESIDE, "caustics off"},
     {"sharpness", BESIDE, "scaler spatial"},
@@ -69,14 +74,15 @@ static bool holds(const wt_options *options, const term *t) {
     return t->value ? strcmp(value, t->value) == 0 : strcmp(value, usual) != 0;
 }
 
-// Names the first of `list` that holds, or else all of them.
-static bool any_holds(const wt_options *options, const char *list, char names[static 128]) {
-    int length = 0;
+// Names the first of `list` that holds, or else as many of them as fit.
+static bool any_holds(const wt_options *options, const char *list, char names[static NAMES_BYTES]) {
+    names[0] = '\0';
     for (term t; take_term(&list, &t);) {
         bool found = holds(options, &t);
-        if (found) length = 0;
-        length +=
-            snprintf(names + length, 128 - (size_t)length, "%s%s", length ? " or " : "", t.text);
+        size_t length = found ? 0 : strlen(names);
+        bool implied = found && options->preset && !wt_option_is_given(options, t.option);
+        snprintf(names + length, NAMES_BYTES - length, "%s%s%s", length ? " or " : "", t.text,
+                 implied ? ", which --preset realtime sets" : "");
         if (found) return true;
     }
     return false;
@@ -85,7 +91,7 @@ static bool any_holds(const wt_options *options, const char *list, char names[st
 static void warn_of_pairs(const wt_options *options) {
     for (size_t i = 0; i < WT_COUNT(rules); i++) {
         const char *list = rules[i].idle;
-        char others[128];
+        char others[NAMES_BYTES];
         for (term idle; take_term(&list, &idle);)
             if (wt_option_is_given(options, idle.option) && holds(options, &idle) &&
                 any_holds(options, rules[i].others, others) == (rules[i].relation == BESIDE))

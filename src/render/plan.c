@@ -92,7 +92,7 @@ static bool pulls_lever(const wt_render_settings *s) {
     return s->sort > WT_SORT_NONE || s->dgc_execset || s->octant_queues || s->sort_origins ||
            s->wavefront_depth || s->merge_cheap == WT_SWITCH_ON || s->refill == WT_SWITCH_ON ||
            s->fuse_primary == WT_SWITCH_ON || s->fuse_bounce == WT_SWITCH_ON ||
-           s->inline_shadows == WT_SWITCH_ON;
+           s->inline_shadows == WT_SWITCH_ON || s->overlap_tails == WT_SWITCH_ON;
 }
 
 static void plan_wavefront(wt_plan *plan, const wt_world *world, const wt_render_settings *s) {

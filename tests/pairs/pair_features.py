@@ -188,6 +188,8 @@ for lever in ("--fuse-primary", "--inline-shadows", "--persistent"):
 add("--fuse-bounce", "on")
 add("--refill", "on")
 add("--wavefront-depth", 2)
+add("--overlap-tails on", None, "--wavefront-depth", traits="neutral")
+add("--overlap-tails off", traits="neutral")
 add("--edits", "live")
 add("--merge-budget", 0)
 add("--macro-tiles", 5, traits="neutral")
@@ -220,7 +222,7 @@ add("--reduce", 2, "fit", traits="hides")
 SAMPLED_AOVS = either("--aov ").replace("--aov depth | ", "").replace("--aov motion | ", "")
 WAVEFRONT_LEVERS = (
     f"{SORTED} | --dgc-execset | --octant-queues | --sort-origins | --fuse-bounce | --refill"
-    " | --wavefront-depth | --fuse-primary on | --inline-shadows on"
+    " | --wavefront-depth | --fuse-primary on | --inline-shadows on | --overlap-tails on"
 )
 # The first has no effect beside the second, and a warning must name both.
 WARNED = [
@@ -229,6 +231,8 @@ WARNED = [
     ("--octant-queues | --sort-origins", "--fuse-bounce"),
     ("--dgc-execset", "--sort none"),
     ("--persistent on", "--traversal pipeline"),
+    ("--overlap-tails on", "--persistent off | --traversal query | --traversal pipeline"),
+    ("--overlap-tails on", f"--refill | {RESTIR} | --nrc | --caustics on | {TEMPORAL}"),
     ("--sharpness", "--scaler spatial"),
     ("--photons", "--caustics off"),
     ("--merge-cheap", "--schedule megakernel | --sort none"),

@@ -12,6 +12,7 @@ FORMATS = [name for name, feature in FEATURES.items() if feature.group == "forma
 # How a message may name a feature, beside by its option.
 CALLED = {name: name[2:] for name in ("--animation", "--camera", "--scene", "--variant")}
 CALLED |= {
+    "render --mpi": "unknown option for render",
     "batch --mpi": "batch",
     ".jpg": "JPEG",
     ".pfm": "PFM",
