@@ -269,7 +269,7 @@ static void edits_reach_every_device(void **state) {
 static void temporal_filters_see_no_seams(void **state) {
     (void)state;
     test_stage stage = test_group_stage();
-    stage.settings.temporal_denoiser = true;
+    stage.settings.temporal_denoiser = stage.settings.time_stages = true;
     stage.settings.ray_budget = 1;
     wt_shutter motion = test_group_shutter(&stage);
     for (wt_split split = WT_SPLIT_TILE; split <= WT_SPLIT_SAMPLE; split++) {
@@ -287,6 +287,7 @@ static void temporal_filters_see_no_seams(void **state) {
             // The albedos' means are halves, and are rounded once more when ranges are merged.
             test_group_compare(one, group, WT_AOV_COLOR, split == WT_SPLIT_TILE ? 0 : 5e-3);
             assert_true(test_group_share(group, 1).work > 0);
+            assert_true(wt_renderer_stats(group).stage_ms[WT_STAGE_DENOISE] > 0);
         }
         wt_renderer_destroy(group);
         wt_renderer_destroy(one);

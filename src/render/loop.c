@@ -30,6 +30,19 @@ static void add_lanes(wt_render_stats *stats, const wt_gpu_tally *tally) {
     }
 }
 
+wt_status wt_loop_charge(wt_renderer *r, wt_commands *commands, const wt_timeline *timeline,
+                         double *whole_ms, wt_error *error) {
+    double ms[WT_MAX_TIMESTAMPS];
+    uint32_t last = timeline->count;
+    WT_TRY(wt_commands_times(commands, last + 1, ms, error));
+    for (uint32_t i = 1; i < last; i++) r->stats.stage_ms[timeline->stages[i]] += ms[i] - ms[i - 1];
+    // A submission whose stages were not timed is shared out as those before it were.
+    for (uint32_t i = 0; last == 1 && r->stats.render_ms > 0 && i < WT_STAGE_COUNT; i++)
+        r->stats.stage_ms[i] *= 1 + ms[last] / r->stats.render_ms;
+    r->stats.render_ms += *whole_ms = ms[last];
+    return WT_OK;
+}
+
 static wt_status land(wt_renderer *r, wt_flight *flight, wt_error *error) {
     uint64_t slots = flight->slots;
     if (!slots) return WT_OK;
@@ -42,18 +55,10 @@ static wt_status land(wt_renderer *r, wt_flight *flight, wt_error *error) {
         r->stats.invalid_samples += tallies[i].invalid_samples;
         if (r->plan.count_lanes) add_lanes(&r->stats, &tallies[i]);
     }
-    double ms[WT_MAX_TIMESTAMPS];
-    uint32_t last = flight->timeline.count;
-    WT_TRY(wt_commands_times(flight->commands, last + 1, ms, error));
-    for (uint32_t i = 1; i < last; i++)
-        r->stats.stage_ms[flight->timeline.stages[i]] += ms[i] - ms[i - 1];
-    // A submission whose stages were not timed is shared out as those before it were.
-    for (uint32_t i = 0; last == 1 && r->stats.render_ms > 0 && i < WT_STAGE_COUNT; i++)
-        r->stats.stage_ms[i] *= 1 + ms[last] / r->stats.render_ms;
-    r->stats.render_ms += ms[last];
-    r->slots_per_ms = (double)slots / WT_MAX(ms[last], 1e-3);
-    r->submission_slots =
-        1 + (uint64_t)((double)slots * WT_MIN(TARGET_MS / WT_MAX(ms[last], 1e-3), 8));
+    double ms;
+    WT_TRY(wt_loop_charge(r, flight->commands, &flight->timeline, &ms, error));
+    r->slots_per_ms = (double)slots / WT_MAX(ms, 1e-3);
+    r->submission_slots = 1 + (uint64_t)((double)slots * WT_MIN(TARGET_MS / WT_MAX(ms, 1e-3), 8));
     return WT_OK;
 }
 

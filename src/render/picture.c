@@ -137,6 +137,20 @@ void wt_picture_record(wt_renderer *r, const wt_recorder *recorder) {
     if (p->scaler.kind) wt_scaler_record(&p->scaler, recorder, &p->frame, &input);
 }
 
+// Runs the filters in a submission of their own, which has been begun.
+static wt_status filter(wt_renderer *r, wt_error *error) {
+    wt_timeline timeline = {.count = 1};
+    bool timed = r->settings.time_stages || r->settings.profile;
+    wt_commands_bind(r->commands, r->world.materials.bindings, &r->root, sizeof r->root);
+    wt_commands_timestamp(r->commands);
+    wt_picture_record(r, &(wt_recorder){.commands = r->commands,
+                                        .timeline = timed ? &timeline : NULL,
+                                        .apart = r->settings.profile});
+    wt_commands_timestamp(r->commands);
+    WT_TRY(wt_commands_run(r->commands, error));
+    return wt_loop_charge(r, r->commands, &timeline, &(double){0}, error);
+}
+
 static wt_status finish(wt_renderer *r, wt_picture_view *view, wt_error *error) {
     wt_picture *p = &r->picture;
     if (!r->film.address)
@@ -146,13 +160,9 @@ static wt_status finish(wt_renderer *r, wt_picture_view *view, wt_error *error) 
     if (p->processed ? p->current : !r->film_is_stale) return WT_OK;
     WT_TRY(wt_renderer_require_commit(r, error));
     WT_TRY(wt_commands_begin(r->commands, error));
-    if (r->stats.samples == 0) {
-        wt_commands_fill(r->commands, view->buffer, 0, view->buffer->bytes, 0);
-        r->film_is_stale &= p->processed;
-    } else {
-        wt_commands_bind(r->commands, r->world.materials.bindings, &r->root, sizeof r->root);
-        wt_picture_record(r, &(wt_recorder){.commands = r->commands});
-    }
+    if (r->stats.samples) return filter(r, error);
+    wt_commands_fill(r->commands, view->buffer, 0, view->buffer->bytes, 0);
+    r->film_is_stale &= p->processed;
     return wt_commands_run(r->commands, error);
 }
 

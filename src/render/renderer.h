@@ -104,5 +104,9 @@ wt_status wt_renderer_pose(wt_renderer *renderer, const wt_scene *scene,
 wt_status wt_loop_launch(wt_renderer *renderer, uint32_t samples, wt_progress progress,
                          wt_error *error);
 wt_status wt_loop_land(wt_renderer *renderer, wt_status status, wt_error *error);
+// Adds a finished submission's times to the statistics. It has a timestamp at each end, and
+// `timeline` counts all but the last.
+wt_status wt_loop_charge(wt_renderer *renderer, wt_commands *commands, const wt_timeline *timeline,
+                         double *whole_ms, wt_error *error);
 
 #endif
