@@ -7,9 +7,10 @@ set(WT_PLAIN_PASSES --strip-debug --eliminate-dead-const)
 # For the kernels that take most of a cold start, the build does the part of a driver's work that is
 # the same for every scene: it inlines the small functions and turns variables into values. The
 # marks against inlining are removed again, and must never reach a driver.
+# Never add --private-to-local: a global that one function keeps between calls would lose its value.
 set(WT_COSTLY_SHADERS "^(shade|(advance|megakernel)[.](compute16|query))$")
 set(WT_FULL_PASSES --strip-debug --merge-return --inline-entry-points-exhaustive
-    --eliminate-dead-functions --private-to-local --scalar-replacement=100
+    --eliminate-dead-functions --scalar-replacement=100
     --convert-local-access-chains --eliminate-local-single-store --ssa-rewrite
     --simplify-instructions --eliminate-dead-code-aggressive --merge-blocks --remove-dont-inline
     --eliminate-dead-const --compact-ids)
