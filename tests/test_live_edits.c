@@ -355,6 +355,22 @@ static void a_new_lobe_does_not_wait_for_its_kernels(void **state) {
     end(&stage, renderer);
 }
 
+static void stills_start_no_general_kernels(void **state) {
+    (void)state;
+    test_stage stage = begin();
+    test_add(&stage, test_square(&stage), test_lambert(0.5f), scenery_at(0, 0, -1, 3));
+    wt_renderer *renderer = scenery_commit(&stage);
+    stage.settings.seed++;
+    commit(&stage, renderer);
+    assert_false(renderer->live.in_use || renderer->live.prepared);
+    EDIT(stage, material, 0, desc.base_color[0] = 0.25f);
+    commit(&stage, renderer);
+    assert_true(renderer->live.in_use);
+    assert_int_equal(renderer->live.prepared != 0,
+                     wt_device_get_info(test_device())->type != WT_DEVICE_CPU);
+    end(&stage, renderer);
+}
+
 static void the_casters_of_caustics_follow_edits(void **state) {
     (void)state;
     test_stage stage = begin();
@@ -423,6 +439,7 @@ int main(void) {
         cmocka_unit_test(every_added_spot_shines_from_its_own_point),
         cmocka_unit_test(what_turns_translucent_dims_a_shadow_once),
         cmocka_unit_test(a_new_lobe_does_not_wait_for_its_kernels),
+        cmocka_unit_test(stills_start_no_general_kernels),
         cmocka_unit_test(the_casters_of_caustics_follow_edits),
         cmocka_unit_test(objects_are_found_by_name_and_by_number),
     };

@@ -134,7 +134,10 @@ static void prepare_general(wt_renderer *r) {
 wt_status wt_live_compile(wt_renderer *r, const wt_plan *before, wt_error *error) {
     wt_live *live = &r->live;
     wt_world_needs assumed = assumed_needs(&r->world);
-    uint32_t prepared = keeps_general(r) ? live->extra_roles | (r->settings.edits + 1u) : 0;
+    // A process waits for the general kernels before it ends, so one of stills must not start them.
+    live->in_use |= !r->world.is_new && (r->world.edited || r->history.frame);
+    bool wanted = keeps_general(r) && (live->in_use || r->settings.edits == WT_EDITS_PREPARED);
+    uint32_t prepared = wanted ? live->extra_roles | (r->settings.edits + 1u) : 0;
     bool same = is_running(r, &assumed, &r->plan, before);
     if (!same) {
         r->program = (wt_program){0};

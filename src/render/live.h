@@ -13,6 +13,7 @@ typedef struct wt_live {
     wt_world_needs running; // what the renderer's program was made for
     uint32_t caustics;      // the plan's, which follow from the scene itself
     bool standing_in;
+    bool in_use;          // a scene has been edited, or one frame has followed another
     uint32_t extra_roles; // those that outputs have asked for
     uint32_t prepared;    // those and the mode for which the general kernels were last seen to
 } wt_live;
