@@ -3,8 +3,8 @@
 
 The truth is two long renders with no photons. They are noisy too, so a picture's squared error is
 taken as the product of its differences from each, in which their own noise cancels.
-Errors are given for the whole picture, and for the floor and the wall. On the glass, both methods
-have the same noise from the lamp's own image, which is no caustic.
+Errors are given for the whole picture, and for the floor and the wall. The rest is from the lamp's own
+glints on the glass, which are no caustic. A few paths rule that, so several seeds are averaged.
 """
 
 import argparse
@@ -102,15 +102,17 @@ def measure(scene: Path, options: argparse.Namespace) -> Json:
     matte_only = matte_pixels(options.wavetrace, scene, size)
     for caustics, row in zip(("on", "off"), timed["results"], strict=True):
         spp = max(round(options.spp * timed["results"][0]["render_ms"] / row["render_ms"]), 1)
-        picture = render(caustics, spp, 4)
-        squares = (picture - first) * (picture - second) / scale
+        pictures = np.array([render(caustics, spp, 4 + seed) for seed in range(options.seeds)])
+        each = (pictures - first) * (pictures - second) / scale
+        squares = each.mean(axis=0)
         report[caustics] = {
             "sample_ms": row["render_ms"] / options.spp,
             "spp": spp,
             "relative_mse": squares.mean(),
+            "by_seed": each.mean(axis=(1, 2, 3)).tolist(),
             "matte_relative_mse": squares[matte_only].mean(),
             "standard_error": squares[matte_only].mean(axis=1).std() / matte_only.sum() ** 0.5,
-            "mean": picture.mean(),
+            "mean": pictures.mean(),
         }
     on, off = report["on"], report["off"]
     report["relative_mse_ratio"] = off["relative_mse"] / on["relative_mse"]
@@ -128,6 +130,7 @@ def main() -> int:
     parser.add_argument("--lamp", type=float, default=0.05, metavar="METRES", help="its side")
     parser.add_argument("--spp", type=int, default=256, help="with photons; sets the time for both")
     parser.add_argument("--reference-spp", type=int, default=16384)
+    parser.add_argument("--seeds", type=int, default=4)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the scene there")
     options = parser.parse_args()
     return print_figures(

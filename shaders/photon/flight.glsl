@@ -150,7 +150,7 @@ bool wt_flight_leave(inout wt_flight f, wt_contact contact, vec3 direction, bool
     f.path.direction = normalize(direction);
     f.path.state += WT_STATE_BOUNCE + WT_STATE_SEGMENT;
     return wt_max3(f.path.throughput) > 0.0 && wt_path_segment(f.path) != WT_LAST_SEGMENT &&
-           wt_path_bounce(f.path) < wt_root.bounces && wt_survives(f.path, numbers);
+           wt_path_bounce(f.path) < wt_root.bounces && wt_survives(f.path, numbers, false);
 }
 
 // Scatters the photon at its hit. Returns whether it goes on; if it lands, `landed` is set.

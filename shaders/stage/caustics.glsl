@@ -11,6 +11,7 @@
 
 #include "photon/map.glsl"
 #include "photon/specular.glsl"
+#include "restir/mode.glsl"
 
 // Whether any light that the path's ray finds has come by photons too.
 bool wt_path_is_carried(wt_path path) {
@@ -37,6 +38,32 @@ void wt_note_scattering(inout wt_path path, uint material, wt_bsdf bsdf, wt_bsdf
             path.state & ~(WT_STATE_GATHERED | WT_STATE_CARRIED) | (broad ? WT_STATE_GATHERED : 0u);
     else
         wt_note_specular(path, material);
+}
+
+// Smooth glass reflects a path this often, but at most so many times as often as Fresnel has it.
+// Roulette spares it by the same factor.
+const float WT_GLINT_CHANCE = 0.15, WT_GLINT_FAVOUR = 8.0;
+
+// A path that no photon can stand in for: it may yet see a lamp in smooth glass.
+bool wt_path_seeks_glints(wt_path path) {
+    if (!wt_caustics_have(WT_CAUSTICS_ALL)) return false;
+    if (WT_RESTIR != 0u) return false;
+    return (path.state & (WT_STATE_GATHERED | WT_STATE_DIFFUSED)) == 0u;
+}
+
+// A lamp outshines its surroundings even in a faint reflection, so those are favoured.
+// Warps the number that chooses the lobe, and returns the weight for that.
+float wt_favour_reflection(wt_path path, wt_bsdf bsdf, inout float u) {
+    if (!wt_path_seeks_glints(path) || bsdf.has_smooth_part || !wt_bsdf_is_solid(bsdf)) return 1.0;
+    float cosine = clamp(dot(bsdf.wo, bsdf.normal), 1e-6, 1.0);
+    float refracts =
+        bsdf.layers.shares.through * (1.0 - wt_max3(wt_bsdf_glass_reflectance(bsdf, cosine)));
+    float own = 1.0 - refracts, wanted = max(own, min(WT_GLINT_CHANCE, WT_GLINT_FAVOUR * own));
+    if (!(wanted > own)) return 1.0;
+    bool reflects = u < wanted;
+    float stretch = reflects ? own / wanted : refracts / (1.0 - wanted);
+    u = min(reflects ? u * stretch : own + (u - wanted) * stretch, WT_BELOW_ONE);
+    return stretch;
 }
 
 // Which of the batch's maps the path gathers from. The cache's training paths all take the first,

@@ -33,8 +33,10 @@ bool wt_shade(inout wt_path path, wt_gpu_hit hit, out vec3 emitted, out wt_shado
         shadow =
             wt_fresh_light(path, vertex, wt_sobol(numbers, wt_path_set(path, WT_SET_LIGHT)), joins);
     wt_signal_light(path, vertex.bsdf, shadow);
-    wt_bsdf_sample next =
-        wt_bsdf_draw(vertex.bsdf, wt_sobol(numbers, wt_path_set(path, WT_SET_BSDF)));
+    vec3 u = wt_sobol(numbers, wt_path_set(path, WT_SET_BSDF));
+    float favour = wt_favour_reflection(path, vertex.bsdf, u.z);
+    wt_bsdf_sample next = wt_bsdf_draw(vertex.bsdf, u);
+    if (WT_CAUSTICS != 0u) next.weight *= favour;
     wt_signal_scatter(path, hit, vertex.contact, vertex.bsdf, next);
     if (WT_RESTIR != 0u) wt_fresh_leave(path, vertex, next, joins);
     return wt_vertex_leave(path, vertex, next, numbers);

@@ -181,11 +181,12 @@ bool wt_may_find_light(vec3 origin, vec3 direction) {
 }
 
 // Russian roulette. Radiance inside a solid is scaled by its index squared, which is no loss.
-bool wt_survives(inout wt_path path, wt_sampler numbers) {
+bool wt_survives(inout wt_path path, wt_sampler numbers, bool glints) {
     uint bounce = wt_path_bounce(path);
     if (bounce < wt_root.roulette_start || WT_NRC == WT_NRC_TRAINS) return true;
     if (wt_path_is_prefix(path)) return true;
     float chance = wt_max3(path.throughput) * wt_square(wt_media_medium(path.media, 0.0).ior);
+    if (glints) chance *= WT_GLINT_FAVOUR;
     // Light trapped in clear glass must end too. A fixed toll would give a white room's long paths
     // weights that grow exponentially, and so an infinite variance.
     chance = min(chance, bounce < 16u ? 1.0 : 1.0 - 2.0 / float(max(bounce, 40u)));
@@ -286,7 +287,9 @@ bool wt_vertex_leave(inout wt_path path, wt_vertex vertex, wt_bsdf_sample next,
                                                                                       : next.pdf;
     path.state += WT_STATE_BOUNCE + WT_STATE_SEGMENT;
     if ((next.flags & WT_LOBE_DIFFUSE) != 0u) path.state |= WT_STATE_DIFFUSED;
-    if (wt_path_segment(path) == WT_LAST_SEGMENT || !wt_survives(path, numbers)) return false;
+    if (wt_path_segment(path) == WT_LAST_SEGMENT ||
+        !wt_survives(path, numbers, wt_path_seeks_glints(path)))
+        return false;
     return wt_path_bounce(path) < wt_root.bounces ||
            (!wt_ray_has_no_share(path.pdf, wt_path_bounce(path) - 1u) &&
             wt_may_find_light(path.origin, path.direction));
