@@ -5,7 +5,8 @@ time     The finished frame, with a moving camera, by the GPU's clock and by the
 error    Mean FLIP of the tone-mapped picture against a converged one, for plain path tracing at 64
          samples and for frame 60 of a still and of a moving camera. The moving one ends on the
          same view at its greatest speed, about 6 pixels a frame at 1080 lines. Needs the PyPI
-         package flip-evaluator.
+         package flip-evaluator. With --windows it is taken in a grid of windows, and the plain
+         pictures are rendered only there, which makes a converged 4K reference affordable.
 flicker  On a still camera, how far a pixel moves from one frame to the next, in 8-bit steps: the
          mean and the 99.9th percentile, and the mean for plain frames of 64 samples.
 ghost    A lamp that doubles the picture's light is switched off. The share of its light that is
@@ -30,6 +31,8 @@ HISTORY_FRAMES = 60
 PLAIN_SAMPLES = 64
 FLICKER_FRAMES = 6
 GHOST_FRAMES = (1, 2, 4, 8)
+WINDOW_GRID, WINDOW_SIDE = (6, 4), 160
+WINDOW_MARGIN = 12  # wider than FLIP's filters, and not counted
 # The moving camera swings through these shares of the scene's distance and of its field of view.
 SWING_ASIDE, SWING_ROUND, RADIANS_A_FRAME = 0.04, 0.1, 0.04
 
@@ -102,6 +105,42 @@ class Subject:
             self.frames(f"reference-{samples}", False, 1, "--spp", str(samples), "--seed", "77")
         return path
 
+    def corners(self) -> list[tuple[int, int]]:
+        """Of a window at the centre of each cell of a grid."""
+        columns, rows = (
+            [(2 * i + 1) * int(side) // (2 * count) - WINDOW_SIDE // 2 for i in range(count)]
+            for side, count in zip(self.size.split("x"), WINDOW_GRID, strict=True)
+        )
+        return [(x, y) for y in rows for x in columns]
+
+    def windows(self, name: str, *options: str) -> list[Path]:
+        """Those parts of the file's view, each by a camera with its own principal point."""
+        paths = [self.file(f"{name}-window-{i:02}.png") for i in range(len(self.corners()))]
+        if all(path.exists() for path in paths):
+            return paths
+        view, (width, height) = self.view(), map(int, self.size.split("x"))
+        _, _, back, eye = np.array(view["matrix"])[:3].T
+        focal = height / 2 / np.tan(view["fov"] / 2)
+        place = {"look_from": eye.tolist(), "look_at": (eye - back).tolist()}
+        views = [
+            {
+                **place,
+                "camera_matrix": [
+                    [focal, 0, (width - 1) / 2 - x],
+                    [0, focal, (height - 1) / 2 - y],
+                    [0, 0, 1],
+                ],
+                "image_width": WINDOW_SIDE,
+                "image_height": WINDOW_SIDE,
+            }
+            for x, y in self.corners()
+        ]
+        self.file("windows.json").write_text(json.dumps(views))
+        path = ["--camera-path", self.file("windows.json"), "--exposure", str(view["exposure"])]
+        size = ["--size", f"{WINDOW_SIDE}x{WINDOW_SIDE}"]
+        self.render(f"{name}-window-##.png", *size, *path, *options)
+        return paths
+
 
 def flip(reference: Path, test: Path) -> float:
     import flip_evaluator
@@ -133,6 +172,33 @@ def measure_error(s: Subject, samples: int) -> Json:
         "moving": s.frames("moving", True, 1, *s.realtime()),
     }
     return {name: flip(s.reference(samples), paths[0]) for name, paths in pictures.items()}
+
+
+def measure_window_error(s: Subject, samples: int) -> Json:
+    import flip_evaluator
+
+    def cut(name: str, moving: bool) -> list[Array]:
+        whole = flip_evaluator.load(str(s.frames(name, moving, 1, *s.realtime())[0]))
+        return [whole[y : y + WINDOW_SIDE, x : x + WINDOW_SIDE].copy() for x, y in s.corners()]
+
+    def plain(spp: int, seed: str) -> list[Array]:
+        paths = s.windows(f"plain-{spp}", "--spp", str(spp), "--seed", seed)
+        return [flip_evaluator.load(str(path)) for path in paths]
+
+    def error(reference: Array, test: Array) -> float:
+        errors = flip_evaluator.evaluate(reference, test, "LDR", applyMagma=False)[0]
+        return float(errors[WINDOW_MARGIN:-WINDOW_MARGIN, WINDOW_MARGIN:-WINDOW_MARGIN].mean())
+
+    references = plain(samples, "77")
+    pictures = {
+        "plain": plain(PLAIN_SAMPLES, "0"),
+        "still": cut("still", False),
+        "moving": cut("moving", True),
+    }
+    return {
+        name: float(np.mean([error(*pair) for pair in zip(references, windows, strict=True)]))
+        for name, windows in pictures.items()
+    }
 
 
 def measure_flicker(s: Subject) -> Json:
@@ -212,15 +278,17 @@ def main() -> int:
     parser.add_argument("--size", default="1920x1080")
     parser.add_argument("--measure", default="time,error,flicker,ghost")
     parser.add_argument("--reference-spp", type=int, default=2048)
+    parser.add_argument("--windows", action="store_true", help="measure the error in windows")
     parser.add_argument("--options", default="", help="further options for the real-time frames")
     parser.add_argument("--keep", type=Path, help="keep the pictures here, and reuse references")
     args = parser.parse_args()
     preset = ["--preset", "realtime", *args.options.split()]
+    error = measure_window_error if args.windows else measure_error
 
     def measure_scene(s: Subject) -> Json:
         ways: dict[str, Callable[[], Json]] = {
             "time": lambda: measure_time(s),
-            "error": lambda: measure_error(s, args.reference_spp),
+            "error": lambda: error(s, args.reference_spp),
             "flicker": lambda: measure_flicker(s),
             "ghost": lambda: measure_ghost(s),
         }
