@@ -277,7 +277,9 @@ static void project(char **paths, int count) {
     require(wt_device_create_member(&desc, &first, &error));
     require(wt_device_create_member(&desc, &g.other, &error));
     require(wt_renderer_create(first, &g.sharer, &error));
+    wt_shelf shelf = wt_shelf_make(1);
     g.sharer->takes_stints = true;
+    g.sharer->shelf = &shelf; // as a member of a team has
     transfer transfers[COUNTS + 1];
     for (int i = 0; i < count; i++) {
         shot s = load(paths[i]);

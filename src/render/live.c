@@ -59,6 +59,15 @@ static wt_plan plan_for(wt_renderer *r, const wt_world_needs *needs) {
     wt_world_assume(&r->world, needs);
     wt_plan plan = wt_plan_make(r->device, &r->world, &r->live.camera, &settings,
                                 r->stats.traversal, r->live.caustics);
+    // Each batch ends with idle lanes, so a device's share of a frame should take few of them.
+    bool short_shares =
+        r->shelf && !plan.restir && !plan.nrc && !wt_picture_needs_signals(&settings);
+    if (short_shares && !settings.pool_size &&
+        wt_device_get_info(r->device)->type == WT_DEVICE_DISCRETE) {
+        settings.pool_size = plan.pool_size + plan.pool_size / 2;
+        plan = wt_plan_make(r->device, &r->world, &r->live.camera, &settings, r->stats.traversal,
+                            r->live.caustics);
+    }
     if (r->takes_stints) plan.scene_features |= WT_SCENE_ADAPTIVE; // for its list of blocks
     if (plan.caustics && needs->lights == ALL_LIGHTS)
         plan.caustics |= WT_CAUSTICS_BURIED | WT_CAUSTICS_SPECTRAL;
