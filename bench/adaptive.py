@@ -9,7 +9,12 @@ last.
 
 `sooner` is by the relative squared error without the worst 0.1 % of the pixels, `sooner_all` with
 them, `sooner_shown` by the squared error of the clipped, gamma-encoded picture, and `sooner_worst`
-by the relative squared error that 95 % of the 16x8 blocks stay under.
+by the relative squared error that 95 % of the 16x8 blocks stay under. `fewer` is `sooner` in
+samples and not in time.
+
+`best` is the most that `fewer` could be: the gain if each 4x4 cell took samples in proportion to its
+standard deviation, by a reference's variance output less its worst 0.1 %. `best_lit` is the same
+over the cells with any noise, which bounds `sooner` if the others are free.
 """
 
 import argparse
@@ -28,7 +33,7 @@ sys.path.insert(0, str(Path(__file__).parent / "peers"))
 from glb import Array
 from pictures import DARK, TRIMMED, read_pfm
 
-BLOCK_WIDTH, BLOCK_HEIGHT = 16, 8
+BLOCK_WIDTH, BLOCK_HEIGHT, CELL_SIDE = 16, 8, 4
 ERRORS = ("sooner", "sooner_all", "sooner_shown", "sooner_worst")
 
 
@@ -37,6 +42,7 @@ class Render:
     picture: Array
     seconds: float
     samples: float  # a pixel, on average
+    variance: Array | None
 
 
 def render(command: list[str], samples: int, seed: int, threshold: float = 0) -> Render:
@@ -50,14 +56,29 @@ def render(command: list[str], samples: int, seed: int, threshold: float = 0) ->
         if done.returncode or not seconds:
             raise RuntimeError(f"{' '.join(command)}: status {done.returncode}: {done.stderr}")
         mean = re.search(r"at ([\d.]+) samples a pixel", done.stderr)
-        return Render(read_pfm(output), float(seconds[1]), float(mean[1]) if mean else samples)
+        spread = output.with_suffix(".variance.pfm")
+        variance = read_pfm(spread) if spread.exists() else None
+        return Render(
+            read_pfm(output), float(seconds[1]), float(mean[1]) if mean else samples, variance
+        )
 
 
-def block_means(errors: Array) -> Array:
-    down, across = errors.shape[0] // BLOCK_HEIGHT, errors.shape[1] // BLOCK_WIDTH
-    whole = errors[: down * BLOCK_HEIGHT, : across * BLOCK_WIDTH]
-    blocks: Array = whole.reshape(down, BLOCK_HEIGHT, across, BLOCK_WIDTH).mean(axis=(1, 3))
+def block_means(errors: Array, width: int = BLOCK_WIDTH, height: int = BLOCK_HEIGHT) -> Array:
+    down, across = errors.shape[0] // height, errors.shape[1] // width
+    whole = errors[: down * height, : across * width]
+    blocks: Array = whole.reshape(down, height, across, width).mean(axis=(1, 3))
     return blocks
+
+
+def bounds(variance: Array, truth: Array) -> dict[str, float]:
+    relative = (variance / (truth**2 + DARK)).mean(axis=2, dtype=np.float64)
+    trimmed = np.minimum(relative, np.quantile(relative, 1 - TRIMMED))
+    cells = block_means(trimmed, CELL_SIDE, CELL_SIDE)
+    lit = cells[cells > 1e-4 * cells.mean()]
+    return {
+        name: float(part.mean() / np.sqrt(part).mean() ** 2)
+        for name, part in (("best", cells), ("best_lit", lit))
+    }
 
 
 def choose_threshold(few: Array, many: Array) -> float:
@@ -87,13 +108,17 @@ def measure(result: Render, r: Array, s: Array) -> list[float]:
 
 def speed_up(errors: Array, costs: Array) -> float:
     """Both hold the figures of the few, the many and the adaptive samples."""
+    if errors[1] >= errors[0]:  # fireflies hide how the error falls, so take it as 1 / cost
+        return float(errors[1] * costs[1] / (errors[2] * costs[2]))
     error, cost = np.log(errors), np.log(costs)
     share = (error[2] - error[0]) / (error[1] - error[0])
     return float(np.exp(cost[0] + share * (cost[1] - cost[0]) - cost[2]))
 
 
 def compare(command: list[str], samples: int, seeds: int) -> dict[str, float]:
-    r, s = (render(command, 32 * samples, seed).picture for seed in (1, 2))
+    first = render([*command, "--aov", "variance"], 32 * samples, 1)
+    assert first.variance is not None
+    r, s = first.picture, render(command, 32 * samples, 2).picture
     threshold = choose_threshold(render(command, samples, 3).picture, r)
     ways = [(samples, 0.0), (4 * samples, 0.0), (64 * samples, threshold)]
     table = [
@@ -106,6 +131,8 @@ def compare(command: list[str], samples: int, seeds: int) -> dict[str, float]:
         "mean_spp": float(spp[2]),
         "seconds": float(seconds[2]),
         **{name: speed_up(error, seconds) for name, error in zip(ERRORS, errors, strict=True)},
+        "fewer": speed_up(errors[0], spp),
+        **bounds(first.variance, (r + s) / 2),
         "mse_few": float(errors[1][0]),
         "mse_many": float(errors[1][1]),
         "mse_adaptive": float(errors[1][2]),

@@ -424,8 +424,8 @@ static void the_first_half_of_the_tiles_is_a_checkerboard(void **state) {
     assert_true(wt_tile_list_make(&list, &r));
     assert_int_equal(list.count, 24 * WT_TILE_BLOCKS);
     for (uint32_t i = 0; i < list.count; i++) {
-        uint32_t x = (list.items[i] & 0xffff) / WT_TILE_SIDE,
-                 y = (list.items[i] >> 16) / WT_TILE_SIDE;
+        uint32_t x = (list.items[i].cells[0] & 0xffff) / WT_TILE_SIDE,
+                 y = (list.items[i].cells[0] >> 16) / WT_TILE_SIDE;
         assert_int_equal((x + y) % 2, i >= list.count / 2);
         assert_int_equal(wt_tile_list_cut(&list, i),
                          wt_divide_up(i, WT_TILE_BLOCKS) * WT_TILE_BLOCKS);

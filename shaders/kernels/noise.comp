@@ -1,4 +1,4 @@
-// Estimates each block's error from how far the latest doubling of the samples moved its pixels.
+// Estimates each cell's error from how far the latest doubling of the samples moved its pixels.
 // Unlike the samples' variance, that sees what stratification gains.
 #version 460
 #extension GL_GOOGLE_include_directive : require
@@ -15,10 +15,10 @@ layout(push_constant, scalar) uniform wt_push_block {
 const float WORST_ERROR = 4.0;
 
 void main() {
-    uvec2 block = gl_GlobalInvocationID.xy, side = uvec2(WT_BLOCK_WIDTH, WT_BLOCK_HEIGHT);
-    if (block.x >= push.blocks.x) return;
-    uvec2 first = block * side, end = min(first + side, push.size);
-    float sum = 0.0;
+    uvec2 cell = gl_GlobalInvocationID.xy;
+    if (cell.x >= push.cells.x) return;
+    uvec2 first = cell * WT_CELL_SIDE, end = clamp(push.size, first, first + WT_CELL_SIDE);
+    vec2 sums = vec2(0.0);
     for (uint y = first.y; y < end.y; y++)
         for (uint x = first.x; x < end.x; x++) {
             uint index = y * push.size.x + x;
@@ -28,8 +28,10 @@ void main() {
             // Against the darker half of the samples, so that a firefly does not excuse itself.
             float scale = length(vec2(max(now - change, 0.0) / push.dark, 1.0));
             float error = min(change / push.dark / scale, WORST_ERROR);
-            sum += error * error;
+            sums += error * error * ((x + y & 1u) == 0u ? vec2(1.0, 0.0) : vec2(0.0, 1.0));
         }
-    push.result.at[block.y * push.blocks.x + block.x] =
-        sum / float((end.x - first.x) * (end.y - first.y));
+    sums *= 2.0 / float(max((end.x - first.x) * (end.y - first.y), 1u));
+    uint at = 2u * (cell.y * push.cells.x + cell.x);
+    push.result.at[at] = sums.x;
+    push.result.at[at + 1u] = sums.y;
 }

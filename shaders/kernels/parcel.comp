@@ -4,6 +4,7 @@
 #include "prelude.glsl"
 
 #include "interop/parcel.h"
+#include "stage/cells.glsl"
 #include "stage/film.glsl"
 
 layout(local_size_x = WT_BLOCK_SLOTS) in;
@@ -25,9 +26,8 @@ bool locate(uint block, out place p) {
     p = place(block * WT_BLOCK_SLOTS + index, block * WT_BLOCK_SLOTS + index, pixels);
     if (block >= push.blocks) return false;
     if (uvec2(push.list) == uvec2(0u)) return p.film < pixels;
-    uint corner = push.list.at[block];
-    uvec2 pixel = uvec2(corner & 0xffffu, corner >> 16) +
-                  uvec2(index % WT_BLOCK_WIDTH, index / WT_BLOCK_WIDTH);
+    uvec2 pixel =
+        wt_listed_pixel(push.list, block, uvec2(index % WT_BLOCK_WIDTH, index / WT_BLOCK_WIDTH));
     p = place(pixel.y * push.size.x + pixel.x, block * push.planes * WT_BLOCK_SLOTS + index,
               WT_BLOCK_SLOTS);
     return all(lessThan(pixel, push.size));

@@ -4,6 +4,8 @@
 
 #include "trace/filter.glsl"
 
+#include "stage/cells.glsl"
+
 layout(push_constant, scalar) uniform wt_batch_block {
     wt_gpu_batch wt_batch;
 };
@@ -63,10 +65,8 @@ uint wt_divide(uint value, uint inverse) {
 uvec2 wt_block_pixel(uint block, uint index) {
     uint row = wt_divide(block, wt_batch.blocks_across_inverse);
     uvec2 inside = uvec2(index & 7u | index >> 2 & 8u, index >> 3 & 3u | index >> 4 & 4u);
-    if (wt_scene_has(WT_SCENE_ADAPTIVE) && wt_batch.blocks_across == 0u) {
-        uint corner = wt_root.listed_blocks.at[wt_batch.first_listed + block];
-        return uvec2(corner & 0xffffu, corner >> 16) + inside;
-    }
+    if (wt_scene_has(WT_SCENE_ADAPTIVE) && wt_batch.blocks_across == 0u)
+        return wt_listed_pixel(wt_root.listed_blocks, wt_batch.first_listed + block, inside);
     return wt_batch.corner + inside +
            uvec2(block - row * wt_batch.blocks_across, row) *
                uvec2(WT_BLOCK_WIDTH, WT_BLOCK_HEIGHT);

@@ -10,9 +10,10 @@ WT_STRUCT(wt_gpu_noise) {
     wt_read_vec4s film;
     wt_f32s
         earlier; // row-major: each pixel's brightness at half as many samples; brought up to date
-    wt_f32s result; // row-major: the mean squared relative error of each block
-    wt_uvec2 size;  // pixels
-    wt_uvec2 blocks;
+    // Row-major, two for each cell: the mean squared relative error on each colour of a chessboard.
+    wt_f32s result;
+    wt_uvec2 size; // pixels
+    wt_uvec2 cells;
     wt_f32 dark; // errors in darker pixels count as if the pixels were about this bright
     wt_u32 pad0;
 };

@@ -140,6 +140,11 @@ WT_STRUCT(wt_gpu_wavefront) {
 #define WT_BLOCK_HEIGHT 8u
 #define WT_BLOCK_SLOTS 128u
 
+// A block in a list is any so many square *cells*: each one's corner in pixels, as x | y << 16.
+#define WT_CELL_SIDE 4u
+#define WT_BLOCK_CELLS 8u
+#define WT_NO_CELL 0xfff0fff0u // beyond every picture; it fills a block up
+
 // One launch of the megakernel tail; see render/tail.h.
 WT_STRUCT(wt_gpu_leg) {
     wt_u32 from_pool, from_queue;

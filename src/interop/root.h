@@ -113,7 +113,7 @@ WT_STRUCT(wt_gpu_root) {
     wt_film_pixels film;
     wt_tallies tallies;
     wt_spreads spreads;         // beside the film, with WT_MODE_VARIANCE
-    wt_read_u32s listed_blocks; // each one's corner in pixels: x | y << 16
+    wt_read_u32s listed_blocks; // WT_BLOCK_CELLS cells for each
     wt_film_pixels planes[WT_PLANE_COUNT];
     wt_cameras stacked_cameras;
     wt_u32 stacked_height; // of each

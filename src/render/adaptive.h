@@ -1,28 +1,24 @@
-// Adaptive sampling: each time the samples double, the blocks that are quiet enough stop.
+// Adaptive sampling: each time the samples double, the cells that are quiet enough stop.
 #ifndef WT_RENDER_ADAPTIVE_H
 #define WT_RENDER_ADAPTIVE_H
 
 #include "gpu/buffer.h"
-#include "interop/path.h"
+#include "gpu/kernel.h"
+#include "render/cells.h"
 #include "wavetrace/render.h"
-
-typedef struct wt_block_noise {
-    float variance;      // of one sample, relative to its pixel, as last measured
-    uint32_t stopped_at; // samples; 0 while the block goes on
-} wt_block_noise;
 
 // All zero without a noise threshold.
 typedef struct wt_adaptive {
     wt_buffer earlier, errors; // see wt_gpu_noise
-    wt_buffer list;            // the blocks that go on
-    wt_block_noise *blocks;    // row by row
-    uint32_t listed;           // 0 while all go on, and batches are macro-tiles
-    uint32_t pieces;           // batches in the current pass over the list
-    bool long_passes;          // nothing needs the film level meanwhile
-    uint32_t next_check;       // samples
-    uint32_t least;            // samples before any block stops
+    wt_buffer list;            // the cells that go on, as blocks
+    const wt_kernel *kernel;   // that measures
+    wt_cells cells;
+    uint32_t listed;     // blocks; 0 while all cells go on, and batches are macro-tiles
+    uint32_t pieces;     // batches in the current pass over the list
+    bool long_passes;    // nothing needs the film level meanwhile
+    uint32_t next_check; // samples
+    uint32_t least;      // samples before any cell stops
     float dark;
-    double stopped_samples, stopped_pixels; // summed over the blocks that have stopped
 } wt_adaptive;
 
 // For a film that has just been cleared.

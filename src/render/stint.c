@@ -22,24 +22,23 @@ static wt_uvec2 bayer_place(uint32_t rank, uint32_t levels) {
 
 bool wt_tile_list_make(wt_tile_list *list, const wt_renderer *r) {
     wt_uvec2 blocks = r->tiles.blocks;
-    const wt_block_noise *noise = r->adaptive.blocks;
     list->count = 0;
     if (!wt_array_reserve(list, (size_t)blocks.x * blocks.y)) return false;
     uint32_t levels = 0;
     while ((uint32_t)ACROSS << levels < blocks.x || (uint32_t)DOWN << levels < blocks.y) levels++;
     for (uint32_t rank = 0; rank < 1u << 2 * levels; rank++) {
         wt_uvec2 tile = bayer_place(rank, levels);
-        for (uint32_t y = tile.y * DOWN; y < WT_MIN((tile.y + 1) * DOWN, blocks.y); y++)
-            for (uint32_t x = tile.x * ACROSS; x < WT_MIN((tile.x + 1) * ACROSS, blocks.x); x++)
-                if (!noise || !noise[y * blocks.x + x].stopped_at)
-                    list->items[list->count++] = x * WT_BLOCK_WIDTH | y * WT_BLOCK_HEIGHT << 16;
+        wt_uvec2 first = {tile.x * ACROSS, tile.y * DOWN};
+        wt_uvec2 end = {WT_MIN(first.x + ACROSS, blocks.x), WT_MIN(first.y + DOWN, blocks.y)};
+        list->count += wt_cells_list(&r->adaptive.cells, first, end, list->items + list->count);
     }
     return true;
 }
 
 uint32_t wt_tile_list_cut(const wt_tile_list *list, uint32_t position) {
     while (position > 0 && position < list->count &&
-           !((list->items[position] ^ list->items[position - 1]) & (uint32_t)TILE_MASK))
+           !((list->items[position].cells[0] ^ list->items[position - 1].cells[0]) &
+             (uint32_t)TILE_MASK))
         position++;
     return WT_MIN(position, (uint32_t)list->count);
 }
@@ -58,7 +57,8 @@ wt_status wt_stint_launch(wt_renderer *r, const wt_stint *stint, const wt_buffer
     wt_adaptive adaptive = r->adaptive;
     uint64_t listed_blocks = r->root.listed_blocks;
     uint32_t samples = r->stats.samples, skipped = r->skipped;
-    bool whole = stint->blocks == r->tiles.blocks.x * r->tiles.blocks.y; // then macro-tiles serve
+    // Then macro-tiles serve.
+    bool whole = !adaptive.listed && stint->blocks == r->tiles.blocks.x * r->tiles.blocks.y;
     r->adaptive = (wt_adaptive){.listed = whole ? 0 : stint->blocks, .long_passes = true};
     r->root.listed_blocks = wt_stint_list(stint, list);
     r->stats.samples = stint->film_samples;

@@ -7,11 +7,11 @@
 
 enum { WT_TILE_SIDE = 64, WT_TILE_BLOCKS = WT_TILE_SIDE * WT_TILE_SIDE / WT_BLOCK_SLOTS };
 
-// The corners of the blocks that take samples, tile by tile. The tiles are in the order of a Bayer
-// matrix: the first half is a checkerboard, and any range is spread evenly over the picture.
-typedef WT_ARRAY(uint32_t) wt_tile_list;
+// The blocks that take samples, tile by tile. The tiles are in the order of a Bayer matrix: the
+// first half is a checkerboard, and any range is spread evenly over the picture.
+typedef WT_ARRAY(wt_listed_block) wt_tile_list;
 
-// Leaves out the blocks that adaptive sampling has stopped. False if memory runs out.
+// Leaves out the cells that adaptive sampling has stopped. False if memory runs out.
 bool wt_tile_list_make(wt_tile_list *list, const wt_renderer *renderer);
 // The start of a tile, or the list's end: the first from `position` on.
 uint32_t wt_tile_list_cut(const wt_tile_list *list, uint32_t position);
@@ -30,7 +30,7 @@ static inline double wt_stint_slots(const wt_stint *stint) {
 }
 
 static inline uint64_t wt_stint_list(const wt_stint *stint, const wt_buffer *list) {
-    return list->address + (uint64_t)stint->first_block * sizeof(uint32_t);
+    return list->address + (uint64_t)stint->first_block * sizeof(wt_listed_block);
 }
 
 // Submits the stint, and leaves its end in flight for wt_loop_land. The renderer's count of samples

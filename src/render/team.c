@@ -112,7 +112,7 @@ static void forget_film(wt_team *team) {
     wt_team_unlock(team);
     wt_heir_forget(team);
     team->patched = false;
-    if (team->listed_for.listed) team->listed_for.blocks.x = 0;
+    if (team->listed_for.going) team->listed_for.blocks.x = 0;
 }
 
 static wt_status change_primary(wt_renderer *r, const wt_scene *scene, wt_error *error) {

@@ -28,7 +28,7 @@ void wt_team_note_state(wt_renderer *r, const void *state) {
 
 wt_status wt_heir_back_up(wt_renderer *r, wt_error *error) {
     wt_team *team = r->team;
-    if (wt_now_ms() < team->backup.due_ms || r->adaptive.blocks || team->patched) return WT_OK;
+    if (wt_now_ms() < team->backup.due_ms || r->adaptive.cells.noise || team->patched) return WT_OK;
     WT_TRY(wt_orders_merge(r, false, error));
     void *state = wt_allocate(wt_renderer_state_bytes(r), 1);
     wt_status status = state ? wt_renderer_state_read(r, state, error) : WT_ERROR_OUT_OF_MEMORY;

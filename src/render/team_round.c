@@ -23,7 +23,7 @@ wt_status wt_round_update_list(wt_renderer *r, wt_error *error) {
     wt_team *team = r->team;
     if (team->listed_for.blocks.x == r->tiles.blocks.x &&
         team->listed_for.blocks.y == r->tiles.blocks.y &&
-        team->listed_for.listed == r->adaptive.listed)
+        team->listed_for.going == r->adaptive.cells.sums.going)
         return WT_OK;
     team->listed_for.blocks.x = 0;
     wt_team_lock(team);
@@ -34,7 +34,7 @@ wt_status wt_round_update_list(wt_renderer *r, wt_error *error) {
     if (!made) return wt_fail_memory(error);
     WT_TRY(wt_tile_list_upload(&team->list, r->device, &team->list_buffer, error));
     team->listed_for.blocks = r->tiles.blocks;
-    team->listed_for.listed = r->adaptive.listed;
+    team->listed_for.going = r->adaptive.cells.sums.going;
     return WT_OK;
 }
 

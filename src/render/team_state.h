@@ -105,7 +105,7 @@ struct wt_team {
     wt_buffer list_buffer;
     struct {
         wt_uvec2 blocks;
-        uint32_t listed;
+        uint32_t going; // cells, once adaptive sampling has judged them
     } listed_for;
     wt_change change;  // the latest
     bool glanced;      // the film's latest reader took a sketch
