@@ -1,7 +1,10 @@
 // --checkpoint and --time-limit from outside.
+#include "support/gpu.h"
 #include "support/program.h"
+#include "wavetrace/job.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -77,9 +80,54 @@ static void what_cannot_be_resumed_is_refused(void **state) {
     free(bytes);
 }
 
+typedef struct hearing {
+    atomic_int inside, heard;
+    atomic_bool overlapped;
+} hearing;
+
+static void hear_slowly(void *user, const char *path) {
+    (void)path;
+    hearing *h = user;
+    if (h->inside++) h->overlapped = true;
+    usleep(100000);
+    h->heard++;
+    h->inside--;
+}
+
+// Frame 0 is written on another thread while frame 1 is skipped.
+static void a_resumed_sequence_tells_of_one_file_at_a_time(void **state) {
+    (void)state;
+    program_write_scene("a.gltf", "{}", "'extras': {}");
+    wt_options options = wt_options_defaults(WT_COMMAND_RENDER);
+    options.output = "#.pfm";
+    options.checkpoint = "saved";
+    options.frames.count = 2;
+    options.samples = 1;
+    options.render.width = options.render.height = 8;
+    wt_renderer *renderer;
+    assert_ok(wt_renderer_create(test_device(), &renderer, &test_error));
+    for (uint32_t run = 0; run < 2; run++) {
+        hearing h = {0};
+        options.saved = (wt_file_observer){hear_slowly, &h};
+        wt_job *job;
+        wt_job_result result;
+        assert_ok(wt_job_open("a.gltf", &options, &job, &test_error));
+        assert_ok(wt_job_render(job, renderer, (wt_progress){0}, &result, &test_error));
+        wt_job_destroy(job);
+        assert_int_equal(result.skipped, run);
+        assert_int_equal(h.heard, 2);
+        assert_false(h.overlapped);
+        assert_int_equal(unlink("0.pfm"), 0);
+    }
+    wt_renderer_destroy(renderer);
+    test_check_validation();
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {scratch_test(what_cannot_be_resumed_is_refused),
-                                       scratch_test(a_broken_render_gives_the_same_bits),
-                                       scratch_test(an_interruption_saves_between_intervals)};
+    const struct CMUnitTest tests[] = {
+        scratch_test(what_cannot_be_resumed_is_refused),
+        scratch_test(a_broken_render_gives_the_same_bits),
+        scratch_test(an_interruption_saves_between_intervals),
+        scratch_test(a_resumed_sequence_tells_of_one_file_at_a_time)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

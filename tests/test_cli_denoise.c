@@ -1,7 +1,7 @@
 // The program's options about noise: adaptive sampling, its outputs and the denoiser.
 #include "support/gpu.h"
 #include "support/program.h"
-#include "wavetrace/job.h"
+#include "wavetrace/job_live.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -74,6 +74,27 @@ static void a_denoised_sequence_matches_its_frames_rendered_alone(void **state) 
     program_run(0, RENDER "--spp 2 -o noisy.pfm");
     program_run(0, RENDER "--spp 2 -o clean.exr --denoiser oidn");
     assert_true(roughness("clean.exr") < roughness("noisy.pfm") / 3);
+}
+
+static void a_picture_that_is_saved_by_hand_is_denoised_too(void **state) {
+    (void)state;
+    require_denoiser();
+    program_write_scene("a.gltf", GREY, SLIDE);
+    wt_options options = wt_options_defaults(WT_COMMAND_RENDER);
+    options.output = "whole.pfm";
+    options.samples = 2;
+    options.render.width = options.render.height = 16;
+    options.denoiser = WT_DENOISER_OIDN;
+    wt_job *job;
+    wt_renderer *renderer;
+    assert_ok(wt_job_open("a.gltf", &options, &job, &test_error));
+    assert_ok(wt_renderer_create(test_device(), &renderer, &test_error));
+    assert_ok(wt_job_render(job, renderer, (wt_progress){0}, &(wt_job_result){0}, &test_error));
+    assert_ok(wt_job_save(job, renderer, "saved.pfm", 0, &test_error));
+    wt_renderer_destroy(renderer);
+    wt_job_destroy(job);
+    assert_true(same_files("saved.pfm", "whole.pfm"));
+    test_check_validation();
 }
 
 static bool remove_folder(void *user, double fraction) {
@@ -171,6 +192,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_threshold_stops_the_render_and_says_where),
         scratch_test(a_denoised_sequence_matches_its_frames_rendered_alone),
+        scratch_test(a_picture_that_is_saved_by_hand_is_denoised_too),
         scratch_test(a_frame_that_fails_while_the_next_renders_ends_the_sequence),
         scratch_test(a_transparent_background_stays_empty),
         scratch_test(an_interrupted_render_is_not_denoised_and_can_be_merged),

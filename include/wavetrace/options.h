@@ -31,7 +31,8 @@ typedef enum wt_preset { WT_PRESET_NONE, WT_PRESET_REALTIME } wt_preset;
 
 enum { WT_MAX_OPTIONS = 256 };
 
-// Hears the path of each file that a job has written. `note` may be null.
+// Hears the path of each file that a job has written: one at a time, but maybe on another thread.
+// `note` may be null.
 typedef struct wt_file_observer {
     void (*note)(void *user, const char *path);
     void *user;

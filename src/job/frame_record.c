@@ -48,8 +48,11 @@ bool wt_frame_is_recorded(const wt_job *job, uint32_t frame) {
                 wt_journal_open(path.text, &journal, &fault) == WT_OK &&
                 wt_journal_is_done(journal, key_of(job));
     wt_journal_close(journal);
-    const wt_file_observer *saved = &job->options.saved;
-    return done && (!saved->note || list_files(job, frame, *saved, &fault) == WT_OK);
+    return done;
+}
+
+wt_status wt_frame_tell_files(const wt_job *job, uint32_t frame, wt_error *error) {
+    return job->options.saved.note ? list_files(job, frame, job->options.saved, error) : WT_OK;
 }
 
 static wt_status append(const char *path, const char *line, wt_error *error) {

@@ -59,9 +59,12 @@ static wt_status save(run *r, bool partial, wt_path *path, wt_error *error) {
     WT_TRY(await_frame(r, error));
     if (r->result->frames == 0) WT_TRY(choose_exposure(r, error));
     WT_TRY(wt_output_path(options, options->frames.first + r->step, partial, path, error));
-    bool more = r->step + 1 < wt_job_frame_count(r->job) && !partial;
-    WT_TRY(wt_saving_begin(&r->saving, r->job, path->text, r->renderer, r->result->exposure,
-                           partial, more, (wt_progress){report_denoising, r}, error));
+    bool last = r->step + 1 == wt_job_frame_count(r->job);
+    wt_save_kind kind = partial ? WT_SAVE_PARTIAL
+                        : last  ? WT_SAVE_LAST_FRAME
+                                : WT_SAVE_EARLIER_FRAME;
+    WT_TRY(wt_saving_begin(&r->saving, r->job, path->text, r->renderer, r->result->exposure, kind,
+                           (wt_progress){report_denoising, r}, error));
     r->result->write_ms += wt_now_ms() - start;
     return WT_OK;
 }
@@ -169,20 +172,28 @@ static wt_status render_frame(run *r, wt_error *error) {
 }
 
 // A first frame that is skipped still gives the others its exposure.
-static bool skips_frame(run *r) {
+static wt_status skip_frame(run *r, uint32_t frame, wt_error *error) {
     const wt_options *options = &r->job->options;
-    uint32_t frame = options->frames.first + r->step;
-    if (!wt_frame_is_recorded(r->job, frame)) return false;
+    WT_TRY(await_frame(r, error)); // or two threads would call the options' `saved` at once
+    WT_TRY(wt_frame_tell_files(r->job, frame, error));
     r->result->skipped++;
     wt_path path;
     wt_look look = {0};
     wt_error fault;
-    if (r->step > 0) return true;
+    if (r->step > 0) return WT_OK;
     if (wt_output_is_8_bit(options->output) &&
         wt_output_path(options, frame, false, &path, &fault) == WT_OK)
         wt_look_read(path.text, &look);
     wt_shift_publish(&r->frames.shift, r->result->exposure = look.exposure);
-    return true;
+    return WT_OK;
+}
+
+static wt_status take_frame(run *r, wt_error *error) {
+    uint32_t frame = r->job->options.frames.first + r->step;
+    if (wt_frame_is_recorded(r->job, frame)) return skip_frame(r, frame, error);
+    WT_TRY(render_frame(r, error));
+    r->result->frames++;
+    return WT_OK;
 }
 
 wt_status wt_job_render(wt_job *job, wt_renderer *renderer, wt_progress progress,
@@ -192,8 +203,7 @@ wt_status wt_job_render(wt_job *job, wt_renderer *renderer, wt_progress progress
     run r = {.job = job, .renderer = renderer, .progress = progress, .result = result};
     wt_status status = WT_OK;
     WT_TRY(wt_frames_begin(&r.frames, job, error));
-    while (status == WT_OK && wt_frames_take(&r.frames, &r.step))
-        if (!skips_frame(&r) && (status = render_frame(&r, error)) == WT_OK) result->frames++;
+    while (status == WT_OK && wt_frames_take(&r.frames, &r.step)) status = take_frame(&r, error);
     wt_status awaited = await_frame(&r, error);
     wt_saving_release(&r.saving);
     WT_TRY(wt_frames_end(&r.frames, awaited == WT_OK ? status : awaited, result, error));

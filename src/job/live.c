@@ -52,9 +52,8 @@ static wt_status save(wt_job *job, wt_renderer *renderer, float exposure, wt_err
     WT_TRY(wt_outputs_check(options, options->output, error));
     WT_TRY(wt_outputs_spare_inputs(job, options->output, error));
     wt_saving saving = {0};
-    wt_status status =
-        wt_saving_begin(&saving, job, options->output, renderer, exposure,
-                        options->denoiser == WT_DENOISER_OIDN, false, (wt_progress){0}, error);
+    wt_status status = wt_saving_begin(&saving, job, options->output, renderer, exposure,
+                                       WT_SAVE_SNAPSHOT, (wt_progress){0}, error);
     wt_saving_release(&saving);
     return status;
 }

@@ -61,12 +61,13 @@ static void *finish_aside(void *context) {
 }
 
 wt_status wt_saving_begin(wt_saving *s, wt_job *job, const char *path, wt_renderer *renderer,
-                          float exposure, bool partial, bool more, wt_progress progress,
+                          float exposure, wt_save_kind kind, wt_progress progress,
                           wt_error *error) {
+    bool more = kind == WT_SAVE_EARLIER_FRAME;
     s->tonemap = job->options.tonemap;
     s->exposure = exposure;
-    s->denoised = job->options.denoiser == WT_DENOISER_OIDN && !partial;
-    s->recorded = partial ? NULL : job;
+    s->denoised = job->options.denoiser == WT_DENOISER_OIDN && kind != WT_SAVE_PARTIAL;
+    s->recorded = more || kind == WT_SAVE_LAST_FRAME ? job : NULL;
     s->frame = job->frame;
     WT_TRY(take_frame(s, job, path, renderer, error));
     if (more && s->denoised && !s->device) {

@@ -85,7 +85,6 @@ static void record_bins(const wt_recorder *r, uint32_t queues, uint32_t most) {
 
 // The queue whose rays are the last that a step's persistent kernels start, or WT_NONE.
 static uint32_t last_ray_queue(const wt_plan *plan, uint32_t step) {
-
     if (!plan->inline_shadows) return (step - 1) * WT_QUEUES_PER_STEP + WT_QUEUE_SHADOWS;
     return plan->fused_bounce ? WT_NONE : step * WT_QUEUES_PER_STEP + WT_QUEUE_PATHS;
 }
