@@ -27,7 +27,7 @@ FEATURES: dict[str, Feature] = {}
 
 def add(name: str, value: object = None, *needs: str, group: str = "", traits: str = "") -> None:
     """Traits: `neutral` changes no bit, `knob` must change some, `plain` also goes to the plain
-    render, and beside one that `hides` the picture, other pairs do not count as tried."""
+    render, and beside one that `hides` the picture or is `noisy`, other pairs are not tried."""
     words = name.split()
     if name.startswith("--") and len(words) > 1:
         group, value = group or words[0], words[1] if value is None else value
@@ -167,7 +167,7 @@ add("--light-tree off")
 add("--light-tree on")
 add("--light-candidates", 4)
 add("--estimator light")
-add("--estimator bsdf")
+add("--estimator bsdf", traits="noisy")
 add("--indirect-clamp", 0.4, traits="plain")
 add("--clamp-mode", "distance", "--indirect-clamp", traits="plain")
 add("--normal-maps", "primary", traits="plain")

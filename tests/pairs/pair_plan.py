@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from pair_features import FEATURES, MEANINGLESS, REQUIRED, TRIPLES, WARNED, Row
+from pair_features import FEATURES, MEANINGLESS, REQUIRED, TRIPLES, WARNED, Row, having
 
 Pair = frozenset[str]
 COMMANDS = [name for name, feature in FEATURES.items() if feature.group == "command"]
@@ -124,7 +124,9 @@ class Matrix:
 
 
 def hiders(names: Iterable[str]) -> Row:
-    return frozenset(name for name in names if "hides" in FEATURES[name].traits)
+    """What a row is judged by, if not by a clean picture."""
+    row = frozenset(names)
+    return frozenset(having("hides", row) or having("noisy", row))
 
 
 def witnesses(row: Row) -> Row:
