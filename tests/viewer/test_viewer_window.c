@@ -169,7 +169,7 @@ static void test_edit_and_undo(void **state) {
     // Closing loses nothing.
     pick(60, 80, 240, 160);
     xdotool("key h");
-    await(title_has("room.gltf*"));
+    await(is_sky(60, 90) && title_has("room.gltf*"));
     viewer_signal(SIGINT);
     viewer_await_exit(130);
     assert_int_equal(viewer_said("Kept the unsaved edits"), 1);
