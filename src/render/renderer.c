@@ -204,6 +204,7 @@ static void add_tree_times(wt_render_stats *stats, const wt_world *world) {
 
 static wt_status require_uploads(const wt_renderer *r, wt_error *error) {
     if (r->upload_losses == wt_upload_losses(r->device)) return WT_OK;
+    WT_TRY(wt_upload_flush(r->device, error)); // which names the cause, if nothing has yet
     return wt_fail(error, WT_ERROR_DEVICE,
                    "a failure has lost data on its way to the device; commit the scene again");
 }
