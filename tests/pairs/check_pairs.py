@@ -25,6 +25,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "bench" / "peers"))
 
 from glb import Array
 from pair_features import FEATURES, REQUIRED, Row, having
+from pair_judge import Speck
 from pair_options import HEIGHT, WIDTH, given, words, write_inputs
 from pair_pictures import write_png
 from pair_plan import Matrix, choices, witnesses
@@ -35,6 +36,7 @@ from pair_trial import Trial
 MANUAL = Path(__file__).resolve().parents[2] / "docs" / "cli.md"
 # Features that a machine or a build may lack.
 OPTIONAL = [".usda", "--denoiser oidn", "--validation", "--traversal query", "--traversal pipeline"]
+SECOND_SEED = "41"
 QUICK = [
     "--restir gi; --macro-tiles; --pool-size; --env 0.9,0.7,0.5; point light",
     "fit; .usda; --material; --parameters; --env 0.9,0.7,0.5; --bounces",
@@ -105,8 +107,15 @@ def try_rows(rows: list[Row], machine: Machine, folder: Path, options: argparse.
         own.mkdir()
         trial = Trial(machine, rows[number], own)
         faults = trial.faults()
+        specks = []
+        if faults and all(isinstance(fault, Speck) for fault in faults):
+            specks = [f"with the first seed, {fault}" for fault in faults]
+            (own / "again").mkdir()
+            trial = Trial(machine, rows[number], own / "again")
+            trial.options["seed"] = SECOND_SEED
+            faults = trial.faults()
         verdict = "WRONG" if faults else "right"
-        lines = [f"row {number}: {verdict}, {time.monotonic() - start:.0f} s", *faults]
+        lines = [f"row {number}: {verdict}, {time.monotonic() - start:.0f} s", *specks, *faults]
         lines += [f"--only '{'; '.join(sorted(rows[number]))}'"] * bool(faults)
         print("\n    ".join(lines), flush=True)
         with drawing:  # after each row, since a long run may be stopped

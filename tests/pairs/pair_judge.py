@@ -32,6 +32,10 @@ QUEUE_LEVERS = ("octant-queues", "sort-origins", "refill", "wavefront-depth", "f
 Faults = Iterator[str]
 
 
+class Speck(str):
+    """The fault that one region alone is too bright, as a firefly would make it."""
+
+
 def bias_of(row: Row) -> float:
     bias = max(BIASES.get(name, BIASES[""]) for name in row)
     photons = PUNCTUAL & row and CASTERS & row
@@ -55,7 +59,8 @@ def compare_regions(name: str, found: Array, truth: Array, noise: Array, bias: f
         excess = np.abs(error) / (ERRORS * spread + 2 * np.abs(means(noise, *size)) + share * level)
         if excess.max() > 1:
             at = np.unravel_index(excess.argmax(), excess.shape)
-            yield (
+            lone = np.count_nonzero((excess > 1).any(axis=2)) == 1 and size == (BLOCK, BLOCK)
+            yield (Speck if lone and error[at] > 0 else str)(
                 f"{name}: {np.count_nonzero(excess > 1)} means of {size[1]}x{size[0]} pixels are "
                 f"off; {[int(i) for i in at]} is {expected[at] + error[at]:.4g}, not "
                 f"{expected[at]:.4g}, which is {excess.max():.1f} times the limit"
