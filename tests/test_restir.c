@@ -276,6 +276,51 @@ static void tiles_change_no_bit(void **state) {
     test_stage_end(&r.stage);
 }
 
+static wt_status pose_blocker(void *user, double fraction, wt_camera_desc *camera,
+                              wt_error *error) {
+    room *r = user;
+    wt_instance_desc desc = *wt_scene_get_instance(r->stage.scene, r->blocker);
+    desc.transform.m[0][3] = fraction;
+    *camera = r->stage.camera;
+    return wt_scene_set_instance(r->stage.scene, r->blocker, &desc, error);
+}
+
+static bool cancel(void *user, double fraction) {
+    (void)user, (void)fraction;
+    return false;
+}
+
+// Goes on with three samples, blurred or sharp, after an exposure that has finished none.
+static wt_image render_after_exposure(room *r, bool cancelled, bool blurred) {
+    wt_shutter shutter = {pose_blocker, r};
+    wt_scene *scene = r->stage.scene;
+    wt_renderer *renderer = scenery_commit(&r->stage);
+    assert_int_equal(wt_renderer_expose(renderer, scene, shutter, cancelled,
+                                        (wt_progress){cancel, NULL}, &test_error),
+                     cancelled ? WT_ERROR_CANCELLED : WT_OK);
+    assert_int_equal(wt_renderer_stats(renderer).samples, 0);
+    assert_ok(blurred
+                  ? wt_renderer_expose(renderer, scene, shutter, 3, (wt_progress){0}, &test_error)
+                  : wt_renderer_render(renderer, 3, (wt_progress){0}, &test_error));
+    wt_image picture;
+    assert_ok(wt_renderer_read(renderer, WT_AOV_COLOR, &picture, &test_error));
+    wt_renderer_destroy(renderer);
+    return picture;
+}
+
+static void a_pose_between_tiles_changes_no_bit(void **state) {
+    (void)state;
+    room r = begin_room();
+    r.stage.settings.restir = WT_RESTIR_PT;
+    r.stage.settings.pool_size = 256;
+    for (int blurred = 0; blurred < 2; blurred++) {
+        wt_image whole = render_after_exposure(&r, false, blurred);
+        assert_true(scenery_identical(&whole, render_after_exposure(&r, true, blurred)));
+        wt_image_release(&whole);
+    }
+    test_stage_end(&r.stage);
+}
+
 // Kernels round differently, which now and then changes a pixel's choice of sample.
 static void the_wavefront_agrees(void **state) {
     room r = begin_room();
@@ -412,6 +457,7 @@ int main(void) {
         cmocka_unit_test(each_mode_has_less_noise),
         cmocka_unit_test(replay_reuses_what_glass_shows),
         cmocka_unit_test(tiles_change_no_bit),
+        cmocka_unit_test(a_pose_between_tiles_changes_no_bit),
         cmocka_unit_test(lights_that_go_out_leave_nothing),
         cmocka_unit_test(history_follows_the_surfaces),
         cmocka_unit_test(moving_objects_keep_their_history),

@@ -210,6 +210,9 @@ static wt_status advance(wt_renderer *r, uint32_t goal, wt_error *error) {
 }
 
 wt_status wt_loop_launch(wt_renderer *r, uint32_t samples, wt_progress progress, wt_error *error) {
+    // A ReSTIR sample's tiles reuse each other's records, which a pose between them makes void.
+    // None has reached the film yet, so the sample begins again.
+    if (r->restir.posed) r->next_tile = 0;
     uint32_t first = r->stats.samples;
     uint64_t paths = (uint64_t)r->settings.width * r->settings.height * WT_MIN(samples, 1u << 24);
     if (wt_light_set_should_refine(&r->world.lights, paths)) {

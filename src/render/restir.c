@@ -218,6 +218,7 @@ wt_status wt_restir_follow(wt_renderer *r, bool keep_history, wt_error *error) {
         return WT_OK;
     }
     follow_basis(r);
+    s->posed = true;
     if (!keep_history || s->kept.meaning != s->now.meaning) s->kept = (wt_restir_basis){0};
     WT_TRY(get_memory(r, error));
     // A debug view shows the latest sample's records.
@@ -226,7 +227,8 @@ wt_status wt_restir_follow(wt_renderer *r, bool keep_history, wt_error *error) {
 }
 
 void wt_restir_begin_sample(wt_renderer *r) {
-    const wt_restir_state *s = &r->restir;
+    wt_restir_state *s = &r->restir;
+    s->posed = false;
     const wt_restir_basis *now = &s->now, *kept = &s->kept;
     const wt_render_settings *settings = &r->settings;
     bool moved = kept->geometry != now->geometry,

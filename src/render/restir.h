@@ -42,6 +42,7 @@ typedef struct wt_restir_state {
 
     wt_restir_basis now, kept; // `kept` is zero if no frame is
     uint32_t side;             // of `frames`: the one that the next sample fills
+    bool posed;                // since the latest sample began
 } wt_restir_state;
 
 wt_status wt_restir_check(const wt_render_settings *settings, wt_error *error);
