@@ -237,6 +237,7 @@ static void run_file(const char *path) {
 }
 
 int main(int argc, char **argv) {
+    setvbuf(stdout, NULL, _IOLBF, 0); // a run that is stopped keeps its figures
     wt_device *device;
     wt_device_desc best = wt_device_defaults();
     require(wt_device_create(&best, &device, &error));
