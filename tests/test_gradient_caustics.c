@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { SIZE = 16, VALUES = 3 * SIZE * SIZE, SAMPLES = 32 };
+enum { SIZE = 16, VALUES = 3 * SIZE * SIZE, SAMPLES = 128, REPLAYS = 512 };
 enum { FLOOR, GLASS, MIRROR, MATERIALS };
 
 static double red_sum(const test_stage *stage, wt_renderer *renderer) {
@@ -55,7 +55,7 @@ static void light_that_only_photons_carry_has_its_gradient(void **state) {
     float adjoint[VALUES];
     for (int i = 0; i < VALUES; i++) adjoint[i] = i % 3 == 0;
     wt_gradient_desc desc = {&(wt_image){SIZE, SIZE, 3, WT_PIXEL_F32, adjoint},
-                             SAMPLES,
+                             REPLAYS,
                              0,
                              materials,
                              MATERIALS,
