@@ -1,5 +1,7 @@
 // Recovering materials and lights through the library.
+#include "scene/scene.h"
 #include "support/scenery.h"
+#include "wavetrace/display.h"
 #include "wavetrace/fit.h"
 
 #include <stdio.h>
@@ -156,11 +158,49 @@ static void sources_of_light_come_back_from_blocks_of_pixels(void **state) {
     test_stage_end(&r.stage);
 }
 
+// Only the product of the lights and the exposure shows, and few samples make much noise.
+static void all_light_and_the_exposure_stay_near_their_start(void **state) {
+    (void)state;
+    rig r;
+    open_rig(&r);
+    wt_scene *scene = r.stage.scene;
+    for (uint32_t i = 0; i < scene->lights.count; i++) {
+        wt_light_desc light = scene->lights.items[i];
+        light.visible = i == r.light.index;
+        assert_ok(wt_scene_set_light(scene, wt_scene_light_at(scene, i), &light, &test_error));
+    }
+    set_sources(&r, XYZ(3, 3, 3), 40, 0.4f);
+    take_targets(&r, 64);
+    set_sources(&r, XYZ(2, 2, 2), 50, 0.3f);
+    wt_image shown;
+    assert_ok(wt_renderer_display_image(r.renderer, &r.targets[0], NULL, WT_TONEMAP_NONE, -1,
+                                        &shown, &test_error));
+    r.views[0] = (wt_fit_view){
+        .camera = r.views[0].camera, .target = &shown, .tonemap = WT_TONEMAP_NONE, .exposure = NAN};
+    r.desc.view_count = 1;
+    r.desc.materials = &(wt_fit_material){&r.materials[1], 1, WT_PARAMETER_EMISSION};
+    r.desc.material_count = 1;
+    r.desc.lights = (wt_fit_light[]){{&r.light, 1}, {NULL, 0}};
+    r.desc.light_count = 2;
+    r.desc.samples = 2;
+    r.desc.tolerance = 0;
+    r.desc.steps = 100;
+    run_and_close(&r);
+    wt_image_release(&shown);
+    double scale = wt_scene_get_environment(scene)->color[1] / 0.4;
+    assert_within(scale, 0.85, 0.2);
+    assert_within(wt_scene_get_light(scene, r.light)->intensity, 40 * scale, 0.05);
+    assert_within(wt_scene_get_material(scene, r.materials[1])->emission[0], 3 * scale, 0.05);
+    assert_non_null(strstr(r.warning, "do not settle the exposure of view 0"));
+    test_stage_end(&r.stage);
+}
+
 int main(void) {
     test_optimise_kernels();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(five_materials_come_back_beside_a_hidden_object),
         cmocka_unit_test(sources_of_light_come_back_from_blocks_of_pixels),
+        cmocka_unit_test(all_light_and_the_exposure_stay_near_their_start),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

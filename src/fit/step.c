@@ -205,7 +205,7 @@ static void warn_of_doubts(const wt_fit *f) {
         const wt_value *value = &f->values.list.items[i];
         seen |= wt_newton_sees(&f->newton, i);
         worst = fmax(worst, f->newton.unknowns[i].error);
-        leeway = fmax(leeway, f->newton.unknowns[i].leeway);
+        leeway = fmax(leeway, value->held ? INFINITY : f->newton.unknowns[i].leeway);
         if (i + 1 < f->newton.count && value[1].channel > 0) continue;
         char name[256];
         wt_value_describe(&f->values, value, f->scene, name, sizeof name);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "render/material_record.h"
 #include "render/replay_rows.h"
+#include "scene/scene.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -100,6 +101,44 @@ static wt_status add_light(wt_values *v, const wt_scene *scene, const wt_fit_lig
     return add(v, value, &own, &start, 1, error);
 }
 
+static bool fits_emission(const wt_values *v, wt_material_id id) {
+    for (size_t i = 0; i < v->materials.count; i++)
+        if (v->materials.items[i].material.index == id.index &&
+            v->materials.items[i].parameters & WT_PARAMETER_EMISSION)
+            return true;
+    return false;
+}
+
+// `index` counts only for a light that is not the environment.
+static bool fits_light(const wt_values *v, bool environment, size_t index) {
+    for (size_t i = 0; i < v->lights.count; i++) {
+        wt_light_id id = v->lights.items[i].light;
+        if (id.generation ? !environment && id.index == index : environment) return true;
+    }
+    return false;
+}
+
+// Whether some light or exposure is given, so that the others cannot all grow and shrink together.
+static bool has_fixed_scale(const wt_values *v, const wt_scene *scene, const wt_target *targets,
+                            uint32_t views) {
+    for (uint32_t i = 0; i < views; i++)
+        if (!targets[i].gain_unknown) return true;
+    if (wt_vec3_largest(wt_vec3_load(v->environment)) > 0 && !fits_light(v, true, 0)) return true;
+    for (size_t i = 0; i < scene->lights.count; i++) {
+        const wt_light_desc *light = &scene->lights.items[i];
+        if (light->visible && light->intensity > 0 && !fits_light(v, false, i)) return true;
+    }
+    for (size_t i = 0; i < scene->instances.count; i++) {
+        const wt_instance_desc *instance = &scene->instances.items[i];
+        const wt_material_desc *material = wt_scene_get_material(scene, instance->material);
+        if (!instance->visible || !material) continue;
+        bool emits = wt_vec3_largest(wt_vec3_load(material->emission)) > 0;
+        if (emits && !fits_emission(v, instance->material)) return true;
+        if (material->model == WT_MATERIAL_UNLIT) return true;
+    }
+    return false;
+}
+
 wt_status wt_values_make(wt_scene *scene, const wt_fit_desc *desc, const wt_target *targets,
                          wt_values *v, wt_error *error) {
     memcpy(v->environment, wt_scene_get_environment(scene)->color, sizeof v->environment);
@@ -108,10 +147,12 @@ wt_status wt_values_make(wt_scene *scene, const wt_fit_desc *desc, const wt_targ
         WT_TRY(add_material(v, scene, desc, &desc->materials[i], radiance, error));
     for (uint32_t i = 0; i < desc->light_count; i++)
         WT_TRY(add_light(v, scene, &desc->lights[i], error));
-    for (uint32_t i = 0; i < desc->view_count; i++)
-        if (targets[i].gain_unknown)
-            WT_TRY(add(v, (wt_value){.kind = WT_VALUE_GAIN, .first = i, .faint = 1e-24},
-                       &(float){1}, &(float){1}, 1, error));
+    // Noise would carry the values along the curve on which no picture changes, and then off it.
+    bool adrift = !has_fixed_scale(v, scene, targets, desc->view_count);
+    for (uint32_t i = 0; i < desc->view_count; i++) {
+        wt_value gain = {.kind = WT_VALUE_GAIN, .first = i, .held = adrift && !i, .faint = 1e-24};
+        if (targets[i].gain_unknown) WT_TRY(add(v, gain, &(float){1}, &(float){1}, 1, error));
+    }
     return WT_OK;
 }
 
@@ -131,7 +172,7 @@ static void aim_unbounded(const wt_value *value, wt_unknown *u) {
     size = fmax(size, 1e-4 * value->faint);
     u->at = u->estimate;
     u->scale = fmax(size, value->faint);
-    double factor = pow(FACTOR_REACH, u->reach);
+    double factor = value->held ? 1 : pow(FACTOR_REACH, u->reach);
     // The brightest channel stays above 0, and so the light stays in the scene.
     u->lowest =
         u->at < size && size > 1e-4 * value->faint ? 0 : fmax(size / factor, 1e-4 * value->faint);

@@ -23,6 +23,7 @@ typedef struct wt_value {
     uint32_t first, count; // of the materials or the lights that share it; or its view
     double own, start;     // the scene's, and where the fit begins
     bool unseen;           // it changes no pixel
+    bool held;             // it stays at its first estimate
     double faint;          // errors in an unbounded value below this count as absolute
 } wt_value;
 
