@@ -39,6 +39,10 @@ set_tests_properties(test_live_property test_fit PROPERTIES COST 100)
 set_tests_properties(test_restir test_nrc test_caustics_paths test_cli_fit test_gradient test_cli_mpi
                      PROPERTIES COST 50)
 
+# Open MPI leaks through asprintf, and only the slow unwinder sees past that to its library.
+set_property(TEST test_cli_mpi PROPERTY ENVIRONMENT_MODIFICATION
+    ASAN_OPTIONS=string_append::fast_unwind_on_malloc=0:malloc_context_size=8)
+
 # lavapipe's subgroups have a lane for each 32 bits of this width.
 foreach(bits 128 512)
     add_test(NAME test_gpu_portable_${bits} COMMAND test_gpu_portable queues*)
