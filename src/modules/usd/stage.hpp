@@ -42,7 +42,8 @@ template <typename T> T &hold(wt_usd_reader *reader, T value) {
     if (!reader->held) reader->held = new held;
     auto *kept = new T(std::move(value));
     void (*destroy)(void *) = [](void *pointer) { delete static_cast<T *>(pointer); };
-    static_cast<held *>(reader->held)->emplace_back(static_cast<void *>(kept), destroy);
+    std::shared_ptr<void> owner(static_cast<void *>(kept), destroy); // before the list can throw
+    static_cast<held *>(reader->held)->push_back(std::move(owner));
     return *kept;
 }
 
