@@ -1,7 +1,7 @@
 # Sets up the dependencies and drives CMake.
 #
-#   make          build/bin/wavetrace and the library
-#   make demo     the same without the viewer, USD and denoising, then renders the bundled scene
+#   make          build/bin/wavetrace, the library and the Python package
+#   make demo     the program without the viewer, USD, denoising and MPI; renders the bundled scene
 #   make package  build/wavetrace-VERSION-linux-x86_64.tar.xz, which runs from any folder
 #   make install  the same files, under PREFIX (/usr/local)
 #   make test     builds and runs the tests
@@ -37,7 +37,8 @@ PYTHON_FILES = $(filter %.py,$(FILES))
 .NOTPARALLEL:
 
 all: configure
-	@cmake --build build -j $(JOBS) --target 'wavetrace_cli' 'viewer_module' 'usd_module' 'oidn_module' 'mpi_module'
+	@cmake --build build -j $(JOBS) --target 'wavetrace_cli' 'viewer_module' 'usd_module' \
+	    'oidn_module' 'mpi_module' 'python_package' 'demo_scene'
 
 demo: configure
 	@cmake --build build -j $(JOBS) --target 'wavetrace_cli' 'demo_scene'

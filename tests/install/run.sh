@@ -2,7 +2,7 @@
 # Installs wavetrace in each way that docs/install.md describes, and uses it from outside the
 # checkout. `make test-install` runs this after a build.
 #
-# Usage: run.sh BUILD [CHECK...], where a check is archive, fetch or wheel
+# Usage: run.sh BUILD [CHECK...], where a check is make, archive, fetch or wheel
 set -euo pipefail
 export CHECKS=$(realpath "$(dirname "$0")") BUILD=$(realpath "$1")
 export SOURCE=$(realpath "$CHECKS/../..") SCRATCH=$(mktemp -d)
@@ -39,6 +39,6 @@ if (($#)); then
 fi
 lane wheel &
 status=0
-lane archive fetch || status=1
+lane make archive fetch || status=1
 wait $! || status=1
 exit $status
