@@ -1,5 +1,6 @@
 // What all importers share: spellings of paths, which files may be read, and progress.
 #include "base/memory.h"
+#include "base/module.h"
 #include "io/import.h"
 #include "support/gltf.h"
 
@@ -188,6 +189,14 @@ static void a_string_may_be_padded_with_zeros(void **state) {
     assert_finds("a.png\\u0000\\u0000", 7);
 }
 
+static void a_module_that_was_not_built_says_how_to_build_it(void **state) {
+    (void)state;
+    void *symbol;
+    assert_fails(wt_module_symbol("absent", "wt_absent", &symbol, &test_error),
+                 WT_ERROR_UNSUPPORTED, "absent module is missing (`make` builds it");
+    assert_null(symbol);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         gltf_test(uris_are_decoded_once_and_read_as_windows_would),
@@ -200,6 +209,7 @@ int main(void) {
         gltf_test(progress_rises_to_one_and_can_cancel),
         gltf_test(a_git_lfs_pointer_is_named),
         gltf_test(a_string_may_be_padded_with_zeros),
+        gltf_test(a_module_that_was_not_built_says_how_to_build_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

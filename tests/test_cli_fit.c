@@ -147,9 +147,9 @@ static void faults_list_what_exists(void **state) {
         const char *arguments, *said;
     } cases[] = {
         {1, FIT "--view 0=t.pfm --material wood",
-         "a.gltf: no material \"wood\": it has 0 \"paint\""},
-        {1, FIT "--view 0=t.pfm --light sun", "no light \"sun\": it has 0 \"bulb\""},
-        {1, FIT "--view top=t.pfm", "a.gltf: no camera \"top\": it has 0 \"a=b\""},
+         "a.gltf: no material \"wood\": it has material 0 \"paint\""},
+        {1, FIT "--view 0=t.pfm --light sun", "no light \"sun\": it has light 0 \"bulb\""},
+        {1, FIT "--view top=t.pfm", "a.gltf: no camera \"top\": it has camera 0 \"a=b\""},
         {1, FIT "--view 0=t.pfm --view 0=wide.pfm", "the targets are t.pfm 16x16, wide.pfm 20x16"},
         {1, FIT "--view 0=t.pfm --size 8x8", "t.pfm is 16x16, but --size is 8x8"},
         {1, FIT "--view 0=t.pfm --mask 0=wide.pfm",

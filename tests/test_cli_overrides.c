@@ -51,7 +51,7 @@ static void faults_name_the_file_and_the_object(void **state) {
         {"", "o.json: line 1"},
         {"[]", "o.json: it must hold a JSON object"},
         {"{'material': {}}", "\"material\" is none of materials"},
-        {"{'materials': {'x': {}}}", "o.json: no material \"x\": it has 0 \"\u677f/1\""},
+        {"{'materials': {'x': {}}}", "o.json: no material \"x\": it has material 0 \"\u677f/1\""},
         {"{'lights': {'0': {}}}", "no light \"0\": it has none"},
         {"{'materials': {'0': 1}}", "materials \"0\": it must be an object"},
         {"{'materials': {'0': {'colour': 1}}}", "\"colour\" is none of: base_color"},

@@ -48,7 +48,7 @@ static void a_scene_is_chosen_by_default_name_or_index(void **state) {
     }
     gltf_options.scene = "Night";
     assert_fails(gltf_open("scene.glb"), WT_ERROR_NOT_FOUND,
-                 "no scene \"Night\"; the file has 0 \"Day\"");
+                 "no scene \"Night\"; the file has scene 0 \"Day\"");
 }
 
 static void hidden_nodes_hide_their_meshes_and_lights_but_not_cameras(void **state) {

@@ -73,7 +73,7 @@ static void a_wrong_choice_lists_the_right_ones(void **state) {
         wt_device_desc desc = desc_for(wrong[i], &(heard){0});
         wt_device *device;
         assert_fails(wt_device_create(&desc, &device, &test_error), WT_ERROR_NOT_FOUND, wrong[i]);
-        assert_non_null(strstr(test_error.message, "there are 0: "));
+        assert_non_null(strstr(test_error.message, "the choices are 0: "));
         assert_null(device);
     }
 }

@@ -151,6 +151,11 @@ def test_faults_are_exceptions_that_name_the_cause(renderer, tmp_path):
         (lambda: renderer.render(scene, sp=1), ValueError, "unknown option 'sp'"),
         (lambda: renderer.render(scene, env="studio"), ValueError, "goes to load"),
         (lambda: renderer.render(scene, render_scale=0.5, aov="cryptomatte"), ValueError, "scale"),
+        (lambda: renderer.render("room.glb"), ValueError, "load"),
+        (lambda: renderer.render_views("room.glb", [0]), ValueError, "load"),
+        (lambda: scene.add_image("sky.hdr"), ValueError, "load_image"),
+        (lambda: scene.set_environment(image=wt.studio()), ValueError, "^an array .* add_image"),
+        (lambda: wt.save_image(tmp_path / "a.PNG", np.ones((2, 2, 3))), ValueError, "display"),
         (lambda: renderer.render(wt.Scene()), ValueError, "no camera"),
         (lambda: renderer.render(scene, progress=lambda _: 1 / 0), ZeroDivisionError, "zero"),
     ]

@@ -30,6 +30,8 @@ def take(image: Data) -> Array:
 
 def _inspect(pixels: ArrayLike, what: str) -> tuple[Array, int]:
     """The pixels with an axis of channels, and the wt_pixel_type that holds them."""
+    if isinstance(pixels, str | os.PathLike):
+        raise InvalidArgumentError(f"{what} is a path, not an array; load_image() reads a file")
     array = np.asarray(pixels)
     shape = array.shape
     if array.ndim == 2:
@@ -69,8 +71,12 @@ def load_image(path: str | os.PathLike[str]) -> Array:
 def save_image(path: str | os.PathLike[str], pixels: ArrayLike) -> None:
     """Writes uint8 to a .png or .jpg, or floats to an .exr or .pfm. A fourth channel is alpha."""
     array, kind = _inspect(pixels, "the picture")
+    if kind == lib.WT_PIXEL_F32 and os.fsdecode(path).lower().endswith((".png", ".jpg", ".jpeg")):
+        raise InvalidArgumentError(
+            f"{os.fsdecode(path)} takes bytes, not floats; Renderer.display() tone-maps a picture"
+        )
     height, width, channels = array.shape
-    memory, name = ffi.from_buffer(np.require(array, _TYPES[kind], "CA")), from_text(path)
+    memory, name = ffi.from_buffer(np.require(array, _TYPES[kind], ("C", "A"))), from_text(path)
     image = ffi.new("wt_image *", [width, height, channels, kind, memory])
     letters = from_text(("Y", "YA", "RGB", "RGBA")[image.channels - 1])
     layer = ffi.new("wt_image_layer *", {"image": image, "channels": letters})

@@ -95,7 +95,10 @@ class Object:
     @classmethod
     def _id_of(cls, item: object, scene: "Scene") -> tuple[int, int]:
         if not isinstance(item, cls) or item.scene is not scene:
-            raise InvalidArgumentError(f"{item!r} is no {cls._kind} of this scene")
+            what = "an array" if isinstance(item, np.ndarray) else repr(item)
+            raise InvalidArgumentError(
+                f"{what} is no {cls._kind} of this scene; add_{cls._kind}() makes one"
+            )
         return item._id
 
 

@@ -43,6 +43,11 @@ def _aov(name: str) -> int:
     return choose("wt_aov", "WT_AOV_", name, "output")
 
 
+def _require_scene(scene: object) -> None:
+    if not isinstance(scene, Scene):
+        raise InvalidArgumentError(f"{scene!r} is no Scene; load() makes one from a file")
+
+
 @dataclass
 class Request:
     """What one set of keywords asks for."""
@@ -184,6 +189,7 @@ class Renderer:
         The options are `wavetrace render`'s, with _ for -: size=(640, 480), spp=64, aov=["alpha"].
         `next_frame` keeps what the last frames have learnt, for `restir`, `nrc` and `preset`.
         """
+        _require_scene(scene)
         with self._lock:
             request = self._request(options)
             with scene._lock:
@@ -286,6 +292,7 @@ class Renderer:
         **options: object,
     ) -> dict[str, Array]:
         """Many views in one go. Each output is (views, height, width, channels) float32."""
+        _require_scene(scene)
         if not cameras:
             raise InvalidArgumentError("render_views() needs a camera")
         names = [aov] if isinstance(aov, str) else list(aov)

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 // Modules lie beside the shared library, or in ../lib from a program that has this code linked in.
 static char folder[PATH_MAX];
@@ -37,6 +38,12 @@ bool wt_bundled_path(const char *name, char *path, size_t capacity) {
 wt_status wt_module_symbol(const char *module, const char *name, void **symbol, wt_error *error) {
     char path[PATH_MAX + 64];
     snprintf(path, sizeof path, "%s/libwavetrace-%s.so", folder, module);
+    *symbol = NULL;
+    if (access(path, F_OK) != 0)
+        return wt_fail(error, WT_ERROR_UNSUPPORTED,
+                       "the optional %s module is missing (`make` builds it, `make demo` may not): "
+                       "there is no %s",
+                       module, path);
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     *symbol = handle ? dlsym(handle, name) : NULL;
     if (*symbol) return WT_OK;

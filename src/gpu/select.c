@@ -141,8 +141,9 @@ static wt_status fail_no_match(const survey *found, const char *select, wt_error
                                  found->adapters.items[i].info.name);
     const char *advice =
         strcasecmp(select, "cpu") ? missing_gpu_advice(found) : "install lavapipe for the CPU";
-    return wt_fail(error, WT_ERROR_NOT_FOUND, "no device matches \"%.100s\"; there are %s%s%s",
-                   select, names, advice ? "; " : "", advice ? advice : "");
+    return wt_fail(error, WT_ERROR_NOT_FOUND,
+                   "no device matches \"%.100s\"; the choices are %s%s%s", select, names,
+                   advice ? "; " : "", advice ? advice : "");
 }
 
 static wt_status choose(survey *found, const char *select, wt_adapter *adapter, wt_error *error) {

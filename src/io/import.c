@@ -98,8 +98,8 @@ wt_status wt_import_choose(wt_import *import, wt_asset_list list, size_t *index,
     }
     char known[600] = "none";
     for (size_t i = 0, used = 0; i < names->count && used < sizeof known; i++)
-        used += (size_t)snprintf(known + used, sizeof known - used, "%s%zu \"%s\"", i ? ", " : "",
-                                 i, names->items[i]);
+        used += (size_t)snprintf(known + used, sizeof known - used, "%s %zu \"%s\"",
+                                 i ? "," : wanted[list].kind, i, names->items[i]);
     return wt_fail(error, WT_ERROR_NOT_FOUND, "there is no %s \"%s\"; the file has %s",
                    wanted[list].kind, choice, known);
 }

@@ -37,8 +37,9 @@ static void estimate_variance(void *pixels, const void *records, size_t first, s
 
 static wt_status read_variance(const wt_renderer *r, wt_vec3 *pixels, wt_error *error) {
     if (!r->spreads.handle)
-        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
-                       "the variance was not asked for in the settings");
+        return wt_fail(
+            error, WT_ERROR_INVALID_ARGUMENT,
+            "the variance was not asked for: name it in the option `aov`, or set `variance`");
     size_t count = r->spreads.bytes / sizeof(wt_gpu_spread);
     wt_bulk_page_in(pixels, count * sizeof *pixels);
     return wt_buffer_visit((wt_buffer_span){&r->spreads, 0, count, sizeof(wt_gpu_spread)},

@@ -116,8 +116,9 @@ wt_status wt_read_find_plane(wt_renderer *r, uint32_t plane, wt_buffer_span *spa
     WT_TRY(wt_renderer_require_commit(r, error));
     WT_TRY(wt_team_settle(r, error));
     if (!r->root.planes[plane])
-        return wt_fail(error, WT_ERROR_INVALID_ARGUMENT,
-                       "the output was not asked for in the settings' `aovs`");
+        return wt_fail(
+            error, WT_ERROR_INVALID_ARGUMENT,
+            "the output was not asked for: name it in the option `aov`, or the settings' `aovs`");
     *span = (wt_buffer_span){&r->film, r->root.planes[plane] - r->film.address, pixel_count(r),
                              sizeof(wt_vec4)};
     return WT_OK;

@@ -98,8 +98,8 @@ wt_status wt_fail_unknown_name(const char *noun, const char *key, uint32_t count
                      " and %u more, which `wavetrace info --json` lists", count - i);
             break;
         }
-        length += snprintf(list + length, sizeof list - length, "%s%u \"%.160s\"",
-                           length ? ", " : "", i, name);
+        length += snprintf(list + length, sizeof list - length, "%s %u \"%.160s\"",
+                           length ? "," : noun, i, name);
     }
     return wt_fail(error, WT_ERROR_NOT_FOUND, "no %s \"%.100s\": it has %s", noun, key, list);
 }
