@@ -172,7 +172,7 @@ def plain_options(row: Row, stage: Stage, folder: Path) -> Options:
         options |= {"bounces": "16", "normal-maps": "primary"}
     if "--shadow-catcher" in row:
         options["ground-height"] = str(LOWEST)
-    # The clamp limits photons and paths differently.
-    if {"--caustics on", "--indirect-clamp"} <= row:
-        options["caustics"] = "on"
+    # What the clamp takes depends on how light is found.
+    if "--indirect-clamp" in row:
+        options |= given(row, sorted(row & {"--caustics on", "--estimator bsdf"}))
     return options | given(row, having("plain", row))
