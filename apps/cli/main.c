@@ -91,6 +91,7 @@ int main(int argc, const char **argv) {
     if (fflush(stdout) != 0 || ferror(stdout))
         console_say(WT_LOG_ERROR, "cannot write to the standard output");
     if (status == EXIT_DONE && console_saw_error()) status = EXIT_FAILED;
+    if (s.opening) pthread_detach(s.opener); // a scene that is refused does not wait for the device
     if (!s.options.validation) _exit(status);
     return status;
 }
