@@ -17,7 +17,7 @@ wt_install_runtime(COMPONENT Unspecified DESTINATION ${CMAKE_INSTALL_LIBDIR} MOD
 install(DIRECTORY include/wavetrace TYPE INCLUDE)
 install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
-install(FILES examples/sphere.c DESTINATION ${CMAKE_INSTALL_DOCDIR}/examples)
+install(DIRECTORY examples TYPE DOC FILES_MATCHING PATTERN *.c PATTERN *.h PATTERN *.py)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/wavetrace)
 install(EXPORT wavetrace NAMESPACE wavetrace:: FILE wavetrace-config.cmake

@@ -37,6 +37,7 @@ nm -D --defined-only "$prefix/lib/libwavetrace.so" | cut -d ' ' -f 3 | sort >exp
 cat "$prefix"/include/wavetrace/*.h | tr '\n' ' ' | grep -oP 'WT_API [\w *]*?\Kwt_\w+(?=\()' |
     sort | diff - exported
 
+test -f "$prefix/share/doc/wavetrace/examples/still_life.h"
 cp -r "$CHECKS/consumer" "$prefix/share/doc/wavetrace/examples/sphere.c" .
 cc sphere.c $(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs wavetrace) -o sphere
 stays_in "$prefix" ./sphere pkg-config.png
