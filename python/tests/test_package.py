@@ -70,6 +70,7 @@ def test_every_output_is_an_array(renderer):
     labels, shares = renderer.mattes()
     assert shares[8, 8][labels[8, 8] == square.label] == [1]
     assert list(renderer.display("none")[8, 8]) == pytest.approx([124, 170, 203, 255], abs=1)
+    assert (renderer.display(exposure="auto") == renderer.display(exposure=renderer.meter())).all()
     matrix, extrinsics = scene.cameras[0].calibration((16, 16))
     x, y, z = matrix @ extrinsics @ [*outputs["position"][5, 9], 1]
     assert (x / z, y / z) == pytest.approx((9, 5), abs=1e-3)

@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import isnan
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -269,8 +269,9 @@ class Renderer:
         self._call(lib.wt_renderer_meter, exposure)
         return float(exposure[0])
 
-    def display(self, tonemap: str = "neutral", exposure: float = 0) -> Array:
+    def display(self, tonemap: str = "neutral", exposure: float | Literal["auto"] = 0) -> Array:
         """The last picture as (height, width, 4) uint8 sRGB."""
+        exposure = self.meter() if exposure == "auto" else exposure
         curve, image = choose("wt_tonemap", "WT_TONEMAP_", tonemap, "tone map"), new_image()
         with self._lock:
             if not (self._denoise and self._committed):
