@@ -170,7 +170,11 @@ static void small_files_that_claim_much_are_refused_unread(void **state) {
               "'count':1e9}}");
     assert_fails(gltf_load("'nodes':[]"), WT_ERROR_LIMIT, "bufferView 1");
     getrusage(RUSAGE_SELF, &after);
-    assert_true(after.ru_maxrss - before.ru_maxrss < 50 * 1024);
+    long kilobytes = after.ru_maxrss - before.ru_maxrss;
+#ifdef __SANITIZE_THREAD__
+    kilobytes /= 5; // each byte has four of shadow
+#endif
+    assert_true(kilobytes < 50 * 1024);
 }
 
 int main(void) {
