@@ -13,6 +13,7 @@ int run_on_ranks(const command *c, session *s) {
         options->stats = NULL;
     }
     int result = status == WT_OK ? c->run(s) : console_fail(&error);
+    (void)session_await_device(s, &error); // an abort would leave its thread behind
     if (result == EXIT_DONE || result == EXIT_INTERRUPTED || s->ranks_agree)
         wt_cluster_leave(options->cluster);
     else
