@@ -12,9 +12,9 @@ them, `sooner_shown` by the squared error of the clipped, gamma-encoded picture,
 by the relative squared error that 95 % of the 16x8 blocks stay under. `fewer` is `sooner` in
 samples and not in time.
 
-`best` is the most that `fewer` could be: the gain if each 4x4 cell took samples in proportion to its
-standard deviation, by a reference's variance output less its worst 0.1 %. `best_lit` is the same
-over the cells with any noise, which bounds `sooner` if the others are free.
+`best` is the most that `fewer` could be: the gain if each 4x4 cell took samples in proportion to
+its standard deviation, by a reference's variance output less its worst 0.1 %. `best_lit` is the
+same over the cells with any noise, which bounds `sooner` if the others are free.
 """
 
 import argparse

@@ -3,8 +3,9 @@
 
 The truth is two long renders with no photons. They are noisy too, so a picture's squared error is
 taken as the product of its differences from each, in which their own noise cancels.
-Errors are given for the whole picture, and for the floor and the wall. The rest is from the lamp's own
-glints on the glass, which are no caustic. A few paths rule that, so several seeds are averaged.
+Errors are given for the whole picture, and for the floor and the wall. The rest is from the
+lamp's own glints on the glass, which are no caustic. A few paths rule that, so several seeds are
+averaged.
 """
 
 import argparse

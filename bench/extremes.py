@@ -92,7 +92,9 @@ def list_cases(args: argparse.Namespace) -> Iterator[Case]:
         else:
             large, words = FEATURES[name]
             sizes = [(1, 1), shrunk(large)]
-            pair = [Case(name, f"{w}x{h}", "stage", STAGE_TRIANGLES, (w, h), words) for w, h in sizes]
+            pair = [
+                Case(name, f"{w}x{h}", "stage", STAGE_TRIANGLES, (w, h), words) for w, h in sizes
+            ]
         yield from {"both": pair, "small": pair[:1], "large": pair[1:]}[args.sizes]
 
 

@@ -136,7 +136,8 @@ class Subject:
             for x, y in self.corners()
         ]
         self.file("windows.json").write_text(json.dumps(views))
-        path = ["--camera-path", self.file("windows.json"), "--exposure", str(view["exposure"])]
+        listing = str(self.file("windows.json"))
+        path = ["--camera-path", listing, "--exposure", str(view["exposure"])]
         size = ["--size", f"{WINDOW_SIDE}x{WINDOW_SIDE}"]
         self.render(f"{name}-window-##.png", *size, *path, *options)
         return paths

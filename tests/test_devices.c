@@ -212,7 +212,7 @@ static void the_shutter_poses_every_device(void **state) {
         assert_ok(wt_renderer_expose(both[i], stage.scene, test_group_shutter(&stage), 5,
                                      (wt_progress){0}, &test_error));
     test_group_compare(one, group, WT_AOV_COLOR, 0);
-    // It took an order for each pose. The clock decides how many results waited to be sent together.
+    // It took an order for each pose. The clock decides how many results were sent together.
     assert_true(group->team->members[0].posted >= 5 && test_group_share(group, 1).transfers > 0);
     wt_renderer_destroy(group);
     wt_renderer_destroy(one);
