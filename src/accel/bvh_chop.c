@@ -63,9 +63,9 @@ static void sight_range(void *context, size_t begin, size_t end) {
         float scale = frexpf(length, &level) / length;
         wt_vec3 center = wt_vec3_scale(wt_box_center(box), scale);
         uint64_t cell = (uint64_t)level;
+        const double bias = 0x1p31 + 0.5;    // above zero, truncation rounds down
         for (int axis = 0; axis < 3; axis++) // clamped for items that are flat along it
-            cell =
-                wt_hash_word(cell, (int64_t)(WT_CLAMP(center.at[axis], -1e9, 1e9) + 0x1p31 + 0.5));
+            cell = wt_hash_word(cell, (int64_t)(WT_CLAMP(center.at[axis], -1e9, 1e9) + bias));
         job->sightings[i] = (sighting){(uint32_t)cell, area * scale * scale,
                                        area / WT_MAX(tight, area / MOST_PIECES)};
         count += job->sightings[i].crowd > 0;

@@ -70,6 +70,7 @@ static bool create_nameless(wt_output *output) {
 // Gives the open file a name that is free, or creates the file under it.
 static bool take_name(wt_output *output, const char *path) {
     if (output->open)
+        // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): one that has begun has a path.
         return !linkat(AT_FDCWD, path_of(output->descriptor).text, AT_FDCWD, path,
                        AT_SYMLINK_FOLLOW);
     // mkstemp would ignore the umask and the folder's default permissions.

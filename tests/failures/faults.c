@@ -155,6 +155,7 @@ void fault_complain(const char *format, ...) {
     close_books();
 }
 
+// NOLINTBEGIN(bugprone-signal-handler,cert-sig30-c): the test has failed, and ends here.
 static void report_end(int number) {
     void *frames[MOST_FRAMES];
     dprintf(STDERR_FILENO, "PROBLEM: %s at\n", number == SIGALRM ? "a hang" : "a crash");
@@ -162,6 +163,7 @@ static void report_end(int number) {
     describe(failures.count - 1);
     _exit(EXIT_FAILURE);
 }
+// NOLINTEND(bugprone-signal-handler,cert-sig30-c)
 
 void fault_begin_trial(const char *scenario, fault_mode mode, uint32_t number) {
     const char *depth = getenv("WT_FAULT_DEPTH");

@@ -32,9 +32,9 @@ __attribute__((format(printf, 1, 2))) void fault_complain(const char *format, ..
 void fault_install(void);
 void *fault_vulkan_stand_in(const char *name);
 
-// $WT_FAULT_DEPTH is N or "all". A call fails if some N frames in a row of its stack have not yet
-// failed in that mode. With "all" every call fails, one in each trial.
-void fault_begin_trial(const char *scenario, fault_mode mode, uint32_t trial);
+// $WT_FAULT_DEPTH is N. A call fails if some N frames in a row of its stack have not yet
+// failed in that mode. With 0 every call fails, one in each trial.
+void fault_begin_trial(const char *scenario, fault_mode mode, uint32_t number);
 // False if nothing has failed in it.
 bool fault_end_trial(void);
 // The caller's frame and those above it do not tell sites apart.

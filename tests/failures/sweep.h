@@ -20,7 +20,7 @@ void sweep_named(const char *name, void (*scenario)(void *context), void *contex
 // Repeats `call`, which gets `error`, until it succeeds. It may fail only after a call beneath it
 // has, and must then say so.
 #define ATTEMPT(call)                                                                              \
-    for (wt_error *error = sweep_clear_error(); fault_enter(), sweep_judge(call, #call);)
+    for (wt_error *error = sweep_clear_error(); fault_enter(), sweep_judge(call, #call);) continue
 // A call in a function that is attempted as a whole.
 #define STEP(call) WT_TRY((fault_enter(), call))
 // A call that reports nothing.

@@ -139,7 +139,7 @@ static VkResult destroy(const entry *e, const word *arguments) {
 
 #define DECLARE(name, kind, position)                                                              \
     static any_function our_##name;                                                                \
-    static entry entry_##name = {#name, kind, position, our_##name, NULL};
+    static entry entry_##name = {#name, kind, position, .stand_in = our_##name};
 FALLIBLE(DECLARE)
 DESTRUCTIVE(DECLARE)
 

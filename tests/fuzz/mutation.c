@@ -70,8 +70,8 @@ size_t fuzz_mutate_json(uint8_t *bytes, size_t size, size_t most, unsigned seed)
     if (!root) return LLVMFuzzerMutate(bytes, size, most);
     fuzz_mutate_value(root, &seed);
     char *text = json_dumps(root, JSON_COMPACT);
-    size_t length = text ? strlen(text) : most + 1;
-    if (length <= most) memcpy(bytes, text, size = length);
+    size_t length = text ? strlen(text) : 0;
+    if (text && length <= most) memcpy(bytes, text, size = length);
     free(text);
     json_decref(root);
     return size;
