@@ -164,10 +164,10 @@ static void first_uses(void **state) {
     fault_begin_trial("first uses", FAULT_LASTING, 0);
     atomic_size_t sum = 0;
     QUIETLY(wt_parallel_for(100, 1, add_up, &sum));
-    fault_rearm();
+    fault_begin_trial("first uses", FAULT_LASTING, 0);
     wt_options options = wt_options_defaults(WT_COMMAND_RENDER);
     ATTEMPT(wt_options_set(&options, WT_COMMAND_RENDER, "fov", "12.5", error));
-    fault_rearm();
+    fault_begin_trial("first uses", FAULT_LASTING, 0);
     wt_cluster *cluster;
     fault_enter();
     wt_status joined = wt_cluster_join(&cluster, &test_error);
