@@ -136,6 +136,15 @@ static void set_sources(rig *r, wt_vec3 emission, float intensity, float sky) {
     test_environment(&r->stage, sky);
 }
 
+// Fits the three that set_sources sets.
+static void fit_sources_and_close(rig *r) {
+    r->desc.materials = &(wt_fit_material){&r->materials[1], 1, WT_PARAMETER_EMISSION};
+    r->desc.material_count = 1;
+    r->desc.lights = (wt_fit_light[]){{&r->light, 1}, {NULL, 0}};
+    r->desc.light_count = 2;
+    run_and_close(r);
+}
+
 // The blocks do not fill the targets, so the cameras must follow the cut.
 static void sources_of_light_come_back_from_blocks_of_pixels(void **state) {
     (void)state;
@@ -144,13 +153,9 @@ static void sources_of_light_come_back_from_blocks_of_pixels(void **state) {
     set_sources(&r, XYZ(3, 1, 0), 50, 0.3f);
     take_targets(&r, 64);
     set_sources(&r, XYZ(0, 0, 0), 0, 5);
-    r.desc.materials = &(wt_fit_material){&r.materials[1], 1, WT_PARAMETER_EMISSION};
-    r.desc.material_count = 1;
-    r.desc.lights = (wt_fit_light[]){{&r.light, 1}, {NULL, 0}};
-    r.desc.light_count = 2;
     r.desc.reduction = 3;
     r.desc.samples = 64;
-    run_and_close(&r);
+    fit_sources_and_close(&r);
     const float *emission = wt_scene_get_material(r.stage.scene, r.materials[1])->emission;
     for (int c = 0; c < 3; c++) assert_near(emission[c], ((double[]){3, 1, 0})[c], 0.03);
     assert_within(wt_scene_get_light(r.stage.scene, r.light)->intensity, 50, 0.02);
@@ -178,14 +183,10 @@ static void all_light_and_the_exposure_stay_near_their_start(void **state) {
     r.views[0] = (wt_fit_view){
         .camera = r.views[0].camera, .target = &shown, .tonemap = WT_TONEMAP_NONE, .exposure = NAN};
     r.desc.view_count = 1;
-    r.desc.materials = &(wt_fit_material){&r.materials[1], 1, WT_PARAMETER_EMISSION};
-    r.desc.material_count = 1;
-    r.desc.lights = (wt_fit_light[]){{&r.light, 1}, {NULL, 0}};
-    r.desc.light_count = 2;
     r.desc.samples = 2;
     r.desc.tolerance = 0;
     r.desc.steps = 100;
-    run_and_close(&r);
+    fit_sources_and_close(&r);
     wt_image_release(&shown);
     double scale = wt_scene_get_environment(scene)->color[1] / 0.4;
     assert_within(scale, 0.85, 0.2);
