@@ -30,8 +30,8 @@ static const struct {
     {"dgc-execset,merge-cheap on", BESIDE, "sort none"},
     {"persistent on", BESIDE, "traversal pipeline"},
     {"overlap-tails on", BESIDE,
-     "persistent off,traversal query,traversal pipeline,refill on,restir,nrc,caustics "
-     "on," TEMPORAL},
+     "persistent off,traversal query,traversal pipeline,refill on,restir,nrc,"
+     "caustics on," TEMPORAL},
     {"light-candidates", BESIDE, "estimator bsdf"},
     {"photons", BESIDE, "caustics off"},
     {"sharpness", BESIDE, "scaler spatial"},
